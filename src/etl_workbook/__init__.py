@@ -1,0 +1,1 @@
+"""ETL Workbook: what the notebooks need to run anywhere and check themselves."""

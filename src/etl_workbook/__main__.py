@@ -1,0 +1,3 @@
+from etl_workbook.cli import main
+
+main(prog_name="workbook")

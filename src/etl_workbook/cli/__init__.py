@@ -1,0 +1,42 @@
+"""The `workbook` command. Each public module here is one subcommand, named `command`.
+
+Modules import their libraries inside the command, so that `workbook --help` stays quick.
+"""
+
+import importlib
+import pkgutil
+import signal
+import sys
+from typing import Any
+
+import click
+
+from etl_workbook.errors import WorkbookError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of our output has gone
+        except (WorkbookError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="etl-workbook")
+def main() -> None:
+    """Learn data pipelines in Jupyter. Start with `workbook lab`."""
+    # Leave through every `finally`, so that servers we started are stopped.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))

@@ -1,0 +1,19 @@
+"""Where the workbook's own files are, and where a learner's state lives."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries data/ and solutions/ inside the package. A checkout has them beside src/.
+CONTENT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+DATA = CONTENT / "data"
+SOLUTIONS = CONTENT / "solutions"
+SOURCES = SOLUTIONS / "source"
+
+
+def home() -> Path:
+    """The folder that holds the private server, the lessons' files and progress."""
+    chosen = os.environ.get("WORKBOOK_HOME") or platformdirs.user_data_dir("etl-workbook", appauthor=False)
+    return Path(chosen).expanduser().resolve()
