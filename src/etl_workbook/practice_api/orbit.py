@@ -1,0 +1,71 @@
+"""Where the station is at a given time, from the bundled element set.
+
+SGP4 is called directly: Skyfield gives the same position, but would be most of the cost of a request.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from math import atan2, cos, degrees, hypot, radians, sin, sqrt
+from typing import Any
+
+from etl_workbook.paths import DATA
+from etl_workbook.practice_api.clock import DAY
+from etl_workbook.practice_api.messages import Refusal
+
+# WGS84's Earth: its radius at the equator in km, and the square of its eccentricity.
+RADIUS = 6378.137
+ECCENTRICITY_SQUARED = 0.00669437999014
+UNIX_EPOCH, J2000 = 2440587.5, 2451545.0  # as Julian days
+
+
+@dataclass
+class Position:
+    latitude: float  # WGS84, as on maps
+    geocentric_latitude: float
+    longitude: float
+    altitude: float  # km
+    velocity: float  # km/h
+    sunlit: bool
+
+
+@cache
+def element_set() -> str:
+    return (DATA / "iss.tle").read_text(encoding="utf-8")
+
+
+@cache
+def satellite() -> Any:
+    from sgp4.api import Satrec
+
+    return Satrec.twoline2rv(*element_set().splitlines()[1:])
+
+
+def position(unix: int) -> Position:
+    from sgp4.propagation import gstime
+
+    days = unix / DAY
+    problem, (x, y, z), velocity = satellite().sgp4(UNIX_EPOCH, days)
+    if problem:
+        raise Refusal(503, "The clock is too far from February 2026 for the element set. Set it nearer")
+    from_axis = hypot(x, y)
+    latitude = geocentric = atan2(z, from_axis)
+    for _ in range(4):  # each round makes the error about 150 times smaller
+        normal = RADIUS / sqrt(1 - ECCENTRICITY_SQUARED * sin(latitude) ** 2)
+        latitude = atan2(z + ECCENTRICITY_SQUARED * normal * sin(latitude), from_axis)
+    return Position(
+        latitude=degrees(latitude),
+        geocentric_latitude=degrees(geocentric),
+        longitude=(degrees(atan2(y, x) - gstime(UNIX_EPOCH + days)) + 180) % 360 - 180,
+        altitude=from_axis / cos(latitude) - normal,
+        velocity=hypot(*velocity) * 3600,
+        sunlit=is_sunlit(x, y, z, UNIX_EPOCH + days - J2000),
+    )
+
+
+def is_sunlit(x: float, y: float, z: float, days: float) -> bool:
+    """Whether a point is outside the Earth's shadow, by the Astronomical Almanac's short formula for the Sun."""
+    anomaly = radians(357.528 + 0.9856003 * days)
+    longitude = radians(280.460 + 0.9856474 * days + 1.915 * sin(anomaly) + 0.020 * sin(2 * anomaly))
+    tilt = radians(23.439)
+    sunward = x * cos(longitude) + (y * cos(tilt) + z * sin(tilt)) * sin(longitude)
+    return sunward > 0 or hypot(x, y, z) ** 2 - sunward**2 > RADIUS**2
