@@ -1,0 +1,139 @@
+"""What the loader is fed: rows as Arrow, and the records that were set aside on the way."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.columns import JSON, from_python, plain
+
+REPAIR = "repair"  # the column in which a model says what it mended
+# In JSON text a NUL is \u0000, unless that backslash is itself escaped.
+ESCAPED_NUL = r"(^|[^\\])(\\\\)*\\u0000"
+
+
+class Rejected(NamedTuple):
+    """A record on its way to the quarantine. Make one with `reject`."""
+
+    original: str
+    reason: str
+    key: str
+
+
+@dataclass
+class Batch:
+    rows: pa.Table
+    rejected: list[Rejected] = field(default_factory=list)
+    repaired: int = 0
+    origin: str | None = None
+
+
+def reject(record: Any, reason: str, key: Mapping[str, Any] | None = None) -> Rejected:
+    """Set a record aside. `key` is as much of its key as can be read, so that a snapshot can keep its old row."""
+    readable = {name: value for name, value in (key or {}).items() if value is not None and "\0" not in str(value)}
+    original, key_text = (json.dumps(value, ensure_ascii=False, default=str) for value in (record, readable))
+    return Rejected(storable(original), storable(reason), storable(key_text))
+
+
+def storable(text: str) -> str:
+    """The text with what PostgreSQL cannot hold (NUL, half a surrogate pair) written as escapes."""
+    return text.encode("utf-8", "backslashreplace").decode("utf-8").replace("\0", "\\u0000")
+
+
+def as_batches(data: Any) -> Iterator[Batch]:
+    """A list of dicts, a DataFrame, an Arrow table or a Batch, or a stream of any of those, as batches."""
+    if isinstance(data, Batch):
+        yield replace(data, rows=plain(data.rows))
+    elif isinstance(data, pa.Table | pa.RecordBatch):
+        yield Batch(plain(pa.table(data)))
+    elif isinstance(data, pd.DataFrame):
+        yield Batch(plain(_from_frame(data)))
+    elif isinstance(data, Sequence) and all(isinstance(record, Mapping) for record in data):
+        names = list(dict.fromkeys(name for record in data for name in record))
+        columns = [from_python(name, [record.get(name) for record in data]) for name in names]
+        if data and not names:
+            raise WorkbookError("These records have no fields, so there is nothing to load.")
+        yield Batch(plain(pa.table(columns, names=[str(name) for name in names])))
+    elif isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
+        for part in data:
+            yield from as_batches(part)
+    else:
+        raise WorkbookError(
+            f"Cannot load a {type(data).__name__}. "
+            "Give a list of dicts, a DataFrame or an Arrow table, or a stream of those."
+        )
+
+
+def _from_frame(frame: pd.DataFrame) -> pa.Table:
+    if any(frame.index.names):  # a named index is data, as after a groupby
+        frame = frame.reset_index(allow_duplicates=True)
+    columns = [
+        from_python(str(name), values.where(values.notna(), None).tolist())
+        if values.dtype == object
+        else pa.array(values)
+        for name, values in frame.items()
+    ]
+    return pa.table(columns, names=[str(name) for name in frame.columns])
+
+
+def screen(batch: Batch, key: Sequence[str], originals: Sequence[Any] | None = None) -> Batch:
+    """Set aside the rows that no table could take: those with an empty key, or with a NUL character."""
+    rows, reasons = batch.rows, {}
+    if not rows.num_rows:
+        return batch
+    if missing := [name for name in key if name not in rows.column_names]:
+        raise WorkbookError(f"The key {missing[0]!r} is not a column. Choose from: {', '.join(rows.column_names)}.")
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        values = column.combine_chunks() if pa.types.is_list(column.type) else column
+        reasons |= dict.fromkeys(_with_nul(values), f"{name}: holds a NUL character, which PostgreSQL cannot store")
+        if name in key:
+            reasons |= dict.fromkeys(_empty(column), f"{name}: the key is empty")
+    if not reasons:
+        return batch
+    places = sorted(reasons)
+    rejected = [
+        reject(originals[place] if originals else row, reasons[place], {name: row[name] for name in key})
+        for place, row in zip(places, rows.take(places).to_pylist(), strict=True)
+    ]
+    keep = np.ones(rows.num_rows, dtype=bool)
+    keep[places] = False
+    return replace(batch, rows=rows.filter(keep), rejected=batch.rejected + rejected)
+
+
+def _empty(column: pa.ChunkedArray) -> list[int]:
+    empty = pc.is_null(column, nan_is_null=True)
+    if _is_text(column.type):
+        empty = pc.or_kleene(empty, pc.equal(pc.utf8_trim_whitespace(column), ""))
+    return _places(empty)
+
+
+def _with_nul(column: Any) -> list[int]:
+    if pa.types.is_list(column.type):
+        inner = _with_nul(pa.chunked_array([column.flatten()]))
+        return np.repeat(np.arange(len(column)), column.value_lengths().fill_null(0))[inner].tolist()
+    if column.type == JSON:
+        return _places(pc.match_substring_regex(column.cast(pa.string()), ESCAPED_NUL))
+    if _is_text(column.type) and any(_has_zero_byte(chunk) for chunk in column.chunks if len(chunk)):
+        return _places(pc.match_substring(column, "\0"))
+    return []
+
+
+def _has_zero_byte(text: pa.Array) -> bool:
+    # One look at all the bytes is many times quicker than a search of each value.
+    _, offsets, characters = text.buffers()
+    starts = np.frombuffer(offsets, np.int32 if text.type == pa.string() else np.int64, text.offset + len(text) + 1)
+    return np.frombuffer(characters or b"", np.uint8)[starts[text.offset] : starts[-1]].min(initial=1) == 0
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def _places(mask: pa.ChunkedArray) -> list[int]:
+    return pc.indices_nonzero(mask.combine_chunks()).to_pylist()

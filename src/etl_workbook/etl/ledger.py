@@ -1,0 +1,125 @@
+"""The run ledger, `etl.runs`: what each load did, with every row accounted for."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from etl_workbook.etl.batch import storable
+from etl_workbook.etl.database import Database
+
+OUTCOMES = ("inserted", "updated", "unchanged", "duplicates", "quarantined")
+COUNTS = ("extracted", *OUTCOMES, "repaired", "deleted", "rows_before", "rows_after")
+TABLES = [
+    f"""CREATE TABLE IF NOT EXISTS etl.runs (
+        id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        table_name text NOT NULL, mode text NOT NULL, origin text, source text, fingerprint text,
+        status text NOT NULL DEFAULT 'unfinished', error text,
+        started_at timestamptz NOT NULL DEFAULT now(), finished_at timestamptz,
+        {", ".join(f"{count} bigint" for count in COUNTS)},
+        CHECK (extracted = {" + ".join(OUTCOMES)}),
+        CHECK (rows_after = rows_before + inserted - deleted))""",
+    """CREATE TABLE IF NOT EXISTS etl.quarantine (
+        table_name text NOT NULL, run_id bigint NOT NULL, reason text NOT NULL, original text NOT NULL,
+        digest bytea NOT NULL, PRIMARY KEY (table_name, digest))""",
+]
+
+
+@dataclass
+class Run:
+    """One load. `status` is unfinished (running, or killed), succeeded, skipped or failed."""
+
+    table_name: str
+    mode: str
+    origin: str | None = None
+    source: str | None = None
+    fingerprint: str | None = None
+    id: int = 0
+    status: str = "unfinished"
+    extracted: int = 0
+    inserted: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    duplicates: int = 0
+    quarantined: int = 0
+    repaired: int = 0
+    deleted: int = 0
+    rows_before: int = 0
+    rows_after: int = 0
+
+    def __str__(self) -> str:
+        origin = {None: "", "practice": " (practice data)"}.get(self.origin, f" (from {self.origin})")
+        if self.status == "skipped":
+            return f"{self.table_name}{origin}: skipped, as it already holds {self.source}; {self.rows_after:,} rows"
+        outcomes = " + ".join(f"{getattr(self, name):,} {name}" for name in OUTCOMES)
+        return (
+            f"{self.table_name}{origin}: {self.extracted:,} extracted = {outcomes}; "
+            f"{self.repaired:,} repaired, {self.deleted:,} deleted; {self.rows_after:,} rows now"
+        )
+
+
+class Held(NamedTuple):
+    """An earlier load whose rows went into the table, and have not been cleared out since."""
+
+    source: str | None
+    fingerprint: str | None
+    mode: str
+
+
+def create_schema(database: Database, schema: str) -> None:
+    """Call inside a transaction. IF NOT EXISTS alone fails when two first runs race, or without the right to create."""
+    database.query("SELECT pg_advisory_xact_lock(hashtext('etl schema'), hashtext($1))::text", schema)
+    if not database.value("SELECT count(*) FROM pg_namespace WHERE nspname = $1", schema):
+        database.execute(database.value("SELECT format('CREATE SCHEMA %I', $1::text)", schema))
+
+
+def start(database: Database, run: Run) -> None:
+    """Commit the run as unfinished, which is how it stays if the process is killed."""
+    with database.transaction():
+        create_schema(database, "etl")
+        if database.value("SELECT to_regclass('etl.runs') IS NULL OR to_regclass('etl.quarantine') IS NULL"):
+            for statement in TABLES:
+                database.execute(statement)
+        names = "table_name, mode, origin, source, fingerprint"
+        run.id = database.value(
+            f"""INSERT INTO etl.runs ({names})
+                SELECT {names} FROM json_populate_record(NULL::etl.runs, $1::json) RETURNING id""",
+            _as_json(run),
+        )
+
+
+def finish(database: Database, run: Run) -> None:
+    """Record the counts, in the transaction that holds the data."""
+    names = ", ".join(("status", "origin", *COUNTS))
+    database.query(
+        f"""UPDATE etl.runs SET finished_at = clock_timestamp(),
+            ({names}) = (SELECT {names} FROM json_populate_record(NULL::etl.runs, $1::json))
+            WHERE id = $2 RETURNING id""",
+        _as_json(run),
+        run.id,
+    )
+
+
+def fail(database: Database, run: Run, error: Exception) -> None:
+    database.query(
+        """UPDATE etl.runs SET status = 'failed', finished_at = clock_timestamp(), error = $1, origin = nullif($2, '')
+           WHERE id = $3 AND status = 'unfinished' RETURNING id""",
+        storable(str(error)),
+        run.origin or "",
+        run.id,
+    )
+
+
+def held(database: Database, table_name: str) -> list[Held]:
+    """The loads since the table was last empty or refreshed, oldest first."""
+    rows = database.query(
+        """WITH loads AS (SELECT * FROM etl.runs WHERE table_name = $1 AND status = 'succeeded')
+           SELECT source, fingerprint, mode FROM loads
+           WHERE finished_at >= (SELECT coalesce(max(finished_at), '-infinity') FROM loads WHERE rows_before = deleted)
+           ORDER BY finished_at""",
+        table_name,
+    )
+    return [Held(*row) for row in rows]
+
+
+def _as_json(run: Run) -> str:
+    return json.dumps({name: storable(v) if isinstance(v, str) else v for name, v in asdict(run).items()})

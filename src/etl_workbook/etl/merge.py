@@ -1,0 +1,103 @@
+"""The SQL that takes rows from the temporary table `stage` into a table that already exists."""
+
+from collections.abc import Sequence
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.database import Database, quote
+from etl_workbook.etl.table import Table
+
+STAGE = "pg_temp.stage"
+MOST_DELETED = 0.10
+FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
+ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
+
+
+def drop_duplicates(database: Database, table_sql: str, key: Sequence[str]) -> int:
+    """Keep the last row of each key. In a table that this transaction made and filled, ctid is the order of arrival."""
+    return database.execute(
+        f"""DELETE FROM {table_sql} AS t
+            USING (SELECT {_list(key)} FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s
+            WHERE {_same(key)} AND t.ctid NOT IN (
+                SELECT max(ctid) FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1)"""
+    )
+
+
+def replace_all(table: Table, columns: Sequence[str]) -> tuple[int, int]:
+    """Rows (deleted, inserted). Unlike DROP or TRUNCATE, DELETE keeps views and grants and lets readers read on."""
+    deleted = table.database.execute(f"DELETE FROM {table.sql}")
+    return deleted, table.database.execute(
+        f"INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM {STAGE}"
+    )
+
+
+def upsert(table: Table, columns: Sequence[str], key: Sequence[str]) -> tuple[int, int]:
+    """Rows (updated, inserted). A row that has not changed is not written."""
+    database, updated = table.database, 0
+    # One pass over both tables finds the few rows that matter.
+    differs = " OR ".join(f"s.{name} IS DISTINCT FROM t.{name}" for name in map(quote, columns))
+    if not database.execute(
+        f"""CREATE TEMP TABLE changes AS
+            SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {_same(key)} WHERE {differs}"""
+    ):
+        return 0, 0
+    database.execute(f"ANALYZE pg_temp.changes ({_list(key)})")
+    if values := ", ".join(f"{quote(name)} = s.{quote(name)}" for name in columns if name not in key):
+        updated = database.execute(f"UPDATE {table.sql} AS t SET {values} FROM pg_temp.changes AS s WHERE {_same(key)}")
+    return updated, database.execute(
+        f"""INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM pg_temp.changes AS s
+            WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {_same(key)})"""
+    )
+
+
+def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_shrink: bool) -> int:
+    """Delete the rows that the source no longer has."""
+    database = table.database
+    absent = database.execute(
+        f"""CREATE TEMP TABLE absent AS SELECT {_list(key)} FROM {table.sql} AS t
+            WHERE NOT EXISTS (SELECT FROM {STAGE} AS s WHERE {_same(key)})"""
+    )
+    if any_rejected:
+        absent -= _spare_rejected(database, key)
+        # A record with no readable key could be any row. If such records explain every absence, nothing has gone.
+        if absent <= database.value("SELECT count(*) FROM pg_temp.rejected WHERE key = '{}'"):
+            return 0
+    if absent > MOST_DELETED * table.rows and not allow_shrink:
+        raise WorkbookError(
+            f"This run would delete {absent:,} of the {table.rows:,} rows in {table.full_name}, which is over "
+            f"{MOST_DELETED:.0%}, so the table was left as it was. {ALLOW_SHRINK}"
+        )
+    return database.execute(f"DELETE FROM {table.sql} AS t USING pg_temp.absent AS s WHERE {_same(key)}")
+
+
+def _spare_rejected(database: Database, key: Sequence[str]) -> int:
+    """Take the rows of quarantined records out of `absent`, matching on as much of each key as could be read."""
+    spared = 0
+    parts = "ARRAY(SELECT jsonb_object_keys(key::jsonb))"
+    for (readable,) in database.query(f"SELECT DISTINCT {parts} FROM pg_temp.rejected WHERE key <> '{{}}'"):
+        spared += database.execute(
+            f"""DELETE FROM pg_temp.absent AS t USING (
+                    SELECT (jsonb_populate_record(NULL::pg_temp.absent, key::jsonb)).* FROM pg_temp.rejected) AS s
+                WHERE {_same(readable)}"""
+            + "".join(f" AND s.{quote(name)} IS NULL" for name in key if name not in readable)
+        )
+    return spared
+
+
+def refuse_to_blank(table: Table, column: str, key: Sequence[str]) -> None:
+    """Called for a column that is empty in every new row, which is what a renamed optional field looks like."""
+    lost = table.database.value(
+        f"SELECT count(t.{quote(column)}) FROM {table.sql} AS t JOIN {STAGE} AS s ON {_same(key)}"
+    )
+    if lost > FEW_VALUES:
+        raise WorkbookError(
+            f"Column {column!r} is empty in every new row, and loading them would erase {lost:,} values in "
+            f"{table.full_name}. Has the source renamed that field? {ALLOW_SHRINK}"
+        )
+
+
+def _list(names: Sequence[str]) -> str:
+    return ", ".join(map(quote, names))
+
+
+def _same(key: Sequence[str]) -> str:
+    return " AND ".join(f"t.{name} = s.{name}" for name in map(quote, key))

@@ -1,0 +1,57 @@
+"""The quarantine, `etl.quarantine`: each record that could not be loaded, once, with its reason."""
+
+from typing import IO
+
+import pyarrow as pa
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.batch import Rejected
+from etl_workbook.etl.database import Database
+from etl_workbook.etl.ledger import Run
+
+SCHEMA = pa.schema([(name, pa.string()) for name in Rejected._fields])
+
+
+def as_table(rejected: list[Rejected]) -> pa.Table:
+    return pa.Table.from_pylist([record._asdict() for record in rejected], SCHEMA)
+
+
+class Quarantine:
+    """Collects a run's rejected records in a file, so that a source gone wholly bad cannot fill the memory."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._writer = pa.ipc.new_stream(spool, SCHEMA)
+
+    def add(self, rejected: list[Rejected]) -> None:
+        if rejected:
+            self._writer.write(as_table(rejected))
+
+    def save(self, database: Database, run: Run, limit: float) -> None:
+        """Write the records, also to the temporary table `rejected`. Fails if their share is over the limit."""
+        self._writer.close()
+        if not run.quarantined:
+            return
+        self._spool.seek(0)
+        database.execute("CREATE TEMP TABLE rejected (original text, reason text, key text)")
+        for records in pa.ipc.open_stream(self._spool):
+            database.copy(records, "pg_temp", "rejected")
+        if run.quarantined > limit * run.extracted:
+            commonest = database.query(
+                """SELECT min(reason), count(*) FROM pg_temp.rejected
+                   GROUP BY split_part(reason, ' (got ', 1) ORDER BY 2 DESC, 1 LIMIT 3"""
+            )
+            raise WorkbookError(
+                f"{run.quarantined:,} of {run.extracted:,} records are bad, which is over {limit:.0%}, "
+                f"so {run.table_name} was left as it was. See whether the source has changed. The commonest reasons:"
+                + "".join(f"\n  {count:,} x {reason}" for reason, count in commonest)
+            )
+        database.query(
+            """WITH saved AS (
+                   INSERT INTO etl.quarantine (table_name, run_id, reason, original, digest)
+                   SELECT $1, $2, reason, original, sha256(convert_to(original, 'UTF8')) FROM pg_temp.rejected
+                   ON CONFLICT DO NOTHING)
+               SELECT 1""",
+            run.table_name,
+            run.id,
+        )

@@ -1,0 +1,141 @@
+"""The table being loaded: its lock, its columns, its key and its origin."""
+
+import logging
+import re
+import time
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.etl import ledger
+from etl_workbook.etl.columns import for_copy, postgres_type
+from etl_workbook.etl.database import Database, DatabaseError, quote
+
+log = logging.getLogger(__name__)
+UNIQUE_VIOLATION = "23505"
+# The origin is a line of the table's comment: it is dumped, renamed and dropped with the table.
+ORIGIN_LINE = re.compile(r"^Data origin: (.+)$", re.MULTILINE)
+
+
+class Table:
+    """Once locked, `columns` (name to PostgreSQL type), `rows` and `held` say what the table has."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self.database = database
+        schema, dot, self.name = name.rpartition(".")
+        if "." in schema:
+            raise WorkbookError(f"The table name {name!r} has too many dots. Write NAME or SCHEMA.NAME.")
+        self.schema = schema if dot else database.value("SELECT coalesce(current_schema()::text, 'public')")
+        self.sql = quote(self.schema, self.name)
+        self.full_name = f"{self.schema}.{self.name}"
+        if self.full_name in ("etl.runs", "etl.quarantine"):
+            raise WorkbookError(f"{self.full_name} is the loader's own table. Choose another name.")
+        self.is_new = True
+        self.columns: dict[str, str] = {}
+        self.rows = 0
+        self.held: list[ledger.Held] = []
+
+    def lock(self) -> None:
+        """Wait for any other run on this table, keep other writers out until we commit, and look at it."""
+        attempt = "SELECT pg_try_advisory_xact_lock(hashtext('etl table'), hashtext($1))"
+        if not self.database.value(attempt, self.sql):
+            log.warning("Waiting for another run to finish loading %s.", self.full_name)
+            while not self.database.value(attempt, self.sql):
+                time.sleep(0.1)
+        kind = self.database.value(
+            """SELECT relkind::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+               WHERE nspname = $1 AND relname = $2""",
+            self.schema,
+            self.name,
+        )
+        if kind is None:
+            return
+        if kind not in "rp":
+            raise WorkbookError(f"{self.full_name} exists and is not a table. Load into another name.")
+        self.is_new = False
+        self.database.execute(f"LOCK TABLE {self.sql} IN SHARE ROW EXCLUSIVE MODE")
+        self.columns = dict(
+            self.database.query(
+                """SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
+                   WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+                self.sql,
+            )
+        )
+        self.rows = self.count()
+        self.held = ledger.held(self.database, self.full_name) if self.rows else []
+
+    def count(self) -> int:
+        return self.database.value(f"SELECT count(*) FROM {self.sql}")
+
+    def create(self) -> None:
+        if not self.database.value("SELECT count(*) FROM pg_namespace WHERE nspname = $1", self.schema):
+            ledger.create_schema(self.database, self.schema)
+        self.database.execute(f"CREATE TABLE {self.sql} ()")
+
+    def add_columns(self, schema: pa.Schema) -> None:
+        new = {field.name: postgres_type(field.name, field.type) for field in schema if field.name not in self.columns}
+        add_columns(self.database, self.sql, new)
+        self.columns |= new
+
+    def fit(self, rows: pa.Table) -> pa.Table:
+        """The rows in this table's own types."""
+        names = rows.column_names
+        return pa.table([for_copy(name, rows[name], self.columns[name]) for name in names], names=names)
+
+    def claim(self, origin: str | None) -> None:
+        """Record where the rows come from, unless the table holds rows from somewhere else."""
+        comment = self.database.value("SELECT obj_description($1::regclass, 'pg_class')", self.sql) or ""
+        recorded = next(iter(ORIGIN_LINE.findall(comment)), None)
+        if recorded == origin:
+            return
+        if self.rows and recorded:
+            raise WorkbookError(
+                f"{self.full_name} holds data from {recorded}, and this load is from {origin or 'an unnamed origin'}. "
+                f"The two are never mixed. Load into another database or table, or empty it first: TRUNCATE {self.sql}"
+            )
+        if self.rows:
+            raise WorkbookError(
+                f"{self.full_name} already holds rows of unknown origin, so it was left alone. Load into another "
+                f"database, or rename that table. If its rows did come from {origin}, say so: "
+                f"COMMENT ON TABLE {self.sql} IS 'Data origin: {origin}'"
+            )
+        comment = (ORIGIN_LINE.sub("", comment).strip() + (f"\nData origin: {origin}" if origin else "")).strip()
+        statement = "SELECT format('COMMENT ON TABLE %s IS %L', $1::text, $2::text)"
+        self.database.execute(self.database.value(statement, self.sql, comment))
+
+    def has_key(self, key: Sequence[str]) -> bool:
+        """Whether the table already keeps these columns unique. A table keyed on others is refused."""
+        indexes = self.database.query(
+            """SELECT bool_or(indisprimary), array_agg(attname::text) FROM pg_index
+               JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
+               WHERE indrelid = $1::regclass AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+               GROUP BY indexrelid""",
+            self.sql,
+        )
+        if any(set(columns) == set(key) for _, columns in indexes):
+            return True
+        if primary := next((columns for is_primary, columns in indexes if is_primary), None):
+            raise WorkbookError(
+                f"The key of {self.full_name} is ({', '.join(primary)}), not ({', '.join(key)}). "
+                "Use that key, add a UNIQUE constraint on the new one, or load into another table."
+            )
+        return False
+
+    def try_to_add_key(self, key: Sequence[str]) -> bool:
+        """Add the primary key. False if rows share a key."""
+        self.database.execute("SAVEPOINT before_key")
+        try:
+            self.database.execute(f"ALTER TABLE {self.sql} ADD PRIMARY KEY ({', '.join(map(quote, key))})")
+        except DatabaseError as error:
+            if error.sqlstate != UNIQUE_VIOLATION:
+                raise
+            self.database.execute("ROLLBACK TO before_key")
+            return False
+        return True
+
+
+def add_columns(database: Database, table_sql: str, columns: dict[str, str]) -> None:
+    if columns:
+        additions = ", ".join(f"ADD {quote(name)} {kind}" for name, kind in columns.items())
+        database.execute(f"ALTER TABLE {table_sql} {additions}")
