@@ -1,0 +1,27 @@
+"""A private PostgreSQL that needs no set-up, or the one that WORKBOOK_DATABASE_URL names."""
+
+from etl_workbook.postgres.choice import chosen_url, default_url, learner_server, short_lived_url, temporary_server
+from etl_workbook.postgres.databases import (
+    connect,
+    create_database,
+    drop_database,
+    scratch_database,
+    sqlalchemy_url,
+    with_database,
+)
+from etl_workbook.postgres.server import Server
+
+__all__ = [
+    "Server",
+    "chosen_url",
+    "connect",
+    "create_database",
+    "default_url",
+    "drop_database",
+    "learner_server",
+    "scratch_database",
+    "short_lived_url",
+    "sqlalchemy_url",
+    "temporary_server",
+    "with_database",
+]

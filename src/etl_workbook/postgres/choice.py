@@ -1,0 +1,60 @@
+"""Which server to use: the one we were pointed at, the learner's own, or a temporary one."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from etl_workbook import paths
+from etl_workbook.postgres.databases import connect, plain_url
+from etl_workbook.postgres.server import Server
+
+
+def chosen_url() -> str | None:
+    """The server that WORKBOOK_DATABASE_URL names, once it has answered."""
+    url = os.environ.get("WORKBOOK_DATABASE_URL")
+    if not url:
+        return None
+    with connect(url):
+        return plain_url(url)
+
+
+def learner_server() -> Server:
+    return Server(paths.home() / "postgres")
+
+
+def default_url() -> str:
+    """The chosen server, or else the learner's own, which is started if need be and left running."""
+    if url := chosen_url():
+        return url
+    server = learner_server()
+    server.start()
+    return server.url
+
+
+@contextlib.contextmanager
+def short_lived_url() -> Iterator[str]:
+    """Like default_url, but a server that this starts is stopped afterwards."""
+    if url := chosen_url():
+        yield url
+        return
+    server = learner_server()
+    started = server.start()
+    try:
+        yield server.url
+    finally:
+        if started:
+            server.stop()
+
+
+@contextlib.contextmanager
+def temporary_server() -> Iterator[Server]:
+    """A new server that is stopped and deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix="workbook-postgres-") as folder:
+        server = Server(Path(folder), durable=False)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()

@@ -1,0 +1,155 @@
+"""Connect to a server, and make and drop our own databases on it. We drop no others."""
+
+import contextlib
+import os
+import re
+import secrets
+import socket
+from collections.abc import Iterator
+
+import psutil
+import psycopg2
+from psycopg2 import errors, sql
+from psycopg2.extensions import cursor as Cursor
+
+from etl_workbook.errors import WorkbookError
+
+# The comment on each database that we make. A throwaway one adds the machine and process that use it.
+OUR_MARK = "made by etl-workbook"
+URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(?P<server>[^/?]*)(?P<database>/[^?]*)?(?P<options>\?.*)?")
+LOCK = 0x45544C  # any number, as long as every process of ours uses the same one
+
+
+def _parts(url: str) -> dict[str, str]:
+    match = URL.fullmatch(url.strip())
+    if not match:
+        raise WorkbookError("The database URL should look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.")
+    return match.groupdict(default="")
+
+
+def plain_url(url: str) -> str:
+    """The spelling that psql, psycopg2 and ADBC read."""
+    return "postgresql://{server}{database}{options}".format_map(_parts(url))
+
+
+def sqlalchemy_url(url: str) -> str:
+    """The spelling that names psycopg2: SQLAlchemy reads a plain one as psycopg 3."""
+    return plain_url(url).replace("postgresql", "postgresql+psycopg2", 1)
+
+
+def with_database(url: str, name: str) -> str:
+    return "postgresql://{server}/{name}{options}".format(name=name, **_parts(url))
+
+
+@contextlib.contextmanager
+def connect(url: str) -> Iterator[Cursor]:
+    """A cursor whose every statement commits by itself."""
+    parts = _parts(url)
+    try:
+        if parts["server"].count("@") > 1 or "@" in parts["database"]:
+            raise psycopg2.ProgrammingError
+        connection = psycopg2.connect(plain_url(url), connect_timeout=10)
+    except psycopg2.ProgrammingError:  # its message would repeat the password
+        raise WorkbookError(
+            "The database URL cannot be read. In a password, write @ as %40, / as %2F, % as %25 and a space as %20."
+        ) from None
+    except psycopg2.OperationalError as error:
+        reason = str(error).strip().splitlines()[0]
+        raise WorkbookError(f"Cannot use PostgreSQL: {reason}. {_cure(reason)}") from None
+    with contextlib.closing(connection):
+        connection.autocommit = True
+        yield connection.cursor()
+
+
+def _cure(reason: str) -> str:
+    if not os.environ.get("WORKBOOK_DATABASE_URL"):
+        return "Run `workbook stop`, then try again."
+    if "password" in reason or "role" in reason:
+        check = "Correct the user name and password in WORKBOOK_DATABASE_URL"
+    elif "does not exist" in reason:
+        check = "Correct the database name in WORKBOOK_DATABASE_URL"
+    else:
+        check = "Start that server or correct the host and port in WORKBOOK_DATABASE_URL"
+    return f"{check}, or unset it to use the workbook's own server."
+
+
+def _comment(cursor: Cursor, name: str) -> str | None:
+    """The database's comment, or None when there is no such database."""
+    cursor.execute("SELECT shobj_description(oid, 'pg_database') FROM pg_database WHERE datname = %s", [name])
+    row = cursor.fetchone()
+    return (row[0] or "") if row else None
+
+
+def create_database(server_url: str, name: str, mark: str = OUR_MARK) -> str:
+    """The URL of our database of this name, which is made if it is not there."""
+    database = sql.Identifier(name)
+    with connect(server_url) as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", [LOCK, name])
+        comment = _comment(cursor, name)
+        if comment is None:
+            try:
+                # The same sort order and time zone everywhere, so that outputs match the lessons' prose.
+                cursor.execute(
+                    sql.SQL("CREATE DATABASE {} TEMPLATE template0 ENCODING UTF8 LOCALE 'C'").format(database)
+                )
+            except errors.InsufficientPrivilege:
+                raise WorkbookError(
+                    "Each lesson needs a database of its own, and this PostgreSQL user may not create any. "
+                    "Ask the server's owner to run ALTER ROLE your_user CREATEDB, or unset WORKBOOK_DATABASE_URL."
+                ) from None
+            settle = sql.SQL("COMMENT ON DATABASE {0} IS %s; ALTER DATABASE {0} SET timezone = 'UTC'")
+            cursor.execute(settle.format(database), [mark])
+        elif not comment.startswith(OUR_MARK):
+            raise WorkbookError(
+                f"The database {name} is already there and is not the workbook's. Lessons drop and replace tables, "
+                "so it is left alone: set the `database` parameter to a new name."
+            )
+    return with_database(server_url, name)
+
+
+def drop_database(server_url: str, name: str) -> None:
+    with connect(server_url) as cursor:
+        if (_comment(cursor, name) or "").startswith(OUR_MARK):
+            cursor.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(sql.Identifier(name)))
+
+
+def rename_database(server_url: str, name: str, new_name: str) -> bool:
+    """Set our database aside under another name. False if we have none of this name."""
+    with connect(server_url) as cursor:
+        if not (_comment(cursor, name) or "").startswith(OUR_MARK):
+            return False
+        cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+        cursor.execute(sql.SQL("ALTER DATABASE {} RENAME TO {}").format(sql.Identifier(name), sql.Identifier(new_name)))
+    return True
+
+
+def _scratch_mark() -> str:
+    return f"{OUR_MARK}: throwaway, on {socket.gethostname()} in process "
+
+
+@contextlib.contextmanager
+def scratch_database(server_url: str) -> Iterator[str]:
+    """The URL of an empty database that is dropped afterwards."""
+    name = f"scratch_{secrets.token_hex(6)}"
+    url = create_database(server_url, name, f"{_scratch_mark()}{os.getpid()}")
+    try:
+        yield url
+    finally:
+        # If the server has gone, drop_abandoned clears up later.
+        with contextlib.suppress(WorkbookError, psycopg2.OperationalError):
+            drop_database(server_url, name)
+
+
+def drop_abandoned(server_url: str) -> None:
+    """Drop the throwaway databases of this machine's processes that were killed."""
+    with connect(server_url) as cursor:
+        cursor.execute(
+            "SELECT datname, shobj_description(oid, 'pg_database') FROM pg_database "
+            "WHERE datdba = (SELECT oid FROM pg_roles WHERE rolname = current_user) "
+            "AND starts_with(shobj_description(oid, 'pg_database'), %s)",
+            [_scratch_mark()],
+        )
+        databases = cursor.fetchall()
+    for name, comment in databases:
+        if not psutil.pid_exists(int(comment.split()[-1])):
+            drop_database(server_url, name)
