@@ -23,7 +23,8 @@ GEONAMESCACHE = "3.0.2"
 def npm_files(package: str) -> dict[str, bytes]:
     """Every file of an npm package, by its path. None of the package's code is run."""
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([shutil.which("npm") or "npm", "pack", "--silent", package], cwd=folder, check=True)
+        command = [shutil.which("npm") or "npm", "pack", "--silent", "--no-update-notifier", package]
+        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
             files = ((member.name, archive.extractfile(member)) for member in archive)
             return {name.removeprefix("package/"): file.read() for name, file in files if file}

@@ -58,8 +58,9 @@ def make_districts(files: dict[str, bytes]) -> list[list]:
 
     rows = []
     for p, (province, area_codes, geonames_codes) in enumerate(PROVINCES, 1):
+        # Towns on the northern and eastern edges are moved in, so that their schools stay in the country.
         towns = {
-            squeeze(city["name"]): [round(city["latitude"], 2), round(city["longitude"], 2)]
+            squeeze(city["name"]): [min(round(city["latitude"], 2), 5.9), min(round(city["longitude"], 2), 140.9)]
             for city in cities
             if city["admin1code"] in geonames_codes.split()
         }

@@ -80,13 +80,12 @@ class PracticeApi:
         self._service(service)
         return self.base_url + PATHS.get(service, service)
 
-    def mount(self, path: str, handler: Service | Callable[[Request], Response]) -> str:
-        """Serve one more path, or replace a service, under the same faults and log. Gives its URL."""
+    def mount(self, path: str, handler: Service | Callable[[Request], Response]) -> None:
+        """Serve one more path, or replace a service, under the same faults and log."""
         if not path.startswith("/") or "?" in path:
             raise WorkbookError(f"{path!r} is not a path. Start it with a slash, and leave out any query.")
         name = self._names.setdefault(path.rstrip("/"), path)
         self.services[name] = handler if isinstance(handler, Service) else Handler(handler)
-        return self.url(name)
 
     def fail(
         self, kind: str | int, times: int | None = 1, after: int = 0, *, service: str | None = None, **options: Any

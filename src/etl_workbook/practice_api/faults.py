@@ -6,7 +6,7 @@ from http.client import responses
 from typing import Any
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.practice_api.messages import Refusal, Request, Response, find_records, json_response
+from etl_workbook.practice_api.messages import Refusal, Request, Response, encode, find_records, json_response
 from etl_workbook.practice_api.service import Listing, Service
 
 # Each kind's options: the types it takes, and its default. `...` marks one that must be given.
@@ -78,8 +78,8 @@ class Fault:
         match self.kind:
             case "repeat_page" | "frozen" if previous:
                 return previous
-            case "empty" | "duplicates" | "rename_field" if response.content_type == "application/json":
-                return replace(response, body=json_response(self.edit(json.loads(response.body))).body)
+            case "empty" | "duplicates" | "rename_field" if "json" in response.content_type:
+                return replace(response, body=encode(self.edit(json.loads(response.body))))
             case "empty":
                 return replace(response, body=b"")
         return response
