@@ -2,7 +2,9 @@
 
 import click
 
+from etl_workbook.cli._iss_passes import passes
 
-@click.group("iss")
+
+@click.group("iss", commands=[passes])
 def command() -> None:
     """Describe and draw a log of the ISS's position, or find when to look up."""

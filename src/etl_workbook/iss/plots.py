@@ -1,4 +1,7 @@
-"""Pictures of a position log. Figures are made without pyplot: show one by naming it, or call its `savefig`."""
+"""Pictures of a position log.
+
+Figures are made without pyplot. Call `savefig` on one, or name it in a notebook that has run `%matplotlib inline`.
+"""
 
 import json
 
@@ -18,7 +21,7 @@ from etl_workbook.paths import DATA
 
 # From the Okabe-Ito palette, which colour-blind readers can tell apart.
 BLUE, ORANGE = "#0072B2", "#D55E00"
-SEA, LAND, COAST = "#F4F9FC", "#E3E0D6", "#8C8A82"
+SEA, LAND, COAST = "#F4F9FC", "#E3E0D6", "#5F5D57"
 DENSITY = ListedColormap(colormaps["Blues"](np.linspace(0.25, 1, 256)))
 
 # A straight line across a longer step would stray far from the curve that the station flew.
@@ -39,7 +42,7 @@ def draw_world(ax: Axes) -> None:
     ax.set(xlim=(-180, 180), xticks=range(-180, 181, 60), xlabel="Longitude (degrees east)")
     ax.set(ylim=(-90, 90), yticks=range(-90, 91, 30), ylabel="Latitude (degrees north)")
     ax.set(aspect="equal", facecolor=SEA, axisbelow=True)
-    ax.grid(color=COAST, alpha=0.25, linewidth=0.5)
+    ax.grid(color=COAST, alpha=0.2, linewidth=0.5)
 
 
 def track_line(positions: pd.DataFrame) -> tuple[Values, Values]:
@@ -74,12 +77,12 @@ def plot_log(positions: pd.DataFrame) -> Figure:
 
     span = f"{len(positions):,} positions, {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}"
     world.set_title(f"ISS ground track: {span if len(positions) > 1 else f'1 position, {first:%Y-%m-%d %H:%M}'} UTC")
-    margin = max(0.01 * (days[-1] - days[0]), 5 / 86400)
+    margin = max(0.01 * (days[-1] - days[0]), 3 / 1440)  # at least three minutes
     timeline.set(xlim=(days[0] - margin, days[-1] + margin), xlabel="Time (UTC)")
     timeline.set(ylim=(-65, 65), yticks=range(-60, 61, 30), ylabel="Latitude (degrees north)")
     timeline.xaxis.set_major_locator(locator := dates.AutoDateLocator(tz="UTC"))
     timeline.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, tz="UTC"))
-    timeline.grid(color=COAST, alpha=0.25, linewidth=0.5)
+    timeline.grid(color=COAST, alpha=0.2, linewidth=0.5)
     return figure
 
 
