@@ -61,5 +61,7 @@ def find_records(payload: Any) -> list | None:
     """The list of records in an answer: the answer itself, or the first list of objects in its envelope."""
     if isinstance(payload, list):
         return payload if all(isinstance(item, dict) for item in payload) else None
-    inner = map(find_records, payload.values()) if isinstance(payload, dict) else ()
+    if not isinstance(payload, dict):
+        return None
+    inner = (find_records(value) for key, value in payload.items() if key != "errors")
     return max((found for found in inner if found is not None), key=bool, default=None)

@@ -45,7 +45,7 @@ def position(unix: int) -> Position:
 
     days = unix / DAY
     problem, (x, y, z), velocity = satellite().sgp4(UNIX_EPOCH, days)
-    if problem:
+    if problem or hypot(x, y, z) > RADIUS + 1000:  # decades back, SGP4 gives nonsense without complaint
         raise Refusal(503, "The clock is too far from February 2026 for the element set. Set it nearer")
     from_axis = hypot(x, y)
     latitude = geocentric = atan2(z, from_axis)
