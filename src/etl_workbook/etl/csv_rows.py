@@ -1,0 +1,132 @@
+"""Stream the rows under a CSV file's header as Arrow batches of text, each row with its line number.
+
+Arrow parses a block of lines quickly, but it forgives stray quotes, and so can change a value. A block that is not
+perfectly regular therefore goes to Python's slower and stricter `csv` module.
+"""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import StringIO
+from itertools import chain
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from etl_workbook.etl.csv_layout import CsvError, Layout, Row, open_text, read_lines, split_rows
+
+BLOCK_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Block:
+    columns: list[pa.Array]  # text exactly as written; an empty cell is null
+    lines: np.ndarray  # the line that each row starts on
+    ragged: list[Row]  # rows with too many or too few cells, which the caller must account for
+    repeated_headers: int = 0
+
+    def without(self, unwanted: np.ndarray, repeated_headers: int = 0) -> "Block":
+        columns = [column.filter(~unwanted) for column in self.columns]
+        return Block(columns, self.lines[~unwanted], self.ragged, self.repeated_headers + repeated_headers)
+
+
+def read_blocks(layout: Layout) -> Iterator[Block]:
+    """Yield every row but the empty ones and repeats of the header, a few megabytes at a time."""
+    with open_text(layout.path, layout.options.encoding) as file:
+        for _ in range(layout.header_line - 1):
+            file.readline()
+        header_start = file.readline().removeprefix("\ufeff")
+        header = split_rows(chain([header_start], file), layout.separator, True, strict=False)
+        next(header, None)
+        line = layout.header_line + header.line_num
+        while text := read_lines(file, BLOCK_CHARACTERS):
+            block, line = _parse_regular(text, line, layout) or _parse_carefully(text, file, line, layout)
+            yield _drop_repeated_headers(_drop_empty_rows(block), layout.header)
+
+
+def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | None:
+    if '"' in text and (layout.spaced or not _well_quoted(text, layout.separator)):
+        return None
+    names = [str(position) for position in range(len(layout.header))]
+    data = text.encode("utf-8")
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    if layout.spaced:
+        columns = [as_null(pc.ascii_ltrim(column, " "), [""]) for column in columns]
+    return Block(columns, np.arange(line, line + len(table)), []), line + len(table)
+
+
+def _well_quoted(text: str, separator: str) -> bool:
+    """Whether every quote opens a cell, closes it on the same line, or is doubled inside it."""
+    ends = rf"\x{ord(separator):02x}\r\n"
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{ends}]*)'
+    return pc.match_substring_regex(pa.scalar(text, pa.binary()), rf"^(?:{cell}[{ends}])*{cell}$").as_py()
+
+
+def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -> tuple[Block, int]:
+    lines = StringIO(text, newline="").readlines()
+    # A quoted value may run on past the end of the block, so the reader can take more lines from the file.
+    reader = split_rows(chain(lines, file), layout.separator, layout.spaced, strict=True)
+    width = len(layout.header)
+    rows, starts, ragged = [], [], []
+    while reader.line_num < len(lines):
+        line = first_line + reader.line_num
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            start = lines[line - first_line]
+            if "end of data" in str(error) and not start.endswith(("\n", "\r")):
+                ragged.append((line, [start]))  # the file was cut off inside its last line
+                break
+            raise CsvError(
+                f"{layout.path}, line {line}: a quote in {start.strip()[:80]!r} is not closed where its value ends. "
+                'Close it; a quote inside a quoted value is written twice ("").'
+            ) from None
+        if len(cells) >= width and not any(cells[width:]):
+            rows.append(cells[:width])
+            starts.append(line)
+        elif "".join(cells).strip():
+            ragged.append((line, cells))
+    columns = [pa.array([row[position] or None for row in rows], pa.string()) for position in range(width)]
+    return Block(columns, np.array(starts, dtype=np.int64), ragged), first_line + reader.line_num
+
+
+def as_null(values: pa.Array, marks: list[str]) -> pa.Array:
+    return pc.if_else(pc.is_in(values, pa.array(marks, pa.string())), None, values)
+
+
+def _drop_empty_rows(block: Block) -> Block:
+    empty = np.ones(len(block.lines), dtype=bool)
+    for column in block.columns:
+        empty &= np.asarray(pc.utf8_is_space(column).fill_null(True))
+        if not empty.any():
+            return block
+    return block.without(empty)
+
+
+def _drop_repeated_headers(block: Block, header: list[str]) -> Block:
+    """Files that were joined end to end, or appended to with `to_csv`, have their header more than once."""
+    if len(header) == 1:
+        return block
+    repeated = np.ones(len(block.lines), dtype=bool)
+    for column, name in zip(block.columns, header, strict=True):
+        repeated &= np.asarray(pc.equal(pc.utf8_trim(column, " \ufeff"), name).fill_null(not name))
+        if not repeated.any():
+            return block
+    return block.without(repeated, repeated_headers=int(repeated.sum()))

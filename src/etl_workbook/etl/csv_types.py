@@ -1,0 +1,131 @@
+"""Choose a column's type: the first spelling that reads every one of its values, or else text."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from etl_workbook.etl.csv_layout import CsvOptions
+from etl_workbook.etl.csv_times import DATE, INSTANT, LOCAL_TIME, ORDERS, times
+from etl_workbook.etl.csv_values import Parser, booleans, decimals, doubles, integers, unread
+
+
+@dataclass(frozen=True)
+class Spelling:
+    kind: str
+    parse: Parser
+    option: str | None = None  # the field of CsvOptions that it depends on
+    choice: str | None = None  # and that field's value
+    grouped: bool = False  # allows marks between thousands
+
+    def is_rival_of(self, other: "Spelling") -> bool:
+        return (self.kind, self.option) == (other.kind, other.option) and self.choice != other.choice
+
+
+SPELLINGS = [
+    Spelling("boolean", booleans),
+    Spelling("bigint", integers),
+    *(
+        Spelling(kind, partial(parse, mark=mark, grouped=grouped), "decimal", mark, grouped)
+        for kind, parse in [("double", doubles), ("numeric", decimals)]
+        for grouped in (False, True)
+        for mark in ".,"
+    ),
+    *(
+        Spelling(kind, partial(times, to=to, order=order), "dates" if order else None, order)
+        for order in (None, *ORDERS)
+        for kind, to in [("date", DATE), ("time with no zone", LOCAL_TIME), ("time", INSTANT)]
+    ),
+]
+# pandas writes 12.0 for 12 as soon as a column has an empty cell.
+POINT_ZERO = Spelling("bigint", lambda values: integers(pc.replace_substring_regex(values, r"\.0$", "")))
+KINDS_FOR_EXISTING = {
+    "boolean": ["boolean"],
+    **dict.fromkeys(["smallint", "integer", "bigint"], ["bigint"]),
+    "double precision": ["double"],
+    "numeric": ["bigint", "numeric"],
+    "date": ["date"],
+    "timestamp without time zone": ["time with no zone"],
+    "timestamp with time zone": ["time with no zone", "time"],
+}
+# Only a number shows both. 192.168.100.200 and 101,102,103 may be an address and a list.
+GROUPS_AND_DECIMALS = r",\d{3}\.|\.\d{3},|\d[\x{a0}\x{202f}]\d"
+
+Cell = tuple[int, str]  # a line and a value, for messages
+
+
+def spellings_for(options: CsvOptions, existing_type: str | None, is_key: bool) -> list[Spelling]:
+    allowed = [s for s in SPELLINGS if s.option is None or getattr(options, s.option) in (None, s.choice)]
+    if existing_type:
+        kinds = KINDS_FOR_EXISTING.get(re.sub(r"\(.*\)", "", existing_type), [])
+        return [s for s in allowed if s.kind in kinds] + ([POINT_ZERO] if kinds == ["bigint"] else [])
+    # As numbers, the keys 1.1 and 1.10 would be one key.
+    return [s for s in allowed if not (is_key and s.option == "decimal")]
+
+
+class ColumnSurvey:
+    """Watches a column go by, and strikes out the spellings that fail on it.
+
+    To save time only the first spelling left is tried, with its rivals (day-first against month-first).
+    So when the first is struck out late, the next has not seen the start, and `must_reread` is set.
+    """
+
+    def __init__(self, spellings: list[Spelling]) -> None:
+        self.spellings = spellings
+        self.must_reread = False
+        self.first: Cell | None = None
+        self.misfit: Cell | None = None  # the value that ended the spelling that came furthest
+        self.nearly_typed = False
+        self.disputed: Cell | None = None  # a value that the first spelling and a rival may read differently
+        self.shows_groups = False
+
+    @property
+    def best(self) -> Spelling | None:
+        return self.spellings[0] if self.spellings and self.first else None
+
+    def rivals(self) -> list[Spelling]:
+        return [spelling for spelling in self.spellings if spelling.is_rival_of(self.spellings[0])]
+
+    def see(self, values: pa.Array, lines: np.ndarray) -> None:
+        if values.null_count == len(values):
+            return
+        self.first = self.first or _cell(values, lines, values.is_valid())
+        late = self.first[0] < lines[0]
+        while self.spellings and not self._fits(self.spellings[0], values, lines, late):
+            del self.spellings[0]
+            self.must_reread = late and bool(self.spellings)
+        best = self.best
+        if best is None or best.option is None:
+            return
+        for rival in self.rivals():
+            if _parse(rival, values).null_count > values.null_count:
+                self.spellings.remove(rival)
+        if not self.disputed:
+            self.disputed = _cell(values, lines, pc.match_substring_regex(values, r"\d[.,]\d|^\d\d?[-/]\d"))
+        if best.grouped and not self.shows_groups:
+            self.shows_groups = pc.match_substring_regex(values, GROUPS_AND_DECIMALS).true_count > 0
+
+    def _fits(self, spelling: Spelling, values: pa.Array, lines: np.ndarray, late: bool) -> bool:
+        parsed = _parse(spelling, values)
+        if parsed.null_count == values.null_count:
+            return True
+        self.misfit = max(filter(None, [self.misfit, _cell(values, lines, unread(values, parsed))]))
+        read = len(values) - parsed.null_count
+        self.nearly_typed |= late or 2 * read >= len(values) - values.null_count
+        return False
+
+
+def _parse(spelling: Spelling, values: pa.Array) -> pa.Array:
+    """Give up at once on a spelling that reads none of the first values, as most do."""
+    head = values[:20]
+    if head.null_count < len(head) == spelling.parse(head).null_count:
+        return pa.nulls(len(values))
+    return spelling.parse(values)
+
+
+def _cell(values: pa.Array, lines: np.ndarray, wanted: pa.Array) -> Cell | None:
+    position = pc.index(wanted, True).as_py()
+    return (int(lines[position]), values[position].as_py()[:60]) if position >= 0 else None

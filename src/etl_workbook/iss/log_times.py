@@ -1,0 +1,139 @@
+"""Read a position log's times, however they are spelt, as instants in UTC."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo, available_timezones
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from etl_workbook.etl.csv_layout import CsvError, Layout
+from etl_workbook.etl.csv_times import INSTANT, LOCAL_TIME, ORDERS, iso_text, times
+from etl_workbook.etl.csv_values import fill_unread, matching, unread
+from etl_workbook.iss.log_columns import time_columns, words
+
+CLOCK_ALONE = r"\d\d?:\d\d.{0,20}"
+DATE_ALONE = r"[^:]*\d[-/. ]\w+[-/., ]+\d[^:]*"
+UNIX_YEARS = (9e8, 4.2e9)  # seconds: from the station's launch in 1998 to 2103
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    name: str
+    text: pa.Array
+
+    @property
+    def named_utc(self) -> bool:
+        return bool({"utc", "gmt"} & set(words(self.name)))
+
+
+def find_zone(name: str) -> ZoneInfo:
+    known = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in known:
+        raise CsvError(f"There is no time zone called {name!r}. Use a name such as Europe/Berlin or America/New_York.")
+    return ZoneInfo(known[name.lower()])
+
+
+def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
+    """Of several, take the one that needs no assumption about its zone. A date and a clock time are joined."""
+    found = [TimeColumn(layout.header[position], columns[position]) for position in time_columns(layout)]
+    dates = [column for column in found if _mostly(matching(_sample(column), DATE_ALONE))]
+    clocks = [column for column in found if _mostly(matching(_sample(column), CLOCK_ALONE))]
+    whole = [column for column in found if column not in dates + clocks]
+    if dates and clocks:
+        text = pc.binary_join_element_wise(dates[0].text, clocks[0].text, " ")
+        whole.append(TimeColumn(f"{dates[0].name} and {clocks[0].name}", text))
+    if not whole:
+        raise CsvError(f"{layout.path}: column {found[0].name!r} needs both a date and a time of day.")
+
+    def merit(column: TimeColumn) -> tuple[bool, bool, bool]:
+        sample = _sample(column)
+        filled = column.text.null_count < len(column.text) / 2
+        absolute = _mostly(pc.coalesce(_unix(sample), times(sample, INSTANT, "day-first")))
+        local = any(_mostly(times(sample, LOCAL_TIME, order)) for order in ORDERS)
+        return filled and (absolute or local), absolute, column.named_utc
+
+    return max(whole, key=merit)
+
+
+def read_times(
+    layout: Layout, column: TimeColumn, lines: np.ndarray, zone: ZoneInfo | None
+) -> tuple[pa.Array, str | None]:
+    """Give the instants, and the zone that was assumed for times without one (None if nothing was assumed)."""
+    for to in (INSTANT, LOCAL_TIME):
+        if _mostly(times(column.text[:1], to)) and (found := _all_iso(column.text, to)) is not None:
+            instants, local = (found, None) if to == INSTANT else (pa.nulls(len(found), INSTANT), found)
+            break
+    else:
+        instants = _unix(column.text)
+        text = _iso(layout, pc.if_else(instants.is_null(), column.text, None), lines)
+        instants, local = pc.coalesce(instants, times(text, INSTANT)), times(text, LOCAL_TIME)
+    if local is None or local.null_count == len(local):
+        return instants, None
+    if zone is None or column.named_utc:
+        return pc.coalesce(instants, local.cast(INSTANT)), None if column.named_utc else "UTC"
+    return pc.coalesce(instants, _localise(layout, local, lines, zone)), zone.key
+
+
+def _all_iso(text: pa.Array, to: pa.DataType) -> pa.Array | None:
+    try:
+        return text.cast(to)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _sample(column: TimeColumn) -> pa.Array:
+    return column.text[:1000].drop_null()[:50]
+
+
+def _mostly(parsed: pa.Array) -> bool:
+    return parsed.null_count < len(parsed) / 2
+
+
+def _unix(text: pa.Array) -> pa.Array:
+    """Seconds, or thousandths, millionths or billionths of them: only one unit gives a year of the station's life."""
+    digits = matching(text, r"\d{9,19}(?:[.,]\d+)?|\d[.,]\d{9,}[eE]\+?\d\d?")
+    number = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
+    micros = np.full(len(number), np.nan)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        fits = (number >= UNIX_YEARS[0] * per_second) & (number < UNIX_YEARS[1] * per_second)
+        micros[fits] = np.round(number[fits] * (1e6 / per_second))
+    return pa.array(micros, from_pandas=True).cast(pa.int64(), safe=False).cast(INSTANT)
+
+
+def _iso(layout: Layout, text: pa.Array, lines: np.ndarray) -> pa.Array:
+    def to_microseconds(values: pa.Array) -> pa.Array:
+        return iso_text(pc.replace_substring_regex(values, r"(\.\d{6})\d+", r"\1"), None)
+
+    clear = fill_unread(text, iso_text(text, layout.options.dates), to_microseconds)
+    if layout.options.dates or clear.null_count == text.null_count:
+        return clear
+    left = unread(text, clear)
+    day_first, month_first = (iso_text(text.filter(left), order) for order in ORDERS)
+    # A day above 12 settles the order, unless days above 12 stand in both places.
+    if unread(day_first, month_first).true_count and not unread(month_first, day_first).true_count:
+        return pc.replace_with_mask(clear, left, day_first)
+    settled = unread(month_first, day_first).true_count and not unread(day_first, month_first).true_count
+    if settled or day_first.equals(month_first):
+        return pc.replace_with_mask(clear, left, month_first)
+    first = pc.indices_nonzero(left).filter(pc.coalesce(day_first, month_first).is_valid())[0].as_py()
+    raise CsvError(
+        f"{layout.path}, line {lines[first]}: the file does not settle whether dates like {text[first].as_py()!r} "
+        "begin with the day or the month. Pass --dates day-first or --dates month-first."
+    )
+
+
+def _localise(layout: Layout, local: pa.Array, lines: np.ndarray, zone: ZoneInfo) -> pa.Array:
+    clock = pd.DatetimeIndex(local.to_numpy(zero_copy_only=False))
+    instants = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    unclear = np.flatnonzero(instants.isna() & clock.notna())
+    if len(unclear):
+        try:  # when clocks go back an hour comes twice, and the order of the rows shows which is which
+            instants = clock.tz_localize(zone, ambiguous="infer")
+        except ValueError:
+            raise CsvError(
+                f"{layout.path}, line {lines[unclear[0]]}: {clock[unclear[0]]} came twice or not at all in {zone.key}, "
+                "as the clocks changed. Check --tz, or write that hour's offset after its times, as in 02:30:00+01:00."
+            ) from None
+    return pa.array(instants.tz_convert("UTC"), INSTANT)

@@ -1,0 +1,74 @@
+"""A user's own CSV file into a table."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.batch import Batch
+from etl_workbook.etl.csv_layout import CsvOptions, find_layout
+from etl_workbook.etl.csv_names import column_names, find_column
+from etl_workbook.etl.csv_reader import CsvFile
+from etl_workbook.etl.database import connect
+from etl_workbook.etl.ledger import Run
+from etl_workbook.etl.loader import Mode, load
+from etl_workbook.etl.table import Table
+
+
+def ingest_csv(
+    path: str | os.PathLike[str],
+    database_url: str,
+    table: str,
+    *,
+    key: Sequence[str] = (),
+    append: bool = False,
+    replace: bool = False,
+    text: Sequence[str] = (),
+    null: Sequence[str] = (),
+    allow_shrink: bool = False,
+    options: CsvOptions | None = None,
+) -> tuple[Run, list[str]]:
+    """Upsert by `key`, or else append, unless the table holds this file already. Returns the counts and some notes."""
+    if append and (key or replace):
+        raise WorkbookError("--append adds every row, so it goes with neither --key nor --replace. Choose one.")
+    file = Path(path)
+    layout = find_layout(file, options or CsvOptions())
+    if key:
+        names = column_names(layout, _columns_of(database_url, table))
+        key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
+    with file.open("rb") as content:
+        fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
+    mode: Mode = "refresh" if replace else "upsert" if key else "append"
+    notes: list[str] = []
+
+    def rows(target: Table) -> Iterator[Batch] | None:
+        if mode == "append" and any(earlier.fingerprint == fingerprint for earlier in target.held):
+            return None
+        if mode == "append" and not append and any(earlier.source == file.name for earlier in target.held):
+            raise WorkbookError(
+                f"{target.full_name} already holds a different {file.name}. Say what is meant: --key COLUMN updates "
+                "rows and adds new ones, --append adds every row, --replace swaps the table's rows for the file's."
+            )
+        reader = CsvFile(file, options, key=key, text=text, null=null, existing=target.columns)
+        notes.extend(reader.notes)
+        return reader.batches()
+
+    run = load(
+        rows,
+        database_url,
+        table,
+        mode=mode,
+        key=key,
+        source=file.name,
+        fingerprint=fingerprint,
+        allow_shrink=allow_shrink,
+    )
+    return run, notes
+
+
+def _columns_of(database_url: str, table: str) -> list[str]:
+    """The loader needs the key as the table spells it, which may not be as the file does."""
+    with connect(database_url) as database:
+        query = "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0"
+        return [name for (name,) in database.query(query, Table(database, table).sql)]

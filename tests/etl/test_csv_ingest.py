@@ -1,0 +1,130 @@
+import csv
+from contextlib import closing
+from datetime import UTC, datetime
+from decimal import Decimal
+from uuid import uuid4
+
+import psycopg2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from etl_workbook import postgres
+from etl_workbook.errors import WorkbookError
+from etl_workbook.pipelines.csv_file import ingest_csv
+
+
+@pytest.fixture(scope="module")
+def url(server_url):
+    with postgres.scratch_database(server_url) as url:
+        yield url
+
+
+def query(url, sql):
+    with closing(psycopg2.connect(url)) as connection, connection, connection.cursor() as cursor:
+        cursor.execute(sql)
+        return cursor.fetchall() if cursor.description else None
+
+
+class Target:
+    def __init__(self, url, folder):
+        self.url, self.folder, self.name = url, folder, f"t{uuid4().hex}"
+
+    def ingest(self, content, file="file.csv", **arguments):
+        (self.folder / file).write_text(content, encoding="utf-8")
+        return ingest_csv(self.folder / file, self.url, self.name, **arguments)[0]
+
+    def rows(self):
+        return query(self.url, f"SELECT * FROM {self.name} ORDER BY 1, 2")
+
+
+@pytest.fixture
+def table(url, tmp_path):
+    return Target(url, tmp_path)
+
+
+def test_with_a_key_it_upserts_and_never_deletes(table):
+    table.ingest("Item ID,name\n1,a\n2,b\n3,c\n", key=["Item ID"])
+    run = table.ingest("name,item_id\nB,2\nc,3\nx,4\nd,4\n", key=["Item ID"])
+    assert (run.inserted, run.updated, run.unchanged, run.duplicates, run.deleted) == (1, 1, 1, 1, 0)
+    assert table.rows() == [(1, "a"), (2, "B"), (3, "c"), (4, "d")]
+
+
+def test_empty_keys_ragged_rows_and_nul_are_quarantined(table):
+    good = "".join(f"{n},x\n" for n in range(100))
+    run = table.ingest(f"id,name\n{good},keyless\n200,x,extra\n201,a\0b\n", key=["id"])
+    assert (run.extracted, run.inserted, run.quarantined) == (103, 100, 3)
+    kept = str(query(table.url, f"SELECT original FROM etl.quarantine WHERE table_name = 'public.{table.name}'"))
+    assert all(word in kept for word in ("keyless", "extra", "201"))
+
+
+def test_without_a_key_a_file_is_appended_once(table):
+    content = "a,b\n1,x\n1,x\n"
+    table.ingest(content)
+    assert table.ingest(content).status == "skipped"
+    assert table.ingest(content, file="copy.csv").status == "skipped"
+    table.ingest("b,a\ny,2\n", file="next.csv")
+    assert table.rows() == [(1, "x"), (1, "x"), (2, "y")]
+
+
+def test_a_changed_file_under_a_loaded_name_must_say_what_it_means(table):
+    table.ingest("a,b\n1,x\n")
+    with pytest.raises(WorkbookError, match="--key.*--append.*--replace"):
+        table.ingest("a,b\n2,y\n")
+    table.ingest("a,b\n2,y\n", append=True)
+    assert table.rows() == [(1, "x"), (2, "y")]
+    table.ingest("a,b\n3,z\n", replace=True)
+    assert table.rows() == [(3, "z")]
+    assert table.ingest("a,b\n1,x\n", append=True).inserted == 1
+
+
+def test_a_second_file_takes_the_tables_types(table):
+    table.ingest("id,code,price,n\n1,A7,1.5,5\n")
+    table.ingest("id,code,price,n\n2.0,1.50,2,\n", file="second.csv")
+    assert table.rows() == [(1, "A7", 1.5, 5), (2, "1.50", 2.0, None)]
+    with pytest.raises(WorkbookError, match="line 3: '007' does not fit the table's column n, which is bigint"):
+        table.ingest("id,code,price,n\n3,a,1,1\n4,b,1,007\n", file="third.csv")
+    assert len(table.rows()) == 2
+
+
+def test_a_table_made_by_hand_keeps_its_names_and_types(table):
+    query(table.url, f'CREATE TABLE {table.name} ("Item ID" integer PRIMARY KEY, price numeric(6, 2), at timestamp)')
+    table.ingest("item id;Price;At\n1;19,90;25.03.2026 10:00\n", key=["item_id"])
+    assert table.rows() == [(1, Decimal("19.90"), datetime(2026, 3, 25, 10))]
+
+
+def test_the_command(workbook, url, tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_bytes("Sales\r\nID;Town;When\r\n1;Köln;03/04/2026 10:00\r\n".encode("cp1252"))
+    arguments = ["ingest", "csv", path, "--table", "raw.sales", "--key", "ID", "--encoding", "cp1252"]
+    environment = {"WORKBOOK_DATABASE_URL": url, "TZ": "Asia/Jakarta"}
+    refused = workbook(*arguments, env=environment)
+    assert refused.returncode == 1 and "--dates" in refused.stderr and "Traceback" not in refused.stderr
+    assert "1 inserted" in workbook(*arguments, "--dates", "day-first", env=environment).stdout
+    assert query(url, "SELECT * FROM raw.sales") == [(1, "Köln", datetime(2026, 4, 3, 10, tzinfo=UTC))]
+
+
+COLUMNS = [
+    st.integers(-(2**63), 2**63 - 1),
+    st.integers(-(10**30), 10**30),
+    st.floats(-1e300, 1e300).filter(lambda number: number == 0 or abs(number) > 1e-300),
+    st.decimals(-(10**12), 10**12, places=20).map(lambda number: format(number, "f")),
+    st.booleans(),
+    st.dates(),
+    st.datetimes(timezones=st.just(UTC)),
+    st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=8).map(lambda text: f" x{text}"),
+]
+
+
+@given(st.lists(st.tuples(*(st.none() | values for values in COLUMNS)), min_size=1, max_size=6))
+def test_what_is_written_reads_back_equal(url, tmp_path_factory, rows):
+    table = Target(url, tmp_path_factory.getbasetemp())
+    rows = [(n, *row) for n, row in enumerate(rows)]
+    with (table.folder / "any.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([list("nabcdefgh"), *rows])
+    ingest_csv(table.folder / "any.csv", url, table.name, key=["n"])
+
+    def exact(row):
+        return [None if value is None else Decimal(str(value)) for value in row[:5]] + list(row[5:])
+
+    assert list(map(exact, table.rows())) == list(map(exact, rows))
