@@ -1,0 +1,171 @@
+"""Ask an API for JSON: always with a time-out, retrying only what may succeed next time."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+from urllib.parse import parse_qsl, urlsplit
+
+import requests
+import tenacity
+import urllib3
+
+from etl_workbook.errors import WorkbookError
+
+log = logging.getLogger(__name__)
+WORTH_RETRYING = {408, 425, 429, 500, 502, 503, 504}
+LOOPBACK = {"127.0.0.1", "::1", "localhost"}
+
+
+class FetchError(WorkbookError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class _Passing(FetchError):
+    """A fault that may be gone on the next attempt."""
+
+    retry_after = 0.0
+
+
+class Answer(NamedTuple):
+    body: bytes
+    json: Any
+    origin: str  # "practice", or the host's name
+
+
+@dataclass
+class Client:
+    token: str | None = field(default=None, repr=False)  # sent as `Authorization: Bearer`
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    timeout: float = 15  # seconds of silence; a whole answer may take twenty times that
+    attempts: int = 5
+    backoff: float = 0.5  # the first pause in seconds, doubled each time
+    longest_wait: float = 120  # a longer Retry-After fails the run at once
+    largest_answer: int = 256 * 2**20
+    _session: requests.Session = field(default_factory=requests.Session, init=False, repr=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._session.close()
+
+    def get(self, url: str, params: Mapping[str, Any] | None = None) -> Answer:
+        """`params` replace any of the same name in the URL."""
+        params = params or {}
+        address, _, query = url.partition("#")[0].partition("?")
+        pairs = [pair for pair in parse_qsl(query, keep_blank_values=True) if pair[0] not in params]
+        backoff = tenacity.wait_exponential(self.backoff, self.longest_wait) + tenacity.wait_random(0, self.backoff / 2)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_Passing),
+            stop=tenacity.stop_after_attempt(self.attempts),
+            wait=lambda state: max(backoff(state), _fault(state).retry_after),
+            before_sleep=lambda state: log.warning("%s. Trying again in %.1f s.", _fault(state), state.upcoming_sleep),
+            reraise=True,
+        )
+        try:
+            return retrying(self._get_once, address, [*pairs, *params.items()])
+        except _Passing as fault:
+            message = f"{fault}. Gave up after {self.attempts} attempts: check the address, or try again later."
+            raise FetchError(message, fault.status) from None
+
+    def _get_once(self, url: str, params: list[tuple[str, Any]]) -> Answer:
+        where, headers = shown(url), {**self.headers, **self._authorization(url)}
+        # The libraries' own messages are left out: they quote the query and headers, which may hold a key.
+        try:
+            with self._session.get(url, params=params, headers=headers, timeout=self.timeout, stream=True) as response:
+                body = self._read(response, where)
+        except requests.exceptions.SSLError:
+            raise FetchError(f"No trusted connection could be made to {where}. Check the address.") from None
+        except (requests.Timeout, urllib3.exceptions.TimeoutError):
+            raise _Passing(f"{where} was silent for {self.timeout:g} s") from None
+        except requests.ConnectionError:
+            raise _Passing(f"Could not reach {where}") from None
+        except urllib3.exceptions.HTTPError:
+            raise _Passing(f"The answer from {where} was cut off") from None
+        except requests.RequestException as error:
+            raise FetchError(f"Cannot ask {where} ({type(error).__name__}). Check the address and headers.") from None
+        self._check_status(response, body, where)
+        try:
+            parsed = json.loads(body)
+        except (ValueError, RecursionError) as error:
+            if isinstance(error, ValueError) and body.lstrip()[:1] in b"[{":
+                raise _Passing(f"The answer from {where} was cut off, or is broken JSON") from None
+            raise FetchError(
+                f"{where} did not answer with JSON. It said: {excerpt(body)}. Check the address, or try again later."
+            ) from None
+        origin = "practice" if "X-Practice-Api" in response.headers else str(urlsplit(url).hostname)
+        return Answer(body, parsed, origin)
+
+    def _authorization(self, url: str) -> dict[str, str]:
+        if not self.token:
+            return {}
+        if not re.fullmatch(r"[!-~]+", self.token):
+            raise FetchError("The API key holds a space, a line break or a character beyond ASCII. Copy it again.")
+        if urlsplit(url).scheme != "https" and urlsplit(url).hostname not in LOOPBACK:
+            raise FetchError(f"An API key is never sent unencrypted. Use https:// for {shown(url)}.")
+        return {"Authorization": f"Bearer {self.token}"}
+
+    def _read(self, response: requests.Response, where: str) -> bytes:
+        # requests' time-out is for each read, so a server that sends a byte now and then would never trip it.
+        deadline, parts, size = time.monotonic() + 20 * self.timeout, [], 0
+        while part := response.raw.read1(2**20, decode_content=True):
+            parts.append(part)
+            size += len(part)
+            if size > self.largest_answer:
+                raise FetchError(f"The answer from {where} is over {self.largest_answer:,} bytes. Ask for less.")
+            if time.monotonic() > deadline:
+                raise FetchError(f"The answer from {where} took over {20 * self.timeout:g} s. Ask for less.")
+        body = b"".join(parts)
+        # Some servers echo the key. A very short one could be part of the data, so only refusals lose that.
+        if self.token and (len(self.token) >= 8 or not response.ok):
+            for spelling in (self.token, json.dumps(self.token)[1:-1].replace("/", "\\/")):
+                body = body.replace(spelling.encode("ascii"), b"***")
+        return body
+
+    def _check_status(self, response: requests.Response, body: bytes, where: str) -> None:
+        status = response.status_code
+        if status == 200:
+            return
+        message = f"{where} answered with status {status}: {excerpt(body)}"
+        if status not in WORTH_RETRYING:
+            cure = "Check the API key and its quota" if status in (401, 403) else "Check the address and parameters"
+            raise FetchError(f"{message}. {cure}.", status)
+        fault = _Passing(message, status)
+        fault.retry_after = _retry_after(response.headers.get("Retry-After", ""))
+        if fault.retry_after > self.longest_wait:
+            raise FetchError(f"{message}. It asks for a wait of over {self.longest_wait:g} s. Try later.", status)
+        raise fault
+
+
+def _fault(state: tenacity.RetryCallState) -> Any:
+    return state.outcome and state.outcome.exception()
+
+
+def _retry_after(header: str) -> float:
+    """Seconds to wait. A header that is neither seconds nor a date leaves it to the back-off."""
+    try:
+        return urllib3.Retry().parse_retry_after(re.sub(r"^(\d+)\.\d+$", lambda m: str(int(m[1]) + 1), header))
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def shown(url: str) -> str:
+    """The URL for a message: without the password or query that it may hold."""
+    found = re.fullmatch(
+        r"(https?://)(?:[^/?#]*@)?((?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/[^?#]*)?)([?#].*)?", url, re.I
+    )
+    if not found:
+        raise FetchError("That is not a web address. It should look like https://host/path.")
+    return found[1] + found[2]
+
+
+def excerpt(body: bytes) -> str:
+    """The start of an answer, as one line that is safe to print."""
+    text = " ".join(body[:2000].decode("utf-8", "replace").split())
+    return "".join(filter(str.isprintable, text[:300])) or "nothing"

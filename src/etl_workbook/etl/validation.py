@@ -1,0 +1,82 @@
+"""Check records against a Pydantic model, a page at a time. A bad record is set aside with its reason."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model, field_validator
+from pydantic_core import to_jsonable_python
+
+from etl_workbook.etl.batch import REPAIR, Batch, reject, screen
+from etl_workbook.etl.columns import CONVERSION_ERRORS
+from etl_workbook.etl.models import to_arrow
+from etl_workbook.etl.paging import Page
+
+
+def validate(pages: Iterable[Page | list], model: type[BaseModel], key: str | Sequence[str] = ()) -> Iterator[Batch]:
+    """A batch for each page (a `Page`, or a list of records). Give the table's key if the load is a snapshot."""
+    key = [key] if isinstance(key, str) else key
+    for page in pages:
+        batch = _validate(page.records if isinstance(page, Page) else page, model, key)
+        batch.origin = page.origin if isinstance(page, Page) else None
+        yield batch
+
+
+def _validate(records: list, model: type[BaseModel], key: Sequence[str]) -> Batch:
+    checked = _page_adapter(model).validate_python(records)
+    good = [place for place, result in enumerate(checked) if isinstance(result, model)]
+    try:
+        rows = to_arrow(model, [checked[place] for place in good])
+    except CONVERSION_ERRORS:  # valid, and still more than a column can hold
+        good = [place for place in good if not _fault(records[place], model)]
+        rows = to_arrow(model, [checked[place] for place in good])
+    bad = [records[place] for place in sorted(set(range(len(records))).difference(good))]
+    rejected = [reject(record, _fault(record, model), _readable_key(record, model, key)) for record in bad]
+    batch = screen(Batch(rows, rejected), key, [records[place] for place in good])
+    if REPAIR in rows.column_names:
+        batch.repaired = batch.rows.num_rows - batch.rows[REPAIR].null_count
+    return batch
+
+
+@cache
+def _page_adapter(model: Any) -> TypeAdapter:
+    # A record that is no valid model comes back as it was, so one bad record does not cost the page.
+    return TypeAdapter(list[Annotated[model | Any, Field(union_mode="left_to_right")]])
+
+
+def _fault(record: Any, model: type[BaseModel]) -> str:
+    """What is wrong with a record, in words. Empty if nothing is."""
+    try:
+        to_arrow(model, [model.model_validate(record)])
+    except ValidationError as error:
+        return "; ".join(
+            f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg'].removeprefix('Value error, ')}"
+            + ("" if fault["type"] == "missing" else f" (got {reprlib.repr(fault['input'])})")
+            for fault in error.errors(include_url=False)
+        )
+    except CONVERSION_ERRORS as error:
+        return f"a value does not fit its column: {error}"
+    return ""
+
+
+def _readable_key(record: Any, model: type[BaseModel], key: Sequence[str]) -> dict[str, Any]:
+    readable = {}
+    for name in set(key) & set(model.model_fields):
+        with suppress(ValidationError):
+            readable[name] = to_jsonable_python(getattr(_one_field(model, name).model_validate(record), name))
+    return readable
+
+
+@cache
+def _one_field(model: type[BaseModel], name: str) -> type[BaseModel]:
+    """The model cut down to one field, which it reads and cleans as before."""
+    validators: dict[str, Any] = {
+        label: field_validator(name, mode=validator.info.mode)(staticmethod(validator.func))  # type: ignore[call-overload]
+        for label, validator in model.__pydantic_decorators__.field_validators.items()
+        if {name, "*"} & set(validator.info.fields)
+    }
+    field: dict[str, Any] = {name: (model.model_fields[name].annotation, model.model_fields[name])}
+    config: Any = {**model.model_config, "extra": "ignore"}
+    return create_model(model.__name__, __config__=config, __validators__=validators, **field)
