@@ -46,7 +46,7 @@ def test_a_day_with_a_gap_and_a_repeat(workbook, log_at):
     }
 
 
-@pytest.mark.parametrize("seconds", [[0], [0, 1, 2], range(0, 86400, 3600)])
+@pytest.mark.parametrize("seconds", [[5], [0, 1, 2], range(0, 86400, 3600)])
 def test_a_short_or_sparse_log_gets_no_figures(log_at, seconds):
     found = facts(summarise(read_log(log_at(seconds))))
     assert "too short or sparse" in found["Speed"] and "too short or sparse" in found["Period"]

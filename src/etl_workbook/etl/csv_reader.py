@@ -58,10 +58,10 @@ class CsvFile:
                 survey = self._surveys[name]
                 if survey.best:
                     columns[name] = survey.best.parse(values)
-                elif survey.first:
+                elif not survey.first and name in self._existing:
+                    columns[name] = pa.nulls(len(values))  # which fits any type
+                elif survey.first or written:  # with no name and no values, it is only a stray separator
                     columns[name] = values
-                elif written:  # an empty column fits any type; one with no name either is a stray separator
-                    columns[name] = pa.nulls(len(values))
             problem = f"the row does not have {len(self.names)} values"
             rejected = [reject(cells, f"{problem} (got {len(cells)} on line {line})") for line, cells in block.ragged]
             yield Batch(pa.table(columns), rejected)

@@ -51,7 +51,7 @@ def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | 
     if '"' in text and (layout.spaced or not _well_quoted(text, layout.separator)):
         return None
     names = [str(position) for position in range(len(layout.header))]
-    data = text.encode("utf-8")
+    data = text.encode("utf-8-sig")  # Arrow drops a leading byte-order mark: let it be ours, not part of a value
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),

@@ -50,6 +50,7 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
     instants, assumed_zone = read_times(layout, time, lines, zone)
     latitude, longitude = (_degrees(layout, columns[place], what) for what, place in places.items())
     _refuse_other_headers(layout, [columns[place] for place in places.values()], lines, np.isnan(latitude), ragged)
+    _refuse_swapped(layout, latitude, longitude, lines)
 
     faults = [
         (np.asarray(instants.is_null()), time.text, "is not a time such as 2026-02-17 20:20:22"),
@@ -66,7 +67,6 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
     good = ~np.any([bad for bad, _, _ in faults], axis=0)
     if not good.any():
         raise CsvError(f"{layout.path} holds no position that can be read; {first_skipped}.")
-    _refuse_swapped(layout, latitude, longitude, lines)
 
     positions, repeats, conflicting = _in_order(instants.filter(good), latitude[good], longitude[good])
     skipped = int((~good).sum()) + len(ragged)
