@@ -6,6 +6,7 @@ from etl_workbook.postgres.databases import (
     create_database,
     drop_database,
     scratch_database,
+    settings,
     sqlalchemy_url,
     with_database,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "drop_database",
     "learner_server",
     "scratch_database",
+    "settings",
     "short_lived_url",
     "sqlalchemy_url",
     "temporary_server",

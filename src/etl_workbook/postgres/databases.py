@@ -11,6 +11,7 @@ import psutil
 import psycopg2
 from psycopg2 import errors, sql
 from psycopg2.extensions import cursor as Cursor
+from psycopg2.extensions import parse_dsn
 
 from etl_workbook.errors import WorkbookError
 
@@ -39,6 +40,13 @@ def sqlalchemy_url(url: str) -> str:
 
 def with_database(url: str, name: str) -> str:
     return "postgresql://{server}/{name}{options}".format(name=name, **_parts(url))
+
+
+def settings(url: str) -> dict[str, str]:
+    """The URL as the five environment variables that the standalone scripts read."""
+    given = {"user": "", "password": "", "host": "localhost", "port": "5432"} | parse_dsn(plain_url(url))
+    named = {f"POSTGRES_{part.upper()}": given[part] for part in ("user", "password", "host", "port")}
+    return named | {"POSTGRES_DB": given.get("dbname", "")}
 
 
 @contextlib.contextmanager

@@ -1,0 +1,1 @@
+"""Each module holds a lesson's `Parameters` and its exercises."""

@@ -1,0 +1,21 @@
+import click
+
+
+@click.group()
+def command() -> None:
+    """Reach your PostgreSQL from other programs."""
+
+
+@command.command()
+@click.argument("lesson", required=False)
+def url(lesson: str | None) -> None:
+    """Print the URL of a lesson's database, or of the one that `ingest` fills.
+
+    Starts the server if need be. The URL holds your password.
+    """
+    from etl_workbook import postgres
+    from etl_workbook.course import catalog, workspace
+
+    entry = catalog.find(lesson) if lesson else None
+    server = postgres.default_url()
+    click.echo(postgres.create_database(server, workspace.database_name(server, entry.slug)) if entry else server)

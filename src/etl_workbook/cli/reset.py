@@ -1,0 +1,11 @@
+import click
+
+
+@click.command()
+@click.argument("lesson")
+def command(lesson: str) -> None:
+    """Start a lesson afresh, keeping a backup of your work."""
+    from etl_workbook.course import catalog, reset
+
+    for line in reset.reset(catalog.find(lesson), catalog.notebooks_folder()):
+        click.echo(line)

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+@click.option("-p", "--parameter", "given", nargs=2, multiple=True, metavar="NAME VALUE", help="Set a parameter.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="runs", show_default=True)
+def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path) -> None:
+    """Run the solved notebooks, and save them as pages to read."""
+    import contextlib
+    from collections import Counter
+
+    from etl_workbook.course import catalog, execution, jobs, site
+
+    entries = catalog.select(lessons)
+    planned = jobs.plan(entries, dict(given))
+    pages = site.Site(out, entries)
+    # Lessons that are told to share one database take turns.
+    keep = bool(dict(given).get("database"))
+    with execution.server_for_run(keep), contextlib.closing(execution.run_all(planned, together=not keep)) as runs:
+        for run in runs:
+            pages.add(run)
+            click.echo(f"{run.status:8}{run.entry.name} ({run.seconds:.1f} s)")
+            if run.status == "skipped":
+                click.echo(run.reason)
+            elif run.status == "failed":
+                click.echo(f"It stopped at {run.reason}\nThe notebook, as far as it ran: {out / run.entry.notebook}")
+    counts = Counter(run.status for run in pages.runs)
+    click.echo(f"{', '.join(f'{count} {status}' for status, count in counts.items())}. To read: {out / 'index.html'}")
+    raise SystemExit(bool(counts["failed"]))

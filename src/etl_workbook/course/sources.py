@@ -1,0 +1,53 @@
+"""Where a lesson's data comes from when it is not the practice API."""
+
+import os
+
+import requests
+
+from etl_workbook import services
+from etl_workbook.errors import WorkbookError
+
+BACK_TO_PRACTICE = 'Set source = "practice" to carry on offline.'
+# The smallest question that each service will answer.
+PROBES = {
+    "universities": {"country": "Iceland"},
+    "countries": {"fields": "cca3"},
+    "countries_v5": {"limit": "1"},
+    "schools": {"page": "1", "perPage": "1"},
+    "persons": {"_quantity": "1"},
+}
+
+
+def outside_url(source: str, service: str) -> str:
+    return services.LIVE[service] if source == "live" else source + services.PATHS[service]
+
+
+def require_answer(source: str, service: str) -> None:
+    """Say at the start of a lesson that its service is down, rather than by a traceback halfway through."""
+    url = outside_url(source, service)
+    key = os.environ.get("RESTCOUNTRIES_API_KEY") if service == "countries_v5" else None
+    if service == "countries" and source == "live":
+        raise WorkbookError(
+            "This lesson reads version 3.1 of REST Countries, which the live service has retired "
+            f"(lesson 09 moves to its successor). {BACK_TO_PRACTICE}"
+        )
+    try:
+        headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
+        response = requests.get(url, params=PROBES.get(service), headers=headers, timeout=15)
+        response.raise_for_status()
+        answer = response.json() if service != "celestrak" else None
+    except requests.Timeout:
+        problem = "did not answer within 15 seconds"
+    except requests.HTTPError:
+        problem = f"answered with status {response.status_code}"
+        if service == "countries_v5" and response.status_code == 401:
+            problem += ": put your key in the environment variable RESTCOUNTRIES_API_KEY"
+    except requests.JSONDecodeError:
+        problem = "answered with something that is not JSON"
+    except requests.RequestException:
+        problem = "cannot be reached: it is down, or this computer is offline"
+    else:
+        if not (isinstance(answer, dict) and answer.get("success") is False):
+            return
+        problem = f"answered with an error, {answer.get('errors')}"
+    raise WorkbookError(f"The {service} API at {url} {problem}. {BACK_TO_PRACTICE}")

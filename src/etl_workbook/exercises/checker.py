@@ -1,0 +1,65 @@
+"""Find a learner's answer, run its check, and give one of three verdicts."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from etl_workbook.errors import WorkbookError
+from etl_workbook.exercises.blanks import is_blank
+from etl_workbook.exercises.calling import describe_error, steady
+from etl_workbook.exercises.trial import NotYet, Trial
+
+Verdict = Literal["not tried", "not yet", "right"]
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    summary: str = ""
+    details: str = ""
+    mistake: str | None = None
+
+
+def run_check(trial: Trial, namespace: Mapping[str, Any], folder: Path) -> Result:
+    """Check the answer that is in the notebook's namespace or, for a file, in the lesson's folder."""
+    name = trial.exercise.name
+    answer = folder / name if trial.exercise.is_file else namespace.get(name, ...)
+    if is_blank(answer):
+        return Result("not tried", "Replace the `...` with your code, run that cell, then run this one again.")
+    try:
+        # In the scratch folder, a file name typed into an answer cannot overwrite the learner's own file.
+        with contextlib.chdir(trial.folder), _no_new_figures():
+            _check(trial, answer)
+    except NotYet as failure:
+        trial.rearm()
+        details = steady(failure.details).replace(str(trial.folder), "...")
+        return Result("not yet", steady(failure.summary), details, failure.mistake)
+    return Result("right")
+
+
+def _check(trial: Trial, answer: Any) -> None:
+    try:
+        trial.exercise.check(trial, answer)
+    except (NotYet, WorkbookError):
+        raise
+    except Exception as error:  # an answer of a shape that the check did not foresee
+        trial.fail(
+            "The check could not use what your code produced. Compare it with what the exercise asks for.",
+            describe_error(error),
+        )
+
+
+@contextlib.contextmanager
+def _no_new_figures() -> Iterator[None]:
+    """Close figures that an answer draws on the check's data, which Jupyter would otherwise show."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    before = set(pyplot.get_fignums()) if pyplot else set()
+    try:
+        yield
+    finally:
+        if pyplot:
+            for number in set(pyplot.get_fignums()) - before:
+                pyplot.close(number)
