@@ -84,7 +84,7 @@ def load(frame: pd.DataFrame, engine: Engine) -> int:
     """Replace the rows of the frame's country in one transaction. Return how many it now has."""
     if frame.empty:
         raise IngestionError("There are no rows to load.")
-    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")  # a missing value is NULL, not NaN
+    rows: list = frame.astype(object).where(frame.notna(), None).to_dict("records")  # missing is NULL, not NaN
     with engine.begin() as connection:
         # Runs take turns. Otherwise two could both delete, then both insert.
         connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('raw.universities_bronze'))"))

@@ -136,8 +136,10 @@ def main(argv: list[str] | None = None) -> int:
         parser.error("--count must be 0 or more, and --interval from 0 to 86400")
     if args.output.is_dir() or not os.access(args.output.parent, os.W_OK):
         parser.error(f"cannot write {args.output}: name a file in a folder that exists and is yours")
-    handlers = [logging.StreamHandler(), logging.FileHandler(f"{args.output}.log", encoding="utf-8")]
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=handlers)
+    console, log_file = logging.StreamHandler(), logging.FileHandler(f"{args.output}.log", encoding="utf-8")
+    logging.basicConfig(
+        level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[console, log_file]
+    )
 
     source = ""
     try:

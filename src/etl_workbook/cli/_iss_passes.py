@@ -12,6 +12,13 @@ FORMATS = ["table", "csv", "ics"]
 CHART_SUFFIXES = [".pdf", ".png", ".svg"]
 
 
+def _iso_date(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise click.BadParameter(f"write {text!r} as YYYY-MM-DD, the one order that cannot be misread.") from None
+
+
 @click.command("passes")
 @click.option("--lat", type=float, required=True, help="Degrees north; south is negative.")
 @click.option("--lon", type=float, required=True, help="Degrees east; west is negative.")
@@ -19,7 +26,7 @@ CHART_SUFFIXES = [".pdf", ".png", ".svg"]
 @click.option(
     "--from",
     "start",
-    type=datetime.fromisoformat,
+    type=_iso_date,
     metavar="YYYY-MM-DD",
     help="The first day, in that zone. A time may follow: 2026-02-15T18:00.  [default: now]",
 )

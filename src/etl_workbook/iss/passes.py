@@ -45,6 +45,8 @@ class Place:
     def local(self, moment: str | date) -> pd.Timestamp:
         """The moment on this place's clock. One that names no zone is taken to be on it already."""
         stamp = pd.Timestamp(moment)
+        if not 1957 <= stamp.year <= 2056:
+            raise WorkbookError(f"Check the year {stamp.year}: element sets can only cover 1957 to 2056.")
         if stamp.tz:
             return stamp.tz_convert(self.tz)
         return stamp.tz_localize(self.tz, ambiguous=True, nonexistent="shift_forward")

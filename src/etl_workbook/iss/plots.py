@@ -69,7 +69,7 @@ def plot_log(positions: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(11, 8.5))
     world, timeline = figure.add_axes((0.08, 0.36, 0.82, 0.58)), figure.add_axes((0.08, 0.08, 0.82, 0.21))
     draw_world(world)
-    days = dates.date2num(pd.DatetimeIndex(positions["timestamp"]).values)
+    days = dates.date2num(positions["timestamp"].dt.tz_convert(None).to_numpy())
     if days[-1] - days[0] > MOST_DAYS_AS_LINE and len(positions) > MOST_POSITIONS_AS_LINE:
         _draw_densities(figure, world, timeline, positions, days)
     else:

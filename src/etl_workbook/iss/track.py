@@ -23,7 +23,7 @@ def distance_km(lat1: ArrayLike, lon1: ArrayLike, lat2: ArrayLike, lon2: ArrayLi
 
 
 def unix_seconds(timestamps: pd.Series | pd.DatetimeIndex) -> NDArray[np.float64]:
-    return (pd.DatetimeIndex(timestamps).values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return (pd.DatetimeIndex(timestamps).tz_convert(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 
 def gaps(timestamps: pd.Series) -> NDArray[np.bool_]:
