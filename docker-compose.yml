@@ -1,0 +1,43 @@
+# The other route: PostgreSQL and JupyterLab in containers. docs/setup.md has the steps.
+name: etl-workbook
+
+x-workbook: &workbook
+  build: .
+  init: true
+  depends_on:
+    postgres:
+      condition: service_healthy
+  environment:
+    WORKBOOK_HOME: /state
+    WORKBOOK_DATABASE_URL: postgresql://workbook:${POSTGRES_PASSWORD}@postgres:5432/workbook
+  volumes:
+    - ./notebooks:/workbook/notebooks
+    - state:/state
+
+services:
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: workbook
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD=some-letters-and-digits in a file named .env}
+    ports:
+      # Not 5432, where another PostgreSQL may already be.
+      - "127.0.0.1:${POSTGRES_PUBLISHED_PORT:-5433}:5432"
+    volumes:
+      - tables:/var/lib/postgresql/data
+    healthcheck:
+      test: ["CMD", "pg_isready", "--host", "127.0.0.1", "--username", "workbook"]
+      interval: 2s
+      timeout: 3s
+      retries: 30
+
+  lab:
+    <<: *workbook
+    # All of the container's own interfaces; the host publishes it on loopback alone, and it asks for its token.
+    command: ["workbook", "lab", "--no-browser", "--ip=0.0.0.0", "--port=8888"]
+    ports:
+      - "127.0.0.1:8888:8888"
+
+volumes:
+  tables:
+  state:

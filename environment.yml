@@ -1,0 +1,23 @@
+# conda env create -f environment.yml && conda activate etl-workbook && workbook lab
+name: etl-workbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - postgresql>=15
+  - jupyterlab
+  - matplotlib-base
+  - pandas>=3
+  - psycopg2
+  - pydantic
+  - requests
+  - sqlalchemy
+  - pip
+  # The workbook itself, and the rest of what pyproject.toml lists. Airflow is left out where it cannot run.
+  - pip:
+      - --editable .[airflow]
+      - check-jsonschema
+      - hypothesis
+      - playwright
+      - pytest-xdist
