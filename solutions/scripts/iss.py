@@ -74,14 +74,16 @@ def load(frame: pd.DataFrame, path: str | Path) -> int:
         lines = tail.splitlines(keepends=True)[1:]  # the first is the header, or only part of a row
         source = frame["source"].iloc[0]
         torn = lines.pop() if lines and is_half_written(lines[-1], columns, source) else b""
-        recent = [dict(zip(columns, split(line), strict=False)) for line in lines]
-        if others := {row["source"] for row in recent if row.get("source")} - {source}:
-            raise WrongFile(f"it holds positions from {min(others)}, and these are from {source}")
+        last_row = next((split(line) for line in reversed(lines) if line.strip(b", \r\n")), [])
+        other = dict(zip(columns, last_row, strict=False)).get("source")
+        if other and other != source:
+            raise WrongFile(f"it holds positions from {other}, and these are from {source}")
 
         if torn:
             logger.warning("Removing a half-written last line: %r", torn)
             file.truncate(size - len(torn))
-        new = frame[~frame["timestamp"].isin([row.get("timestamp") for row in recent])].drop_duplicates("timestamp")
+        recent = b"".join(lines)
+        new = frame[[stamp.encode() not in recent for stamp in frame["timestamp"]]].drop_duplicates("timestamp")
         newline = "\r\n" if header.endswith(b"\r\n") else "\n"
         text = new[columns].to_csv(index=False, header=not header, lineterminator=newline)
         if tail and not torn and not tail.endswith(b"\n"):

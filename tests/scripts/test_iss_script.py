@@ -142,10 +142,10 @@ def test_other_files_are_refused_untouched(track, path, api, caplog, before, cau
     assert cause in caplog.text
 
 
-def test_an_append_reads_only_the_end_of_a_long_file(iss, path):
-    # Reading it all would meet the other source at the top.
-    path.write_bytes((f"{HEADER}\n2020-01-01 00:00:00,1,2,elsewhere\n" + f"{OLD}\n" * 2000).encode())
-    assert [iss.load(iss.transform(RECORD), path) for _ in range(2)] == [1, 0]
+def test_an_append_looks_back_a_thousand_rows_but_not_through_the_whole_file(iss, path):
+    for rows_since, added in [(1000, 0), (2000, 1)]:
+        path.write_bytes((f"{HEADER}\n{NEW}\n" + f"{OLD}\n" * rows_since).encode())
+        assert iss.load(iss.transform(RECORD), path) == added
 
 
 def test_a_live_service_is_asked_once_a_second_and_not_mixed_with_practice(track, path, plain_server, waits):

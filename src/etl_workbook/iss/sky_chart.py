@@ -38,7 +38,7 @@ def draw_pass(ax: PolarAxes, one: Pass) -> None:
     ax.plot(*_on_chart(one.peak), **PEAK)
 
     just_before_set = one.path.iloc[max(len(one.path) - 5, 0)]
-    colour = BLUE if one.set["visible"] else "0.35"
+    colour = BLUE if just_before_set["visible"] else "0.35"
     arrow = {"arrowstyle": "-|>", "mutation_scale": 20, "color": colour, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", _on_chart(one.set), _on_chart(just_before_set), arrowprops=arrow, annotation_clip=False)
     # A short pass leaves no room for two labels on the same side, so one goes above its point and one below.
