@@ -71,3 +71,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(f"{cell:,.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
     print(flush=True)
+
+
+def print_growth(name: str, rows: int, small: Process, large: Process) -> None:
+    """Print how a command's time and memory grow from a tenth of the rows to all of them."""
+    print_table(
+        [name, f"{rows // 10:,} rows", f"{rows:,} rows", "growth", "at most"],
+        [
+            ["seconds", small.seconds, large.seconds, f"{large.seconds / small.seconds:.2f}x", "12x"],
+            ["peak MB", small.megabytes, large.megabytes, f"{large.megabytes / small.megabytes:.2f}x", "1.5x"],
+        ],
+    )

@@ -36,7 +36,9 @@ class Batch:
 
 def reject(record: Any, reason: str, key: Mapping[str, Any] | None = None) -> Rejected:
     """Set a record aside. `key` is as much of its key as can be read, so that a snapshot can keep its old row."""
-    readable = {name: value for name, value in (key or {}).items() if value is not None and "\0" not in str(value)}
+    readable = {
+        name: part for name, part in (key or {}).items() if part is not None and storable(str(part)) == str(part)
+    }
     original, key_text = (json.dumps(value, ensure_ascii=False, default=str) for value in (record, readable))
     return Rejected(storable(original), storable(reason), storable(key_text))
 

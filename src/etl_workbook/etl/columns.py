@@ -124,25 +124,34 @@ def for_copy(name: str, column: pa.ChunkedArray, existing: str) -> pa.ChunkedArr
 
 
 def _convert(column: pa.ChunkedArray, incoming: str, existing: str) -> pa.ChunkedArray:
-    if types.is_null(column.type):  # a NULL is sent alike for every type
-        return column.cast(pa.string())
-    base = re.sub(r"\(.*\)|\[\]", "", existing)
-    is_list = types.is_list(column.type)
-    if base == "jsonb" and is_list:
-        column, incoming, is_list = pa.chunked_array([as_json(column.to_pylist())]), "jsonb", False
-    sent_as, takes = EXISTING_COLUMNS.get(base, (None, []))
-    no_items = is_list and types.is_null(column.type.value_type)
-    if is_list != existing.endswith("[]") or not (no_items or incoming.removesuffix("[]") in takes):
+    base, limits = re.sub(r"\(.*\)|\[\]", "", existing), [int(limit) for limit in re.findall(r"-?\d+", existing)]
+    sent_as, takes = EXISTING_COLUMNS.get(base, (pa.string(), []))
+    to_array = existing.endswith("[]")
+    if base == "numeric" and limits:  # PostgreSQL would round to these; Arrow refuses to
+        sent_as = pa.decimal256(*limits)
+    if column.null_count == len(column):
+        return pa.chunked_array([pa.nulls(len(column), pa.list_(sent_as) if to_array else sent_as)])
+    if existing == "jsonb" and (column.type == JSON or types.is_list(column.type)):
+        text = column if column.type == JSON else pa.chunked_array([as_json(column.to_pylist())])
+        return pc.binary_join_element_wise("\x01", text.cast(pa.string()), "")  # binary jsonb: a version, then text
+    items = pc.list_flatten(column) if types.is_list(column.type) else column
+    has_items = items.null_count < len(items)
+    if types.is_list(column.type) != to_array or (has_items and incoming.removesuffix("[]") not in takes):
         raise TypeError("the types conflict")
-    if base == "numeric":
-        if limits := re.search(r"\((\d+),(\d+)\)", existing):  # PostgreSQL would round; Arrow refuses
-            sent_as = pa.decimal256(*map(int, limits.groups()))
-        elif types.is_decimal(column.type):
-            return column
-        if not is_list:
-            column = column.cast(pa.string())  # a float's shortest spelling, not its binary expansion
-    if base == "jsonb":  # binary jsonb is a version byte and then the text
-        return pc.binary_join_element_wise("\x01", column.cast(pa.string()), "")
-    if column.type == pa.string():
+    if limits and has_items and _would_be_cut(items, base, limits[0]):
+        raise ValueError("a value would be cut short")
+    if column.type == pa.string() or (base == "numeric" and not limits and types.is_decimal(items.type)):
         return column
-    return column.cast(pa.list_(sent_as) if is_list else sent_as)
+    if base == "numeric" and not to_array:
+        column = column.cast(pa.string())  # a float's shortest spelling, not its binary expansion
+    return column.cast(pa.list_(sent_as) if to_array else sent_as)
+
+
+def _would_be_cut(values: pa.ChunkedArray, base: str, limit: int) -> bool:
+    """PostgreSQL drops trailing spaces and fractions of a second that do not fit, and says nothing."""
+    if base.startswith("character"):
+        return pc.max(pc.utf8_length(values)).as_py() > limit
+    if base == "numeric":
+        return False
+    microseconds = values.cast(EXISTING_COLUMNS[base][0]).cast(pa.int64()).drop_null().to_numpy()
+    return bool((microseconds % 10 ** (6 - limit)).any())

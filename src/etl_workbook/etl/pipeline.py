@@ -43,7 +43,7 @@ class Pipeline:
         return sum(len(page.records) for page in folders.keep_pages(self._fetch(url, client), _folder(raw), self.table))
 
     def transform(self, raw: Any, validated: Any) -> int:
-        """Stage 2: validate kept answers into Parquet files in the folder `validated`. Returns the good rows' number."""
+        """Stage 2: validate kept answers into Parquet files in the folder `validated`. Counts the good rows."""
         batches = folders.keep_batches(self._validate_kept(raw), _folder(validated), self.table)
         return sum(batch.rows.num_rows for batch in batches)
 
