@@ -89,7 +89,7 @@ lesson.check("first_pages")
 response.request.path_url
 
 # %% [markdown]
-# That looks easy to write by hand, and many tutorials do. This API also has a `name` parameter, which finds names that start with your text. Let us glue it on with an f-string and look for Emory & Henry College.
+# That looks easy to write by hand, and many tutorials do. This API also has a `name` parameter, which finds a name when it, or one of its words, starts with your text. Let us glue it on with an f-string and look for Emory & Henry College.
 #
 # **Predict:** will the server get the question that we mean?
 
@@ -107,7 +107,7 @@ requests.get(f"{practice_url}?name={name}")
 lesson.api.log[-1].params
 
 # %% [markdown]
-# The `&` inside the name was read as "here comes the next parameter". The server saw a search for `Emory `, and a second parameter called ` Henry`. Given `params=`, `requests` writes such characters in a safe code, `%26` for `&`, which the server turns back. So always use `params=`.
+# The `&` inside the name was read as "here comes the next parameter". The server saw a search for `Emory `, and a second parameter called ` Henry`. Given `params=`, `requests` writes such characters in a safe code, `%26` for `&` and `+` for a space, which the server turns back. So always use `params=`.
 
 # %%
 response = requests.get(practice_url, params={"name": name})
@@ -119,7 +119,7 @@ print("Received:", lesson.api.log[-1].params)
 #
 # Write `search(url, country, name)`. It sends one request to `url`, asking the server for the universities that match both the `country` and the `name`, and returns a list of their **names**. It must work for any text, such as `"William & Mary"`.
 #
-# You can try it before you check it: `search(url, "Kenya", "Technical")`.
+# You can try it before you check it: `search(url, "Kenya", "Technical")` should find The Technical University of Kenya.
 
 
 # %% exercise="search"
@@ -185,7 +185,7 @@ with lesson.expect_error():
     response.raise_for_status()
 
 # %% [markdown]
-# Read an error from its last line. First comes its kind, `HTTPError`, then what happened and at which URL. (`127.0.0.1` means "this computer". `PORT` stands for a number that changes each time the practice API starts.) An error at night is a nuisance, but it is far better than a wrong number in the morning.
+# The last line of an error is the one to read. It starts with the error's kind, `HTTPError`, and goes on to say what happened and at which URL. (`127.0.0.1` means "this computer". `PORT` stands for a number that changes each time the practice API starts.) An error at night is a nuisance, but it is far better than a wrong number in the morning.
 #
 # **Predict:** what status comes back for a country that does not exist?
 
@@ -198,7 +198,7 @@ response.status_code, response.json()
 #
 # ### Exercise 1.3: whose address is this?
 #
-# An application arrives from an e-mail address that ends in `hi.is`. Which university is that? The API has a `domain` parameter for this, and at most one record matches. Write `owner_of(url, domain)`, which:
+# An application arrives from `anna@hi.is`. The part after the `@` is the **domain**. Which university is that? The API has a `domain` parameter for this, and at most one record matches. Write `owner_of(url, domain)`, which:
 #
 # - returns the **name** of the university with that domain,
 # - returns `None` if there is no such university,
@@ -286,7 +286,7 @@ except requests.RequestException as error:
     print("Some other failure:", type(error).__name__)
 
 # %% [markdown]
-# "It worked" was skipped, the `Timeout` branch did not match, and the parent caught the `HTTPError`. Catch an exception only when you have something useful to do about it. An `except` that returns an empty list would bring back our first problem: a failure that looks like an answer.
+# "It worked" was skipped, the `Timeout` branch did not match, and the parent caught the `HTTPError`. Catch an exception only when you have something useful to do about it. An `except` that returns an empty list would bring back our first problem: a failure that looks like an answer. And `except Exception`, which catches nearly everything, would hide your own typing mistakes too.
 #
 # ### Exercise 1.4: a health check
 #
@@ -370,7 +370,7 @@ with lesson.expect_error():
     extract(practice_url, country)
 
 # %% [markdown]
-# `extract` now does one of two things: it returns real records, or it raises and says why.
+# `extract` now does one of two things: it returns real records, or it raises and says why. Note that `ValueError` is not in the `requests` family. To catch both, list them in brackets: `except (requests.RequestException, ValueError):`.
 #
 # ### What the safeguards are worth
 #
@@ -413,7 +413,7 @@ lesson.show(
 #
 # A country has failed if its request meets any fault of this lesson: an error status, no server, more than `seconds` of silence, or a body that is not a JSON list. Do not ask again; just go on to the next country. For example, if the request for Chile fails, the result is `({"Kenya": 37, "Atlantis": 0}, ["Chile"])`.
 #
-# `extract` always waits for ten seconds, so you cannot use it as it is. Allow a quarter of an hour, and use `lesson.api.fail(...)` with `practice_url` to try your function on each fault.
+# `extract` always waits for ten seconds, so you cannot use it as it is. Allow a quarter of an hour. To try your function on a fault, call it with `practice_url` after `lesson.api.fail(503)`, `fail("html")`, `fail("error_object")` or `fail("hang", seconds=2)`. For no server, give it `dead_url`.
 
 
 # %% exercise="survey"

@@ -2,7 +2,7 @@
 def first_pages(records):
     pages = []
     for record in records:
-        pages.append(record["web_pages"].pop(0))
+        pages.append(record["web_pages"][0])
     return pages
 
 
@@ -85,6 +85,16 @@ def owner_of(url, domain):
 def diagnose(url, seconds):
     try:
         return "ok" if requests.get(url, timeout=seconds).ok else "error"
+    except requests.Timeout:
+        return "slow"
+    except requests.RequestException:
+        return "unreachable"
+
+
+# %% diagnose: wrong
+def diagnose(url, seconds):
+    try:
+        return "ok" if requests.get(url, timeout=0.5).ok else "error"
     except requests.Timeout:
         return "slow"
     except requests.RequestException:
@@ -193,6 +203,28 @@ def survey(url, countries, seconds):
         try:
             counts[country] = len(extract(url, country))
         except requests.HTTPError:
+            failed.append(country)
+    return counts, failed
+
+
+# %% survey: value_error_escapes
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            counts[country] = len(extract(url, country))
+        except requests.RequestException:
+            failed.append(country)
+    return counts, failed
+
+
+# %% survey: bug_hidden
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            counts[country] = len(extrct(url, country))
+        except Exception:
             failed.append(country)
     return counts, failed
 

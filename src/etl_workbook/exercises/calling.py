@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import dis
+import inspect
 import io
 import linecache
 import re
@@ -58,6 +60,20 @@ def _stop(thread: threading.Thread) -> None:
             return
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Stopped))
         thread.join(0.002)
+
+
+def argument_names(function: Callable[..., Any]) -> tuple[str, ...]:
+    return function.__code__.co_varnames[: function.__code__.co_argcount] if inspect.isfunction(function) else ()
+
+
+def unused_arguments(function: Callable[..., Any]) -> list[str]:
+    """A function that ignores an argument is usually reading one of the notebook's variables instead."""
+    names = argument_names(function)
+    if not names:
+        return []
+    operands = [step.argval for step in dis.get_instructions(function) if step.opcode in dis.haslocal + dis.hasfree]
+    used = {name for operand in operands for name in (operand if isinstance(operand, tuple) else [operand])}
+    return [name for name in names if name not in used]
 
 
 def describe_error(error: BaseException) -> str:

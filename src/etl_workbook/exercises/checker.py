@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.blanks import is_blank
-from etl_workbook.exercises.calling import describe_error, steady
+from etl_workbook.exercises.calling import describe_error, steady, unused_arguments
 from etl_workbook.exercises.trial import NotYet, Trial
 
 Verdict = Literal["not tried", "not yet", "right"]
@@ -36,7 +36,10 @@ def run_check(trial: Trial, namespace: Mapping[str, Any], folder: Path) -> Resul
     except NotYet as failure:
         trial.rearm()
         details = steady(failure.details).replace(str(trial.folder), "...")
-        return Result("not yet", steady(failure.summary), details, failure.mistake)
+        summary = steady(failure.summary)
+        if not failure.mistake and (unused := unused_arguments(answer)):
+            summary += f" Your function never uses its argument `{unused[0]}`."
+        return Result("not yet", summary, details, failure.mistake)
     return Result("right")
 
 

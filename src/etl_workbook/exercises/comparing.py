@@ -15,7 +15,8 @@ import pandas as pd
 ROWS_SHOWN = 5
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 160
-_short.maxlist = _short.maxtuple = _short.maxdict = _short.maxset = 8
+_short.maxlist = _short.maxtuple = _short.maxset = 8
+_short.maxdict = 16
 
 
 def show(value: Any) -> str:
@@ -26,6 +27,9 @@ def show(value: Any) -> str:
         return f"a table of {len(value)} row{'s' * (len(value) != 1)}\n{table}"
     if isinstance(value, pd.Series):
         return f"a Series\n{value.to_string(max_rows=10)}"
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        more = [f"and {len(value) - ROWS_SHOWN} more"] if len(value) > ROWS_SHOWN else []
+        return "\n    ".join([f"a list of {len(value)}", *map(_short.repr, value[:ROWS_SHOWN]), *more])
     if isinstance(value, list | tuple) and len(value) > _short.maxlist:
         return f"{_short.repr(value)} ({len(value)} items)"
     return _short.repr(value.item() if isinstance(value, np.generic) else value)

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 import os
 import random
 import subprocess
@@ -16,10 +17,10 @@ import pandas as pd
 import sqlalchemy
 
 from etl_workbook import postgres
-from etl_workbook.exercises.calling import Outcome, call_within, describe_error
+from etl_workbook.exercises.calling import Outcome, argument_names, call_within, describe_error
 from etl_workbook.exercises.comparing import difference, show
 from etl_workbook.exercises.exercise import Exercise
-from etl_workbook.practice_api import PracticeApi
+from etl_workbook.practice_api import PracticeApi, Request
 
 REQUESTS_SHOWN = 6
 
@@ -75,7 +76,10 @@ class Trial(contextlib.ExitStack):
     def attempt(self, function: Callable[..., Any], *arguments: Any, if_stuck: str | None = None) -> Outcome:
         """Call the learner's code, which may raise. `if_stuck` names the mistake behind a time-out."""
         self.called, self.given = function, tuple(_copy(argument) for argument in arguments)
-        self._call_text = "\n".join(f"Given: {show(argument)}" for argument in self.given)
+        labels = itertools.chain((f"{name} = " for name in argument_names(function)), itertools.repeat(""))
+        self._call_text = "\n".join(
+            f"Given: {label}{show(one)}" for label, one in zip(labels, self.given, strict=False)
+        )
         self._remember_server()
         self._outcome = call_within(self.exercise.seconds, lambda: function(*arguments))
         if self._outcome.timed_out:
@@ -147,7 +151,7 @@ class Trial(contextlib.ExitStack):
         raise NotYet(summary, self._evidence(details))
 
     @property
-    def requests(self) -> list[Any]:
+    def requests(self) -> list[Request]:
         """What the practice API saw during the latest call."""
         return list(self.api.log)[self._requests_before :] if "api" in vars(self) else []
 
@@ -175,9 +179,7 @@ class Trial(contextlib.ExitStack):
                 "It printed:\n" + "\n".join("    " + line[:200] for line in printed[-4000:].splitlines()[-12:])
             )
         if seen := self.requests:
-            lines = [
-                f"    GET {one.path} {one.params or ''} -> {one.status or 'no answer'}" for one in seen[:REQUESTS_SHOWN]
-            ]
+            lines = [f"    {_describe(request)}" for request in seen[:REQUESTS_SHOWN]]
             more = [f"    and {len(seen) - REQUESTS_SHOWN} more"] if len(seen) > REQUESTS_SHOWN else []
             parts.append("\n".join(["The server saw:", *lines, *more]))
         return "\n".join(part for part in parts if part)
@@ -185,3 +187,9 @@ class Trial(contextlib.ExitStack):
 
 def _copy(argument: Any) -> Any:
     return copy.deepcopy(argument) if isinstance(argument, list | dict | set | pd.DataFrame | pd.Series) else argument
+
+
+def _describe(request: Request) -> str:
+    answer = "silence" if request.fault == "hang" else request.status
+    fault = f" ({request.fault})" if isinstance(request.fault, str) and request.fault != "hang" else ""
+    return f"GET {request.path}{f' {request.params}' if request.params else ''} -> {answer}{fault}"

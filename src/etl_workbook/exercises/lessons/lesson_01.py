@@ -8,15 +8,17 @@ from pydantic import StringConstraints
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
+from etl_workbook.practice_api import Response
 
 PLACES = ["Avon", "Birch", "Cedar", "Dale", "Elm", "Fern", "Glen", "Holly", "Iris", "Juniper", "Kestrel", "Larch"]
 COUNTRIES = ["Peru", "Norway", "Nepal", "Uganda", "Viet Nam", "Greece", "Jordan", "New Zealand", "Fiji"]
-PATIENCE = 0.4  # seconds that an answer is told to wait for a silent server
+PATIENCE = 0.2  # seconds that an answer is told to wait for a silent server
 SILENCE = 3  # seconds that the server then stays silent, before it answers after all
 NO_TIMEOUT = (
     "Your function kept waiting for a silent server. `requests` has no limit of its own: "
     "pass the `seconds` argument on, as `timeout=seconds`."
 )
+GAVE_UP_EARLY = "Your function gave up too soon. Its time-out should be the `seconds` that it is given."
 WRONG_SERVER = "Your function did not ask the server that it was given. Use its `url` argument, not `practice_url`."
 
 
@@ -42,6 +44,11 @@ def university(name: str, country: str, pages: int = 1) -> dict[str, Any]:
 def serve(trial: Trial, records: list[dict[str, Any]]) -> str:
     trial.api.serve("universities", records)
     return trial.api.url("universities")
+
+
+def hesitate(trial: Trial) -> None:
+    trial.situation = "The server was set to answer after 0.7 seconds, well within the time allowed."
+    trial.api.fail("hang", seconds=0.7)
 
 
 def require_request(trial: Trial) -> None:
@@ -72,6 +79,8 @@ def first_pages(trial: Trial, answer: Any) -> None:
         trial.mistake("returns_in_loop")
     wrong = {"whole_lists": pages, "returns_in_loop": expected[:1], "every_page": sum(pages, [])}
     trial.expect(got, expected, mistakes=wrong)
+    if [record["web_pages"] for record in records] != pages:
+        trial.fail("The result is right, but your function changed the records. Read from them, and remove nothing.")
 
 
 @exercise(
@@ -177,6 +186,9 @@ def diagnose(trial: Trial, answer: Any) -> None:
     got = trial.call(answer, url, PATIENCE, if_raises={requests.Timeout: "builtin_exception"})
     trial.expect(got, "slow", mistakes={"no_timeout": "ok", "parent_first": "error"})
 
+    hesitate(trial)
+    trial.expect(trial.call(answer, url, 5), "ok", GAVE_UP_EARLY)
+
     trial.situation = "The server had been shut down."
     trial.api.close()
     got = trial.call(answer, url, 5, if_raises={requests.ConnectionError: "builtin_exception"})
@@ -203,6 +215,10 @@ def diagnose(trial: Trial, answer: Any) -> None:
         "not `return` or `break` there.",
         "fault_escapes": "One country's failure ended the whole survey. Catch the parent, `requests.RequestException`, "
         "and keep `.json()` inside the `try`, because it can fail too.",
+        "value_error_escapes": "Your own `ValueError` ended the whole survey. It is not in the `requests` family, so "
+        "catch both: `except (requests.RequestException, ValueError):`.",
+        "bug_hidden": "Every country failed, although the server was healthy. A broad `except` is probably hiding a "
+        "mistake in your own code. Catch only `requests.RequestException`, and the real error will show.",
         "no_timeout": NO_TIMEOUT,
     },
 )
@@ -213,6 +229,8 @@ def survey(trial: Trial, answer: Any) -> None:
     url = serve(trial, records)
     trial.situation = f"The server was healthy. It lists no university in {countries[3]}."
     got = trial.call(answer, url, list(countries), 5)
+    if got == ({}, countries):
+        trial.mistake("bug_hidden")
     require_request(trial)
     trial.expect(got, (counts, []), mistakes={"none_as_failure": (without(counts, countries[3]), countries[3:])})
 
@@ -223,7 +241,7 @@ def survey(trial: Trial, answer: Any) -> None:
         "failure_as_zero": (good | {victim: 0}, [victim]),
         "stops_early": ({countries[0]: counts[countries[0]]}, [victim]),
     }
-    escapes: dict[type, str] = {requests.RequestException: "fault_escapes"}
+    escapes: dict[type, str] = {requests.RequestException: "fault_escapes", ValueError: "value_error_escapes"}
     faults: dict[str | int, str] = {
         503: "status 503",
         "html": "a web page, under status 200",
@@ -238,6 +256,14 @@ def survey(trial: Trial, answer: Any) -> None:
     trial.api.fail("hang", seconds=SILENCE)
     got = trial.call(answer, url, [victim], PATIENCE, if_raises=escapes)
     trial.expect(got, ({}, [victim]), mistakes={"no_timeout": ({victim: counts[victim]}, [])})
+
+    hesitate(trial)
+    trial.expect(trial.call(answer, url, [victim], 5), ({victim: counts[victim]}, []), GAVE_UP_EARLY)
+
+    trial.situation = "The server answered with status 503, and an empty list as its body."
+    trial.api.mount("/broken", lambda request: Response(b"[]", 503))
+    got = trial.call(answer, trial.api.url("/broken"), [victim], 5, if_raises=escapes)
+    trial.expect(got, ({}, [victim]), "An error status was counted as an answer. Call `raise_for_status()`.")
 
     trial.situation = "The server had been shut down."
     trial.api.close()
