@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from etl_workbook import postgres
 from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.csv_reader import CsvFile
 from etl_workbook.pipelines.csv_file import ingest_csv
 
 
@@ -91,6 +92,19 @@ def test_a_table_made_by_hand_keeps_its_names_and_types(table):
     query(table.url, f'CREATE TABLE {table.name} ("Item ID" integer PRIMARY KEY, price numeric(6, 2), at timestamp)')
     table.ingest("item id;Price;At\n1;19,90;25.03.2026 10:00\n", key=["item_id"])
     assert table.rows() == [(1, Decimal("19.90"), datetime(2026, 3, 25, 10))]
+
+
+def test_a_file_that_is_still_being_written_is_refused(table, monkeypatch):
+    batches = CsvFile.batches
+
+    def batches_of_a_growing_file(file):
+        yield from batches(file)
+        file.layout.path.write_text("a,b\n1,x\n2,y\n", encoding="utf-8")
+
+    monkeypatch.setattr(CsvFile, "batches", batches_of_a_growing_file)
+    with pytest.raises(WorkbookError, match="changed while"):
+        table.ingest("a,b\n1,x\n")
+    assert query(table.url, f"SELECT to_regclass('{table.name}')") == [(None,)]
 
 
 def test_the_command(workbook, url, tmp_path):

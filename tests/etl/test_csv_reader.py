@@ -21,11 +21,12 @@ def read(tmp_path):
         path = tmp_path / "file.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8"))
         file = CsvFile(path, options, **arguments)
-        columns, read.notes, read.rejected = {}, " ".join(file.notes), []
+        columns, read.rejected = {}, []
         for batch in file.batches():
             read.rejected += batch.rejected
             for name, values in batch.rows.to_pydict().items():
                 columns.setdefault(name, []).extend(values)
+        read.notes = " ".join(file.notes())
         return columns
 
     return read
@@ -50,6 +51,7 @@ def column(values, separator=";"):
         CLEAN.replace("\n", "\n\n  \n,,\n"),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("5\n", "5,\n"),
+        CLEAN.replace("price", "price,"),
         CLEAN.replace("id,full_name,price", '"ID", Full Name ,Price (€)'),
         CLEAN.replace("\n3", "\nid,full_name,price\n3"),
         "Sales\n" + CLEAN,
@@ -171,6 +173,11 @@ def test_ragged_rows_are_set_aside_with_their_lines(read, small_blocks):
     assert [record.reason[-9:] for record in read.rejected] == ["line 202)", "line 303)"]
 
 
+def test_an_unquoted_separator_does_not_shift_values_into_an_empty_last_column(read):
+    assert read("id,name,note\n1,Ana,\n2,Lee, Bo,\n3,Cy,\n")["name"] == ["Ana", "Cy"]
+    assert len(read.rejected) == 1
+
+
 def test_column_names(read):
     header = ",Share (%),Share ($),xmin,Größe," + "Why " * 30
     names = ["column_1", "Share (%)", "Share ($)", "xmin_", "größe", ("why_" * 30)[:63]]
@@ -181,13 +188,9 @@ def test_keys_that_would_merge_as_numbers_stay_text(read):
     assert read(column(["1.1", "1.10"]), key=["v"])["v"] == ["1.1", "1.10"]
 
 
-def test_a_file_that_changes_between_the_passes_is_refused(tmp_path):
-    path = tmp_path / "file.csv"
-    path.write_text("a,b\n1,2\n", encoding="utf-8")
-    file = CsvFile(path)
-    path.write_text("a,b\n1,2\n007,3\n", encoding="utf-8")
-    with pytest.raises(CsvError, match="changed while"):
-        list(file.batches())
+def test_a_column_that_starts_empty_has_one_type_throughout(tmp_path, small_blocks):
+    (tmp_path / "file.csv").write_text(column([""] * 200 + ["1"]), encoding="utf-8")
+    assert {str(batch.rows["v"].type) for batch in CsvFile(tmp_path / "file.csv").batches()} == {"int64"}
 
 
 @settings(max_examples=150)

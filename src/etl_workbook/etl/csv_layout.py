@@ -51,7 +51,7 @@ class Layout:
 def find_layout(path: Path, options: CsvOptions) -> Layout:
     with open_text(path, options.encoding) as file:
         sample = read_lines(file, SAMPLE_CHARACTERS).removeprefix("\ufeff")
-    if "\0" in sample[:20]:
+    if "\0" in sample[:2]:
         raise CsvError(
             f"{path} is not {options.encoding} text. Save it as CSV, or pass --encoding utf-16 if it is that."
         )
@@ -73,8 +73,7 @@ def find_layout(path: Path, options: CsvOptions) -> Layout:
         raise CsvError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     header_text = StringIO(sample, newline="").readlines()[line - 1]
     spaced = header_text.count(separator + " ") == header_text.count(separator) > 0
-    unnamed = [""] * (_usual_width(rows) - len(header) if _only_trailing_separators(rows) else 0)
-    return Layout(path, options, separator, spaced, line, [name.strip() for name in header] + unnamed)
+    return Layout(path, options, separator, spaced, line, _as_wide_as_the_rows(rows))
 
 
 @contextmanager
@@ -149,6 +148,14 @@ def _regularity(rows: list[Row]) -> tuple[int, int]:
 def _only_trailing_separators(rows: list[Row]) -> bool:
     named = len(rows[0][1])
     return not any(_filled(cells[named:]) for _, cells in rows)
+
+
+def _as_wide_as_the_rows(rows: list[Row]) -> list[str]:
+    """Some programs end the header with a separator but not the rows, or the other way round."""
+    header, width = [name.strip() for name in rows[0][1]], _usual_width(rows[1:] or rows)
+    if any(header[width:]) or not _only_trailing_separators(rows):
+        return header
+    return (header + [""] * width)[:width]
 
 
 def _header_position(rows: list[Row]) -> int:

@@ -1,9 +1,17 @@
-"""A CSV file as a stream of typed batches. One pass settles the types from every value; the next yields the rows."""
+"""A CSV file as a stream of typed batches.
+
+A column's type is not known until its last value has been seen, so the batches wait in a temporary file. If a late
+value changes a type, the CSV file is read again.
+"""
 
 import os
+import pickle
 import re
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 
@@ -21,7 +29,7 @@ CURES = {
 
 
 class CsvFile:
-    """Give `batches()` to `load`, and show `notes` to the user.
+    """Give `batches()` to `load`, and then show `notes()` to the user.
 
     `text` names columns to keep as text, and `null` the values that mean "missing" besides an empty cell.
     `existing` has the types of the table that the rows must fit, by column name.
@@ -38,62 +46,81 @@ class CsvFile:
         existing: Mapping[str, str] | None = None,
     ) -> None:
         self.layout = find_layout(Path(path), options or CsvOptions())
-        self._version = self._current_version()
         self._null, self._existing = list(null), dict(existing or {})
-        self.names = column_names(self.layout, self._existing)
-        self._key = [find_column(self.layout, self.names, name) for name in key]
-        self._text = {find_column(self.layout, self.names, name) for name in text}
-        self._surveys = {name: self._new_survey(name) for name in self.names}
-        self.notes = [f"The header is on line {self.layout.header_line}."] if self.layout.header_line > 1 else []
-        self._survey()
-        self._check_fit()
-        self._check_ambiguity()
-        self._note_types()
+        names = column_names(self.layout, self._existing)
+        self._key = {find_column(self.layout, names, name) for name in key}
+        self._text = {find_column(self.layout, names, name) for name in text}
+        self._surveys = {name: self._new_survey(name) for name in names}
+        self._unnamed = {name for name, written in zip(names, self.layout.header, strict=True) if not written}
+        self._repeated_headers = 0
 
     def batches(self) -> Iterator[Batch]:
-        for block in read_blocks(self.layout):
-            self._check_unchanged()
-            columns = {}
-            for name, written, values in zip(self.names, self.layout.header, self._values(block), strict=True):
-                survey = self._surveys[name]
-                if survey.best:
-                    columns[name] = survey.best.parse(values)
-                elif not survey.first and name in self._existing:
-                    columns[name] = pa.nulls(len(values))  # which fits any type
-                elif survey.first or written:  # with no name and no values, it is only a stray separator
-                    columns[name] = values
-            problem = f"the row does not have {len(self.names)} values"
-            rejected = [reject(cells, f"{problem} (got {len(cells)} on line {line})") for line, cells in block.ragged]
-            yield Batch(pa.table(columns), rejected)
-        self._check_unchanged()
+        with tempfile.TemporaryFile() as spool:
+            count = self._read_into(spool)
+            while self._must_reread():
+                count = self._read_into(spool)
+            types = self._types()
+            spool.seek(0)
+            for _ in range(count):
+                columns, ragged = pickle.load(spool)
+                rows = pa.table({name: columns[name].cast(kind) for name, kind in types.items()})
+                problem = f"the row does not have {len(columns)} values"
+                yield Batch(rows, [reject(row, f"{problem} (got {len(row)} on line {line})") for line, row in ragged])
+
+    def notes(self) -> list[str]:
+        """What was decided on the user's behalf, once the batches have been read."""
+        notes = [f"The header is on line {self.layout.header_line}."] if self.layout.header_line > 1 else []
+        if self._repeated_headers:
+            notes.append(f"Repeats of the header, left out: {self._repeated_headers:,}.")
+        new = {name: self._surveys[name] for name in self._types() if name not in self._existing}
+        kinds = {name: survey.best.kind if survey.best else "text" for name, survey in new.items()}
+        if kinds:
+            notes.append("New columns: " + ", ".join(f"{name} ({kind})" for name, kind in kinds.items()) + ".")
+        for name, survey in new.items():
+            if kinds[name] == "time with no zone":
+                notes.append(f"The times in {name} are taken as UTC.")
+            if kinds[name] == "text" and survey.misfit and survey.nearly_typed:
+                notes.append("Column {} is text, because line {} has {!r}.".format(name, *survey.misfit))
+        return notes
 
     def _new_survey(self, name: str) -> ColumnSurvey:
         spellings = spellings_for(self.layout.options, self._existing.get(name), name in self._key)
         return ColumnSurvey([] if name in self._text else spellings)
 
-    def _values(self, block: Block) -> list[pa.Array]:
-        return [as_null(values, self._null) for values in block.columns] if self._null else block.columns
+    def _types(self) -> dict[str, pa.DataType]:
+        """An empty column fits any type that the table has for it. One with no name either is a stray separator."""
+        return {
+            name: pa.null() if name in self._existing and not survey.first else survey.type
+            for name, survey in self._surveys.items()
+            if survey.first or name not in self._unnamed
+        }
 
-    def _survey(self) -> None:
-        unsettled = set(self.names)
-        while unsettled:
-            last, repeated_headers = None, 0
-            for block in read_blocks(self.layout):
-                for name, values in zip(self.names, self._values(block), strict=True):
-                    if name in unsettled:
-                        self._surveys[name].see(values, block.lines)
-                last = block if len(block.lines) else last
-                repeated_headers += block.repeated_headers
-            unsettled = {name for name in unsettled if self._surveys[name].must_reread}
-            for name in unsettled:
-                self._surveys[name].must_reread = False
-        if repeated_headers:
-            self.notes.append(f"Repeats of the header, left out: {repeated_headers:,}.")
+    def _read_into(self, spool: IO[bytes]) -> int:
+        spool.seek(0)
+        count, last, self._repeated_headers = 0, None, 0
+        for survey in self._surveys.values():
+            survey.must_reread = False
+        for block in _one_ahead(read_blocks(self.layout)):
+            columns = {
+                name: survey.read(as_null(values, self._null) if self._null else values, block.lines)
+                for (name, survey), values in zip(self._surveys.items(), block.columns, strict=True)
+            }
+            pickle.dump((columns, block.ragged), spool, protocol=5)
+            count += 1
+            last = block if len(block.lines) else last
+            self._repeated_headers += block.repeated_headers
         if last:
             self._check_total(int(last.lines[-1]), [values[-1].as_py() for values in last.columns])
+        self._check_fit()
+        return count
+
+    def _must_reread(self) -> bool:
+        if not any(survey.must_reread for survey in self._surveys.values()):
+            self._settle_ambiguity()
+        return any(survey.must_reread for survey in self._surveys.values())
 
     def _check_total(self, line: int, row: list[str | None]) -> None:
-        name, label = next((name, cell) for name, cell in zip(self.names, row, strict=True) if cell)
+        name, label = next((name, cell) for name, cell in zip(self._surveys, row, strict=True) if cell)
         if TOTAL.fullmatch(label) and name not in self._text and len(row) > 1:
             raise CsvError(
                 f"{self.layout.path}, line {line}: {label!r} looks like a row of totals, which would count everything "
@@ -110,7 +137,7 @@ class CsvFile:
                     "change the column with ALTER TABLE, or load into a new table."
                 )
 
-    def _check_ambiguity(self) -> None:
+    def _settle_ambiguity(self) -> None:
         """A column that reads in two ways follows the other columns, if they all agree."""
         unclear, shown = {}, {option: set[str | None]() for option in CURES}
         for name, survey in self._surveys.items():
@@ -131,26 +158,13 @@ class CsvFile:
                     f"{self.layout.path}, line {line}: {value!r} in column {name} {CURES[option]} "
                     f"(or keep it as written with --text {name})."
                 )
-            survey.spellings = agreeing
+            survey.settle(agreeing[0])
 
-    def _note_types(self) -> None:
-        kinds = [
-            f"{name} ({survey.best.kind if survey.best else 'text'})"
-            for (name, survey), written in zip(self._surveys.items(), self.layout.header, strict=True)
-            if name not in self._existing and (written or survey.first)
-        ]
-        if kinds:
-            self.notes.append(f"New columns: {', '.join(kinds)}.")
-        for name, survey in self._surveys.items():
-            if survey.best and survey.best.kind == "time with no zone" and name not in self._existing:
-                self.notes.append(f"Column {name} names no time zone, so its times are taken as UTC.")
-            if not survey.best and survey.misfit and survey.nearly_typed:
-                self.notes.append("Column {} is text, because line {} has {!r}.".format(name, *survey.misfit))
 
-    def _current_version(self) -> tuple[int, int]:
-        status = self.layout.path.stat()
-        return status.st_size, status.st_mtime_ns
-
-    def _check_unchanged(self) -> None:
-        if self._current_version() != self._version:
-            raise CsvError(f"{self.layout.path} changed while it was being read. Load it when it is complete.")
+def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Split the next block on a second thread while this one is being typed."""
+    with ThreadPoolExecutor(max_workers=1) as thread:
+        coming = thread.submit(next, blocks, None)
+        while block := coming.result():
+            coming = thread.submit(next, blocks, None)
+            yield block

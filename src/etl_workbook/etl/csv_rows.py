@@ -42,7 +42,8 @@ def read_blocks(layout: Layout) -> Iterator[Block]:
         header = split_rows(chain([header_start], file), layout.separator, True, strict=False)
         next(header, None)
         line = layout.header_line + header.line_num
-        while text := read_lines(file, BLOCK_CHARACTERS):
+        # Each column of a block has a fixed cost, so a wide file gets larger blocks.
+        while text := read_lines(file, BLOCK_CHARACTERS * (1 + len(layout.header) // 100)):
             block, line = _parse_regular(text, line, layout) or _parse_carefully(text, file, line, layout)
             yield _drop_repeated_headers(_drop_empty_rows(block), layout.header)
 
@@ -98,8 +99,8 @@ def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -
                 f"{layout.path}, line {line}: a quote in {start.strip()[:80]!r} is not closed where its value ends. "
                 'Close it; a quote inside a quoted value is written twice ("").'
             ) from None
-        if len(cells) >= width and not any(cells[width:]):
-            rows.append(cells[:width])
+        if len(cells) == width:
+            rows.append(cells)
             starts.append(line)
         elif "".join(cells).strip():
             ragged.append((line, cells))

@@ -75,6 +75,7 @@ class ColumnSurvey:
 
     def __init__(self, spellings: list[Spelling]) -> None:
         self.spellings = spellings
+        self.type = pa.string()
         self.must_reread = False
         self.first: Cell | None = None
         self.misfit: Cell | None = None  # the value that ended the spelling that came furthest
@@ -89,16 +90,31 @@ class ColumnSurvey:
     def rivals(self) -> list[Spelling]:
         return [spelling for spelling in self.spellings if spelling.is_rival_of(self.spellings[0])]
 
-    def see(self, values: pa.Array, lines: np.ndarray) -> None:
+    def read(self, values: pa.Array, lines: np.ndarray) -> pa.Array:
+        """The values in the first spelling that still fits, or as they are if none does."""
         if values.null_count == len(values):
-            return
+            return pa.nulls(len(values))
         self.first = self.first or _cell(values, lines, values.is_valid())
-        late = self.first[0] < lines[0]
-        while self.spellings and not self._fits(self.spellings[0], values, lines, late):
+        late = self.first is not None and self.first[0] < lines[0]
+        while self.spellings:
+            parsed = _parse(self.spellings[0], values)
+            if parsed.null_count == values.null_count:
+                self._weigh_rivals(self.spellings[0], values, lines)
+                self.type = parsed.type
+                return parsed
             del self.spellings[0]
-            self.must_reread = late and bool(self.spellings)
-        best = self.best
-        if best is None or best.option is None:
+            self.must_reread |= late
+            self.misfit = max(filter(None, [self.misfit, _cell(values, lines, unread(values, parsed))]))
+            self.nearly_typed |= late or 2 * (len(parsed) - parsed.null_count) >= len(values) - values.null_count
+        self.type = values.type
+        return values
+
+    def settle(self, spelling: Spelling) -> None:
+        self.must_reread |= spelling != self.best
+        self.spellings = [spelling]
+
+    def _weigh_rivals(self, best: Spelling, values: pa.Array, lines: np.ndarray) -> None:
+        if best.option is None:
             return
         for rival in self.rivals():
             if _parse(rival, values).null_count > values.null_count:
@@ -107,15 +123,6 @@ class ColumnSurvey:
             self.disputed = _cell(values, lines, pc.match_substring_regex(values, r"\d[.,]\d|^\d\d?[-/]\d"))
         if best.grouped and not self.shows_groups:
             self.shows_groups = pc.match_substring_regex(values, GROUPS_AND_DECIMALS).true_count > 0
-
-    def _fits(self, spelling: Spelling, values: pa.Array, lines: np.ndarray, late: bool) -> bool:
-        parsed = _parse(spelling, values)
-        if parsed.null_count == values.null_count:
-            return True
-        self.misfit = max(filter(None, [self.misfit, _cell(values, lines, unread(values, parsed))]))
-        read = len(values) - parsed.null_count
-        self.nearly_typed |= late or 2 * read >= len(values) - values.null_count
-        return False
 
 
 def _parse(spelling: Spelling, values: pa.Array) -> pa.Array:

@@ -43,7 +43,7 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
     lines = np.concatenate([block.lines for block in blocks])
     ragged = [row for block in blocks for row in block.ragged]
     columns = [
-        pc.utf8_trim_whitespace(pa.concat_arrays(pieces))
+        pc.ascii_trim_whitespace(pa.concat_arrays(pieces))
         for pieces in zip(*(block.columns for block in blocks), strict=True)
     ]
     time = choose_time_column(layout, columns)
@@ -146,5 +146,5 @@ def _in_order(instants: pa.Array, latitude: np.ndarray, longitude: np.ndarray) -
     first = np.r_[True, stamps[1:] != stamps[:-1]]
     moved = np.r_[False, (np.diff(latitude) != 0) | (np.diff(longitude) != 0)]
     timestamp = pd.DatetimeIndex(stamps[first], tz="UTC")
-    positions = pd.DataFrame({"timestamp": timestamp, "latitude": latitude[first], "longitude": longitude[first]})
-    return positions, int((~first).sum()), int((~first & moved).sum())
+    columns = {"timestamp": timestamp, "latitude": latitude[first], "longitude": longitude[first]}
+    return pd.DataFrame(columns, copy=False), int((~first).sum()), int((~first & moved).sum())

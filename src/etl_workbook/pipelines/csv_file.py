@@ -37,12 +37,20 @@ def ingest_csv(
     if key:
         names = column_names(layout, _columns_of(database_url, table))
         key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
+    version = _version(file)
     with file.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
     mode: Mode = "refresh" if replace else "upsert" if key else "append"
     notes: list[str] = []
 
-    def rows(target: Table) -> Iterator[Batch] | None:
+    def rows(target: Table) -> Iterator[Batch]:
+        reader = CsvFile(file, options, key=key, text=text, null=null, existing=target.columns)
+        yield from reader.batches()
+        if _version(file) != version:
+            raise WorkbookError(f"{file} changed while it was being read. Load it when it is complete.")
+        notes.extend(reader.notes())
+
+    def rows_unless_held(target: Table) -> Iterator[Batch] | None:
         if mode == "append" and any(earlier.fingerprint == fingerprint for earlier in target.held):
             return None
         if mode == "append" and not append and any(earlier.source == file.name for earlier in target.held):
@@ -50,12 +58,10 @@ def ingest_csv(
                 f"{target.full_name} already holds a different {file.name}. Say what is meant: --key COLUMN updates "
                 "rows and adds new ones, --append adds every row, --replace swaps the table's rows for the file's."
             )
-        reader = CsvFile(file, options, key=key, text=text, null=null, existing=target.columns)
-        notes.extend(reader.notes)
-        return reader.batches()
+        return rows(target)
 
     run = load(
-        rows,
+        rows_unless_held,
         database_url,
         table,
         mode=mode,
@@ -65,6 +71,11 @@ def ingest_csv(
         allow_shrink=allow_shrink,
     )
     return run, notes
+
+
+def _version(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _columns_of(database_url: str, table: str) -> list[str]:
