@@ -1,0 +1,350 @@
+# %% [markdown]
+# # 00 · Start here
+#
+# A friend is writing a pub quiz. The world has about 250 countries and territories, she says. **How few of them does it take to hold half of all the people alive?** Make a guess now, and keep it.
+#
+# In ten minutes you will have the answer, from a **pipeline**: a program that fetches data from one place, reshapes it, and stores it in another. This lesson is a tour, so do not worry about every line. Later lessons take each step slowly. By the end you can:
+#
+# - run a notebook, and start it again when it gets in a muddle,
+# - take data from an API to a table in PostgreSQL, and from there to a chart,
+# - look at your own tables and ask them questions,
+# - answer an exercise, read what its check says, and get a hint.
+#
+# **Builds on** basic Python and a little SQL. **Takes** ten minutes to the chart, and half an hour more for the exercises.
+#
+# ## Running a cell
+#
+# This page is a **notebook**, made of **cells**. Some hold text, like this one, and some hold code. Click on the code below and press **Shift+Enter**. That runs the cell and moves on to the next.
+#
+# It is the **parameters cell**, which holds the lesson's settings. Every lesson starts with one. Leave them as they are for now: the text describes the results that they give.
+
+# %% tags=["parameters"]
+source = "practice"  # or the address that `workbook api` prints
+strict = False  # True stops the run at an exercise that is not right
+database = ""  # where tables and files are kept; "" keeps nothing
+top = 12  # how many countries the chart shows, from 10 to 30
+
+# %% [markdown]
+# Nothing appeared, but something happened. Behind the page runs a Python program, the **kernel**, and it now remembers those four names. The next cell reads them and gets the lesson ready. While a cell is working it shows `[*]` at its left, and when it has finished, a number.
+
+# %%
+from etl_workbook.course.lesson import start_lesson
+
+lesson = start_lesson("00")
+
+# %% [markdown]
+# Two things are now running on your computer. One is **PostgreSQL**, the same database that companies use. The other is the **practice API**. An API is a website made for programs, and this one imitates several public ones. It needs no internet and no account, and in later lessons it will fail whenever we ask it to.
+#
+# ## Extract: fetch the data
+#
+# The first step of a pipeline is to **extract** the data, which means to get it out of somebody else's system. We ask a copy of the REST Countries API for five facts about every country. Jupyter shows the value of a cell's last line, so we see how many came back.
+
+# %%
+import requests
+
+
+def extract(url):
+    response = requests.get(url, params={"fields": "name,cca3,region,population,area"}, timeout=10)
+    response.raise_for_status()
+    return response.json()
+
+
+# %%
+records = extract(lesson.url("countries"))
+len(records)
+
+# %% [markdown]
+# That is a list of 250 **records**, one for each country or territory. A record is a dictionary, and each fact in it is a **field**. Here is the first. Its `cca3` field is the country's three-letter code, and its `area` is in square kilometres.
+
+# %%
+records[0]
+
+# %% [markdown]
+# ## Transform: give it the shape you want
+#
+# The record has the shape that suited the API's authors. Its name is a dictionary inside the dictionary, and `cca3` is not a word that anyone would guess. To **transform** data is to give it the shape that suits you. We want flat **rows**, with one plain value in each **column**.
+
+
+# %%
+def to_row(record):
+    return {
+        "code": record["cca3"],
+        "name": record["name"]["common"],
+        "region": record["region"],
+        "population": record["population"],
+    }
+
+
+# %% [markdown]
+# We do that to every record, and hand the rows to **pandas**, Python's library for tables. It calls a table a **DataFrame**. `head()` shows the first five rows, which is usually enough to see whether a step did what you meant.
+
+# %%
+import pandas as pd
+
+countries = pd.DataFrame([to_row(record) for record in records])
+countries.head()
+
+# %% [markdown]
+# ## Load: keep it somewhere safe
+#
+# So far the table lives in the kernel's memory, and will vanish with it. To **load** it is to write it into a database, where it lasts and other programs can read it. `lesson.engine` is our way in to PostgreSQL. `index=False` leaves out the row numbers that you see at the left above.
+
+# %%
+countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
+
+# %% [markdown]
+# PostgreSQL now has a table called `countries`, with 250 rows. Extract, transform, load: that is **ETL**, and you have just done it. Many teams swap the last two steps, loading the records untouched and transforming them inside the database with SQL. That is **ELT**, which [lesson 11](11_raw_to_report_in_sql.ipynb) teaches.
+#
+# Never take a load on trust. `pd.read_sql` sends a **query**, a question written in SQL, and gives back the answer as a DataFrame.
+
+# %%
+totals = "SELECT count(*) AS countries, sum(population)::bigint AS people FROM countries"
+pd.read_sql(totals, lesson.engine)
+
+# %% [markdown]
+# All 250 arrived, with 7.6 billion people between them. (`::bigint` asks for the sum as a whole number.) That is a little short of today's world, because the practice API's populations are several years old. A believable total is a good sign. So is a row that you can judge for yourself.
+
+# %%
+pd.read_sql("SELECT * FROM countries WHERE name IN ('France', 'Japan', 'Brazil') ORDER BY name", lesson.engine)
+
+# %% [markdown]
+# ## The answer
+#
+# Now for the quiz. We ask for the countries from the most populous down, and `cumsum` keeps a running total of their people. The answer is the number of countries that leave the total short of half, and then one more.
+
+# %%
+ranked = pd.read_sql("SELECT name, population FROM countries ORDER BY population DESC", lesson.engine)
+share_so_far = ranked["population"].cumsum() / ranked["population"].sum()
+needed = int((share_so_far < 0.5).sum()) + 1
+needed
+
+# %% [markdown]
+# Seven, out of 250. How close was your guess? A chart shows why it takes so few. The drawing code is not part of this lesson, so feel free to run it without studying it.
+
+# %%
+millions = ranked.head(top).set_index("name")["population"] / 1_000_000
+colours = ["C0" if place < needed else "lightgrey" for place in range(top)]
+axes = millions.plot.barh(color=colours, width=0.8, xlabel="Population (millions)", ylabel="", figsize=(8, top / 3))
+axes.invert_yaxis()
+axes.bar_label(axes.containers[0], fmt="{:,.0f}", padding=3)
+axes.set_title(f"Half of the world lives in the {needed} countries at the top")
+lesson.show(
+    axes.figure,
+    alt=f"Bars for the {top} most populous countries, with the first {needed} in blue. "
+    f"{millions.index[0]} and {millions.index[1]} are far ahead of the rest.",
+)
+
+# %% [markdown]
+# China and India do most of the work: each has over four times the people of the country in third place. You have gone from an API to a database to a chart.
+#
+# ## Now break it
+#
+# A real pipeline runs again and again, perhaps every night, to keep its table fresh. Here is tomorrow night's load. It differs from ours by one word, `"append"`, which adds rows to a table, and which many tutorials use.
+#
+# **Predict:** will it raise an error? How many people will the world have afterwards?
+
+# %%
+countries.to_sql("countries", lesson.engine, if_exists="append", index=False)
+pd.read_sql(totals, lesson.engine)
+
+# %% [markdown]
+# Fifteen billion people in 500 countries, and no error. Every row is now there twice, so the quiz would have a wrong answer too. Pipelines often fail like this, quietly, with a result that looks like any other. That is why each lesson here breaks something in front of you first.
+#
+# Today's cure is `"replace"`, which throws the old table away and makes a new one. [Lesson 08](08_safe_to_run_twice.ipynb) has a better one.
+
+# %%
+countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
+pd.read_sql(totals, lesson.engine)
+
+# %% [markdown]
+# ## Your turn
+#
+# The world is back to its proper size. From here on you write some of the code. Each exercise has two cells: one for your answer, and a **check**, which tries your answer on data that you have not seen. A check gives one of three verdicts:
+#
+# | Verdict | Means |
+# |---|---|
+# | **Not tried** | The answer still holds only its `...` |
+# | **Not yet** | Something is off. The check shows what it gave your code, what it expected and what came back |
+# | **Right** | It passed. Any correct way of writing it will |
+#
+# ### Exercise 0.1: people in millions
+#
+# Nobody reads out 66,987,244 at a quiz. Write `in_millions(population)`, which **returns** the population in millions, rounded to one decimal place: `67.0` for that number. One line is enough. Python's `round(3.14159, 2)` gives `3.14`.
+#
+# Run the check once before you start, to see *not tried*. Then replace the `...` with your code, run that cell, and run the check again.
+
+
+# %% exercise="in_millions"
+def in_millions(population):
+    ### BEGIN SOLUTION
+    return round(population / 1_000_000, 1)
+    ### END SOLUTION
+
+
+# %%
+lesson.check("in_millions")
+
+# %% [markdown]
+# Now get it wrong on purpose: leave out the rounding, run both cells, and read what *not yet* tells you. You can check as often as you like.
+#
+# After a *not yet*, `lesson.given` holds the arguments that the check used. Add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
+#
+# When you are stuck, ask for a **hint**. Each run of this cell gives away a little more.
+
+# %%
+lesson.hint("in_millions")
+
+# %% [markdown]
+# If the hints are not enough, `lesson.solution("in_millions")` shows one answer. Read it, hide it, and write your own from memory.
+#
+# ### Exercise 0.2: a transform of your own
+#
+# The next round of the quiz is about crowded places. Write `to_density_row(record)`. It takes one record, like `records[0]`, and returns a dictionary with exactly two keys:
+#
+# - `"name"`: the country's **official** name,
+# - `"density"`: its people per square kilometre, not rounded.
+#
+# You may assume that the area is more than zero. Try it with `to_density_row(records[0])`: Aruba has about 588.
+
+
+# %% exercise="to_density_row"
+def to_density_row(record):
+    ### BEGIN SOLUTION
+    return {"name": record["name"]["official"], "density": record["population"] / record["area"]}
+    ### END SOLUTION
+
+
+# %%
+lesson.check("to_density_row")
+
+# %% [markdown]
+# ### Looking at your own tables
+#
+# A database can describe itself. PostgreSQL lists every column of every table in `information_schema.columns`, which you query like any other table. Yours are in the part called `public`. This query works in every lesson, and is worth running whenever you wonder what a load really made.
+
+# %%
+my_columns = """
+    SELECT table_name, column_name, data_type
+    FROM information_schema.columns
+    WHERE table_schema = 'public'
+    ORDER BY table_name, ordinal_position
+"""
+pd.read_sql(my_columns, lesson.engine)
+
+# %% [markdown]
+# There is one table, with three columns of `text` and one of `bigint`, a large whole number. pandas chose those types for us.
+#
+# In case your SQL is rusty, the next query has the parts that you will use most, in the order that they must come. `WHERE` picks rows, `ORDER BY` sorts them (`DESC` puts the largest first), and `LIMIT` keeps the first few.
+
+# %%
+query = "SELECT name, population FROM countries WHERE region = 'Africa' ORDER BY population DESC LIMIT 3"
+pd.read_sql(query, lesson.engine)
+
+# %% [markdown]
+# ### Exercise 0.3: the other end of the list
+#
+# Nigeria leads Africa by a long way. But where do the fewest people live? This time the answer is a variable. Set `smallest_query` to a string of SQL that gives the `name` and `population` of the **five least populous** rows of `countries`, smallest first. Leave out places where nobody lives.
+#
+# Try it with `pd.read_sql(smallest_query, lesson.engine)`. The check runs it on a `countries` table of its own.
+
+# %% exercise="smallest_query"
+### BEGIN SOLUTION
+smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY population LIMIT 5"
+### END SOLUTION
+
+# %%
+lesson.check("smallest_query")
+
+# %% [markdown]
+# ### Exercise 0.4: a whole pipeline
+#
+# Your friend wants a table for one region at a time. Write `load_region(url, engine, region)`, which does all three steps and need not return anything:
+#
+# 1. **Extract** the records from `url`. Use `extract`.
+# 2. **Transform** those whose region is `region` into rows. Use `to_row`.
+# 3. **Load** them through `engine` into a table called `quiz_countries`, with just the four columns of `to_row`.
+#
+# However often it has run before, the table should end up holding that region's countries, once each, and no others. The region always has at least one.
+#
+# Try it with `load_region(lesson.url("countries"), lesson.engine, "Oceania")`, and then query the new table. It should have 27 rows.
+
+
+# %% exercise="load_region"
+def load_region(url, engine, region):
+    ### BEGIN SOLUTION
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+    ### END SOLUTION
+
+
+# %%
+lesson.check("load_region")
+
+# %% [markdown]
+# ## Finding your way
+#
+# **When a notebook gets in a muddle**, restart it. The kernel remembers what you ran, in the order that you ran it, which may not be what the page now shows. Choose **Kernel > Restart Kernel and Run All Cells**. Python forgets everything and runs the page from the top. What you typed stays.
+#
+# **The parameters** are yours to change. Try `top = 25`, then restart and run all. The other three are in every lesson:
+#
+# | Parameter | Decides |
+# |---|---|
+# | `source` | Where the data comes from. Many lessons accept `"live"`, the real service. This one cannot: the version of REST Countries that it reads has been retired |
+# | `strict` | With `True`, a check that is not *right* stops the run. Use it to prove that a whole lesson is done |
+# | `database` | Which database holds your tables. Each lesson has its own, so you cannot spoil one from another |
+#
+# **Two commands** go in a terminal, which **File > New > Terminal** opens, and not in a cell:
+#
+# | Command | Does |
+# |---|---|
+# | `workbook progress` | Shows which exercises are right, and what to do next |
+# | `workbook reset 00` | Gives you this lesson blank again. Your notebook, tables and files are kept as a backup |
+#
+# ---
+#
+# **This is a good place to stop.** You have the whole of the lesson. The extra below takes five minutes, and the recap follows it.
+#
+# ## Extra: open your tables in another program
+#
+# Your table is in an ordinary PostgreSQL database, so any database program can open it. Two popular ones, which you would install yourself, are **psql**, for the terminal, and **DBeaver**, which lets you click through tables. Each needs the database's address, written as a URL:
+#
+# ```text
+# postgresql://USER:PASSWORD@HOST:PORT/DATABASE
+# ```
+#
+# For psql, run `psql "THE URL"`. Then `\dt` lists your tables, `SELECT * FROM countries LIMIT 5;` reads one, and `\q` leaves. For DBeaver, make a new PostgreSQL connection and copy the five parts into its form.
+#
+# The URL holds your password, so keep it out of any notebook that you share. To print this lesson's, run this in a terminal:
+#
+# ```text
+# workbook db url 00
+# ```
+#
+# ## Errors you are likely to meet
+#
+# | You see | It means | Try |
+# |---|---|---|
+# | `NameError: name 'lesson' is not defined`, or another name | The kernel has not run the cell that makes it | Run the notebook from the top |
+# | The check complains about code that you have changed | You edited the answer's cell, but did not run it | Run it, then the check |
+# | `IndentationError` | A function's lines do not line up | Start them where the `...` stood, four spaces in |
+# | `KeyError: 'code'` | The dictionary has no such key. Records say `cca3`, and rows say `code` | Look at one record |
+# | `relation "countries" does not exist` | "Relation" is PostgreSQL's word for a table | Check the spelling, and run the load |
+# | `column "Africa" does not exist` | In SQL, double quotes are for names of columns | Write text in single quotes: `'Africa'` |
+# | `[*]` that never goes away | The cell is still running | Choose **Kernel > Interrupt Kernel** |
+#
+# ## Recap
+#
+# 1. **Extract** gets records out of another system.
+# 2. **Transform** turns them into the rows that you want.
+# 3. **Load** writes the rows to a database, where they last.
+# 4. **Look** at what arrived. A run with no error can still be wrong.
+#
+# **An interview question.** What is the difference between ETL and ELT, and why might you choose each?
+#
+# <details><summary>One good answer</summary>
+#
+# ETL reshapes the data before it is stored, and ELT stores it as it came and reshapes it inside the database. With ELT the original is kept, so a mistake in the transform can be put right without asking the source again. Our table has no `area`, for example, and to add it we must extract again. ETL suits data that should not be stored as it came, such as personal details, or work that is awkward in SQL.
+#
+# </details>
+#
+# **Next:** our extract worked because the server was having a good day. [Lesson 01](01_extract_from_an_api.ipynb) is about the other days.

@@ -1,0 +1,121 @@
+# %% in_millions: right
+def in_millions(population):
+    return round(population, -5) / 10**6
+
+
+# %% in_millions: not_rounded
+def in_millions(population):
+    return population / 1_000_000
+
+
+# %% in_millions: whole_millions
+def in_millions(population):
+    return round(population / 1_000_000)
+
+
+# %% in_millions: prints
+def in_millions(population):
+    print(round(population / 1_000_000, 1))
+
+
+# %% in_millions: text
+def in_millions(population):
+    return f"{population / 1_000_000:.1f}"
+
+
+# %% in_millions: wrong
+def in_millions(population):
+    return 67.0
+
+
+# %% to_density_row: right
+def to_density_row(record):
+    density = record["population"] / record["area"]
+    return dict(density=density, name=record["name"].get("official"))
+
+
+# %% to_density_row: common_name
+def to_density_row(record):
+    return {"name": record["name"]["common"], "density": record["population"] / record["area"]}
+
+
+# %% to_density_row: whole_name
+def to_density_row(record):
+    return {"name": record["name"], "density": record["population"] / record["area"]}
+
+
+# %% to_density_row: upside_down
+def to_density_row(record):
+    return {"name": record["name"]["official"], "density": record["area"] / record["population"]}
+
+
+# %% smallest_query: right
+smallest_query = "select population, name from countries where population <> 0 order by 1 asc limit 5;"
+
+
+# %% smallest_query: nobody_lives_there
+smallest_query = "SELECT name, population FROM countries ORDER BY population LIMIT 5"
+
+
+# %% smallest_query: largest_first
+smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY population DESC LIMIT 5"
+
+
+# %% smallest_query: not_text
+smallest_query = pd.read_sql("SELECT name, population FROM countries", lesson.engine)
+
+
+# %% smallest_query: wrong
+smallest_query = "SELECT name, people FROM countries"
+
+
+# %% smallest_query: wrong
+smallest_query = "SELECT name, population FROM countries WHERE population > 0 LIMIT 5"
+
+
+# %% load_region: right
+def load_region(url, engine, region):
+    table = pd.DataFrame(map(to_row, extract(url)))
+    table[table["region"] == region].to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: old_records
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in records if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: other_database
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", lesson.engine, if_exists="replace", index=False)
+
+
+# %% load_region: other_table
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: every_region
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url)]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: row_numbers
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace")
+
+
+# %% load_region: appends
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="append", index=False)
+
+
+# %% load_region: second_run_fails
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, index=False)
