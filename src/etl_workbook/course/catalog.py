@@ -57,7 +57,7 @@ def entries() -> list[Entry]:
 
 def find(wanted: str) -> Entry:
     """The entry that a person means by 1, 01, lesson_01, incident_3, extract_from_an_api or a notebook's path."""
-    spellings = {}
+    spellings: dict[str, Entry] = {}
     for entry in entries():
         stem = entry.source.stem
         numbers = [] if entry.is_incident else [entry.number, str(int(entry.number))]

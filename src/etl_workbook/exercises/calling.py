@@ -66,7 +66,7 @@ def argument_names(function: Callable[..., Any]) -> tuple[str, ...]:
     return function.__code__.co_varnames[: function.__code__.co_argcount] if inspect.isfunction(function) else ()
 
 
-def unused_arguments(function: Callable[..., Any]) -> list[str]:
+def unused_arguments(function: Any) -> list[str]:
     """A function that ignores an argument is usually reading one of the notebook's variables instead."""
     names = argument_names(function)
     if not names:

@@ -1,0 +1,108 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from etl_workbook import paths, postgres
+
+TINY_SOURCE = """# %% [markdown]
+# # 98 · Tiny
+#
+# Back to [lesson 01](01_extract_from_an_api.ipynb).
+
+# %% tags=["parameters"]
+source = "practice"
+strict = False
+database = ""
+code = "007"
+size = 2
+
+# %%
+from etl_workbook.course.lesson import start_lesson
+
+lesson = start_lesson("98")
+
+# %% exercise="double"
+def double(number):
+    ### BEGIN SOLUTION
+    return number + number
+    ### END SOLUTION
+
+# %%
+lesson.check("double")
+
+# %%
+with lesson.engine.begin() as connection:
+    connection.exec_driver_sql(f"DROP TABLE IF EXISTS tiny; CREATE TABLE tiny AS SELECT {size}")
+print(repr(code), 84 // size)
+"""
+TINY_CHECKS = """
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.parameters import LessonParameters
+
+class Parameters(LessonParameters):
+    services = ["universities"]
+    code: str
+    size: int
+
+@exercise(hints=["Add.", "Add it to itself."], mistakes={})
+def double(trial, answer):
+    trial.expect(trial.call(answer, 21), 42)
+"""
+
+
+class Checkout:
+    """A copy of the project, with one quick lesson added, that a test may change and run commands in."""
+
+    def __init__(self, root):
+        self.root = root
+        self.source = root / "solutions/source/98_tiny.py"
+        self.notebook = root / "notebooks/98_tiny.ipynb"
+        self.solved = root / "solutions/98_tiny.ipynb"
+        self.server = postgres.Server(root / "state/postgres")
+        shutil.copytree(paths.PACKAGE, root / "src/etl_workbook")
+        shutil.copytree(paths.DATA, root / "data")
+        shutil.copytree(paths.SOURCES, root / "solutions/source")
+        (root / "pyproject.toml").touch()
+        self.source.write_text(TINY_SOURCE, encoding="utf-8")
+        (root / "src/etl_workbook/exercises/lessons/lesson_98.py").write_text(TINY_CHECKS, encoding="utf-8")
+        self.environment = {name: value for name, value in os.environ.items() if name != "WORKBOOK_DATABASE_URL"} | {
+            "PYTHONPATH": os.pathsep.join([str(root / "src"), os.environ["PYTHONPATH"]]),
+            "WORKBOOK_HOME": str(root / "state"),
+        }
+
+    def python(self, *arguments, **env):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        return subprocess.run(command, env=self.environment | env, cwd=self.root, capture_output=True, encoding="utf-8")
+
+    def workbook(self, *arguments, **env):
+        return self.python("etl_workbook", *arguments, **env)
+
+    def processes(self):
+        """Whatever is still running with this copy's environment."""
+        found = psutil.process_iter(["environ", "cmdline"])
+        return [
+            one.info["cmdline"]
+            for one in found
+            if str(self.root) in (one.info["environ"] or {}).get("WORKBOOK_HOME", "")
+        ]
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    checkout = Checkout(tmp_path_factory.mktemp("built"))
+    built = checkout.workbook("build", "98")
+    assert built.returncode == 0, built.stderr
+    return checkout
+
+
+@pytest.fixture
+def checkout(tmp_path, built_once):
+    checkout = Checkout(tmp_path / "mes leçons")
+    shutil.copytree(built_once.root / "notebooks", checkout.root / "notebooks")
+    shutil.copy(built_once.solved, checkout.solved)
+    yield checkout
+    checkout.server.stop()

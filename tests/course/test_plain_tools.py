@@ -1,0 +1,38 @@
+"""papermill and nbval, with no wrapper of ours."""
+
+import nbformat
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("parameter", "message"),
+    [
+        (["sise", "3"], "There is no parameter `sise`. Did you mean `size`?"),
+        (["code", "007"], "The parameter `code` cannot be 7"),
+        (["size", "True"], "The parameter `size` cannot be True"),
+        (["strict", "true"], "The exercise double is not tried, and `strict` is on"),
+    ],
+)
+def test_papermill_is_stopped_by_a_bad_parameter_or_a_strict_blank(checkout, server_url, parameter, message):
+    arguments = [checkout.notebook, "out.ipynb", "-p", "database", "", "-p", *parameter]
+    finished = checkout.python("papermill", *arguments, WORKBOOK_DATABASE_URL=server_url)
+    assert finished.returncode == 1
+    assert message in finished.stderr
+
+
+def test_strict_fails_a_wrong_answer_and_the_word_false_turns_it_off(checkout):
+    wrong = checkout.notebook.read_text(encoding="utf-8").replace("...  # your code here", "return number")
+    checkout.notebook.write_text(wrong, encoding="utf-8")
+    assert checkout.python("papermill", checkout.notebook, "out.ipynb", "-p", "strict", "false").returncode == 0
+    strict = checkout.python("papermill", checkout.notebook, "out.ipynb", "-p", "strict", "True")
+    assert strict.returncode == 1 and "double is not yet" in strict.stderr
+
+
+def test_nbval_fails_when_a_number_changes(checkout, server_url):
+    notebook = nbformat.read(checkout.solved, as_version=4)
+    assert notebook.cells[-1].outputs[0].text == "'007' 42\n"
+    notebook.cells[-1].outputs[0].text = "'007' 43\n"
+    nbformat.write(notebook, checkout.solved)
+    masks = ["--nbval-sanitize-with", __file__.rpartition("course")[0] + "nbval.cfg"]
+    finished = checkout.python("pytest", "--nbval", *masks, checkout.solved, WORKBOOK_DATABASE_URL=server_url)
+    assert "1 failed, 4 passed" in finished.stdout
