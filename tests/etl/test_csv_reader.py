@@ -178,6 +178,11 @@ def test_an_unquoted_separator_does_not_shift_values_into_an_empty_last_column(r
     assert len(read.rejected) == 1
 
 
+def test_amounts_with_a_unit_stay_text_and_say_so(read):
+    assert read(column(["$5.00", "$7.25"]))["v"] == ["$5.00", "$7.25"]
+    assert "Column v is text, because line 2 has '$5.00'" in read.notes
+
+
 def test_column_names(read):
     header = ",Share (%),Share ($),xmin,Größe," + "Why " * 30
     names = ["column_1", "Share (%)", "Share ($)", "xmin_", "größe", ("why_" * 30)[:63]]

@@ -40,6 +40,7 @@ def read(tmp_path):
         "Datum;Uhrzeit;Breite;Länge\n17.02.2026;20:20:22;48,5;-164,25\n",
         "Time (UTC)\tLat (°N)\tissLon\n2026/02/17 20:20:22\t48.5\t-164.25\n",
         f"local_time,unix,lat,long\n2026-02-17 15:20:22,{UNIX},48.5,-164.25\n",
+        f"timestamp_utc,unix,lat,lon\nunknown,{UNIX},48.5,-164.25\n",
         f"fetched_at,time,lat,lon\n{UNIX + 9},2026-02-17 20:20:22,48.5,-164.25\n",
         f"solar_lat,solar_lon,latitude,longitude,timestamp,daynum\n1,2,48.5,-164.25,{UNIX},2461089.3\n",
         f"timestamp,iss_position\n{UNIX},\"{{'longitude': '-164.25', 'latitude': '48.5'}}\"\n",

@@ -61,5 +61,7 @@ def test_plot_writes_a_picture_and_never_over_the_log(workbook, log_at, tmp_path
     before = path.read_bytes()
     assert workbook("iss", "plot", path, "--out", path).returncode == 2
     assert path.read_bytes() == before
-    assert "100 positions" in workbook("iss", "plot", path, "--out", tmp_path / "new" / "map.png").stdout
+    path.write_bytes(before + b"2026-02-17 01:4")
+    done = workbook("iss", "plot", path, "--out", tmp_path / "new" / "map.png")
+    assert "100 positions" in done.stdout and "line 102" in done.stderr
     assert (tmp_path / "new" / "map.png").read_bytes().startswith(b"\x89PNG")

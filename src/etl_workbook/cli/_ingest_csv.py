@@ -27,4 +27,6 @@ def command(file: Path, table: str, **settings: Any) -> None:
 
     options = CsvOptions(**{field.name: settings.pop(field.name) for field in fields(CsvOptions)})
     run, notes = ingest_csv(file, postgres.default_url(), table, options=options, **settings)
-    click.echo("\n".join([*notes, str(run)]))
+    for note in notes:
+        click.echo(note, err=True)
+    click.echo(run)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from etl_workbook.errors import WorkbookError
 
@@ -104,7 +104,7 @@ def read_lines(file: TextIO, characters: int) -> str:
     return text + rest
 
 
-def split_rows(lines: Iterable[str], separator: str, spaced: bool, strict: bool) -> "csv._reader":
+def split_rows(lines: Iterable[str], separator: str, spaced: bool, strict: bool) -> Any:
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     return csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
 

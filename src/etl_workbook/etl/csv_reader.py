@@ -22,6 +22,7 @@ from etl_workbook.etl.csv_rows import Block, as_null, read_blocks
 from etl_workbook.etl.csv_types import ColumnSurvey, spellings_for
 
 TOTAL = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt)\W*")
+AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+\s?[$€£¥%]")
 CURES = {
     "dates": "may begin with the day or the month. Pass --dates day-first or --dates month-first",
     "decimal": "can be read in two ways. Name the decimal mark with --decimal . or --decimal ,",
@@ -79,7 +80,7 @@ class CsvFile:
         for name, survey in new.items():
             if kinds[name] == "time with no zone":
                 notes.append(f"The times in {name} are taken as UTC.")
-            if kinds[name] == "text" and survey.misfit and survey.nearly_typed:
+            if kinds[name] == "text" and survey.misfit and (survey.nearly_typed or AMOUNT.fullmatch(survey.misfit[1])):
                 notes.append("Column {} is text, because line {} has {!r}.".format(name, *survey.misfit))
         return notes
 

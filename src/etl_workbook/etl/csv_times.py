@@ -36,6 +36,8 @@ ISO = {DATE: ISO_DATE, LOCAL_TIME: f"{ISO_DATE}(?:{ISO_CLOCK})?", INSTANT: ISO_D
 
 def times(values: pa.Array, to: pa.DataType, order: str | None = None) -> pa.Array:
     """Read a DATE, a LOCAL_TIME (no zone is written) or an INSTANT. Without an order, 03/04/2026 is left unread."""
+    if len(values) <= 100 and pc.match_substring_regex(values, r"\d{4}").true_count == 0:
+        return pa.nulls(len(values), to)  # no year anywhere, so spare the cost of compiling the long patterns
     try:
         return values.cast(to)
     except pa.ArrowInvalid:

@@ -36,10 +36,8 @@ def unread(values: pa.Array, parsed: pa.Array) -> pa.Array:
 
 def fill_unread(values: pa.Array, parsed: pa.Array, parse: Parser) -> pa.Array:
     """Give another parser the cells that are still unread."""
-    if parsed.null_count == values.null_count:
-        return parsed
     left = unread(values, parsed)
-    return pc.replace_with_mask(parsed, left, parse(values.filter(left)))
+    return pc.replace_with_mask(parsed, left, parse(values.filter(left))) if left.true_count else parsed
 
 
 def booleans(values: pa.Array) -> pa.Array:

@@ -18,7 +18,7 @@ from etl_workbook.iss.log_columns import NAMES, columns_named, coordinate_column
 from etl_workbook.iss.log_times import choose_time_column, find_zone, read_times
 
 DEGREES = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-HEMISPHERES = {"latitude": "NS", "longitude": "EW"}
+HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ def _degrees(layout: Layout, text: pa.Array, what: str) -> np.ndarray:
     def respell(odd: pa.Array) -> pa.Array:
         if not columns_named(layout, what):  # the API's object, as {'latitude': '51.5', 'longitude': '-0.1'}
             odd = pc.extract_regex(odd, rf"""['"](?:{NAMES[what]})['"]: *['"]?(?P<value>[^'",}}]+)""").flatten()[-1]
+        odd = pc.utf8_normalize(odd, "NFKC")
         plus, minus = HEMISPHERES[what]
         for pattern, replacement in [
             (",", "."),

@@ -47,12 +47,11 @@ def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
     if not whole:
         raise CsvError(f"{layout.path}: column {found[0].name!r} needs both a date and a time of day.")
 
-    def merit(column: TimeColumn) -> tuple[bool, bool, bool]:
+    def merit(column: TimeColumn) -> tuple[bool, bool, int]:
         sample = _sample(column)
-        filled = column.text.null_count < len(column.text) / 2
-        absolute = _mostly(pc.coalesce(_unix(sample), times(sample, INSTANT, "day-first")))
-        local = any(_mostly(times(sample, LOCAL_TIME, order)) for order in ORDERS)
-        return filled and (absolute or local), absolute, column.named_utc
+        absolute = pc.coalesce(_unix(sample), *(times(sample, INSTANT, order) for order in ORDERS))
+        read = pc.coalesce(absolute.cast(LOCAL_TIME), *(times(sample, LOCAL_TIME, order) for order in ORDERS))
+        return _mostly(column.text) and _mostly(read), _mostly(absolute) or column.named_utc, -read.null_count
 
     return max(whole, key=merit)
 
@@ -61,26 +60,20 @@ def read_times(
     layout: Layout, column: TimeColumn, lines: np.ndarray, zone: ZoneInfo | None
 ) -> tuple[pa.Array, str | None]:
     """Give the instants, and the zone that was assumed for times without one (None if nothing was assumed)."""
-    for to in (INSTANT, LOCAL_TIME):
-        if _mostly(times(column.text[:1], to)) and (found := _all_iso(column.text, to)) is not None:
-            instants, local = (found, None) if to == INSTANT else (pa.nulls(len(found), INSTANT), found)
-            break
-    else:
-        instants = _unix(column.text)
-        text = _iso(layout, pc.if_else(instants.is_null(), column.text, None), lines)
-        instants, local = pc.coalesce(instants, times(text, INSTANT)), times(text, LOCAL_TIME)
-    if local is None or local.null_count == len(local):
+    # Arrow is slow to refuse a whole column, so try only what the first rows suggest, and then whatever is left.
+    instants, local = (
+        times(column.text, to) if _mostly(times(_sample(column), to)) else pa.nulls(len(lines), to)
+        for to in (INSTANT, LOCAL_TIME)
+    )
+    if instants.null_count and local.null_count:
+        instants = fill_unread(pc.if_else(local.is_null(), column.text, None), instants, _unix)
+        text = _iso(layout, pc.if_else(pc.and_(instants.is_null(), local.is_null()), column.text, None), lines)
+        instants, local = pc.coalesce(instants, times(text, INSTANT)), pc.coalesce(local, times(text, LOCAL_TIME))
+    if local.null_count == len(local):
         return instants, None
     if zone is None or column.named_utc:
         return pc.coalesce(instants, local.cast(INSTANT)), None if column.named_utc else "UTC"
     return pc.coalesce(instants, _localise(layout, local, lines, zone)), zone.key
-
-
-def _all_iso(text: pa.Array, to: pa.DataType) -> pa.Array | None:
-    try:
-        return text.cast(to)
-    except pa.ArrowInvalid:
-        return None
 
 
 def _sample(column: TimeColumn) -> pa.Array:
@@ -127,7 +120,7 @@ def _iso(layout: Layout, text: pa.Array, lines: np.ndarray) -> pa.Array:
 def _localise(layout: Layout, local: pa.Array, lines: np.ndarray, zone: ZoneInfo) -> pa.Array:
     clock = pd.DatetimeIndex(local.to_numpy(zero_copy_only=False))
     instants = clock.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
-    unclear = np.flatnonzero(instants.isna() & clock.notna())
+    unclear = np.flatnonzero(np.asarray(instants.isna()) & np.asarray(clock.notna()))
     if len(unclear):
         try:  # when clocks go back an hour comes twice, and the order of the rows shows which is which
             instants = clock.tz_localize(zone, ambiguous="infer")

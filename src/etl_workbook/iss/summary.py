@@ -38,7 +38,7 @@ def summarise(log: Log) -> str:
         "Time zone": zone_text(log),
         "Gaps": _gaps_text(timestamps),
         "Repeats": _repeats_text(log),
-        "Skipped": skipped_text(log),
+        "Skipped": f"{log.skipped:,}" if log.skipped else "none",
         "Speed": _speed_text(ground_speed(log.positions)),
         "Period": _period_text(period_minutes(log.positions)),
     }
@@ -50,10 +50,6 @@ def zone_text(log: Log) -> str:
         return "given by the log itself"
     advice = "; pass --tz if that is wrong" if log.assumed_zone == "UTC" else ""
     return f"times with no zone were taken as {log.assumed_zone}{advice}"
-
-
-def skipped_text(log: Log) -> str:
-    return f"{log.skipped:,}, the first on {log.first_skipped}" if log.skipped else "none"
 
 
 def _repeats_text(log: Log) -> str:
