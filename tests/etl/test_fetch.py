@@ -72,6 +72,14 @@ def test_pauses_double_and_obey_retry_after(api, monkeypatch):
     assert [int(pause) for pause in pauses] == [2, 4, 30]
 
 
+def test_a_proxy_is_not_asked_for_this_machine(api, client, monkeypatch):
+    with PracticeApi() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.base_url)
+        monkeypatch.setenv("no_proxy", "elsewhere.example")
+        assert client.get(api.url("schools")).origin == "practice"
+        assert proxy.log == []
+
+
 def test_a_huge_answer_is_refused(api):
     with pytest.raises(WorkbookError, match="over 100 bytes"):
         Client(largest_answer=100).get(api.url("schools"))

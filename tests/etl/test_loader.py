@@ -3,6 +3,7 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 from urllib.parse import urlsplit
 
 import pyarrow as pa
@@ -104,7 +105,8 @@ ITEMS = [{"shop": f"s{number}", "code": f"c{number}", "stock": 1} for number in 
 
 
 @pytest.mark.parametrize(
-    "spoilt", [{"stock": "many"}, {"stock": 10**30}, {"code": None}, {"code": "\ud800"}, {"code": "\0"}]
+    "spoilt",
+    [{"stock": "many"}, {"stock": 10**30}, {"code": None}, {"code": "\ud800"}, {"code": "\0"}],
 )
 def test_a_quarantined_record_keeps_its_old_row_while_an_absent_one_goes(database_url, sql, spoilt):
     stock(database_url, ITEMS)
@@ -112,6 +114,11 @@ def test_a_quarantined_record_keeps_its_old_row_while_an_absent_one_goes(databas
     assert (run.quarantined, run.deleted, run.unchanged) == (1, 1, 98)
     assert sql("SELECT * FROM t WHERE shop IN ('s0', 's1')") == [("s0", "C0", 1)]
     assert [json.loads(original) for (original,) in sql("SELECT original FROM etl.quarantine")] == [ITEMS[0] | spoilt]
+
+
+def test_a_key_too_long_for_an_index_is_quarantined(database_url, sql):
+    assert stock(database_url, [*ITEMS, ITEMS[0] | {"code": Random(0).randbytes(4000).hex()}]).inserted == 100
+    assert sql("SELECT reason FROM etl.quarantine") == [("code: the key is too long to index",)]
 
 
 def test_a_record_with_no_readable_key_may_be_the_absent_row(database_url):
@@ -159,6 +166,16 @@ def test_a_stream_that_breaks_loads_nothing(database_url, sql):
     assert sql("SELECT status FROM etl.runs ORDER BY id") == [("succeeded",), ("failed",)]
 
 
+def test_a_trigger_that_swallows_rows_undoes_the_load(database_url, sql):
+    load(numbered(1), database_url, "t")
+    sql("CREATE FUNCTION swallow() RETURNS trigger AS 'BEGIN RETURN NULL; END' LANGUAGE plpgsql")
+    sql("CREATE TRIGGER swallow BEFORE INSERT ON t FOR EACH ROW WHEN (new.id = 2) EXECUTE FUNCTION swallow()")
+    for options in ({}, {"mode": "upsert", "key": "id"}, {"mode": "refresh"}):
+        with pytest.raises(WorkbookError, match="do not add up"):
+            load(numbered(3), database_url, "t", **options)
+    assert sql("SELECT count(*) FROM t") == [(1,)]
+
+
 def test_origins_are_never_mixed(database_url, sql):
     load(numbered(1), database_url, "t", origin="practice")
     for other in ("api.example", None):
@@ -173,6 +190,7 @@ def test_origins_are_never_mixed(database_url, sql):
     ("setup", "origin", "cause"),
     [
         ("CREATE TABLE t AS SELECT 7 AS id", "practice", "unknown origin"),
+        ("CREATE TABLE t AS SELECT 7 AS other", None, "no column 'id'"),
         ("CREATE VIEW t AS SELECT 7 AS id", None, "not a table"),
         ("CREATE TABLE t AS SELECT 7 AS id, 1 AS other; ALTER TABLE t ADD PRIMARY KEY (other)", None, r"is \(other\)"),
         ("CREATE TABLE t AS SELECT 7 AS id FROM generate_series(1, 2)", None, "share a value"),

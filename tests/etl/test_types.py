@@ -66,6 +66,15 @@ def test_values_keep_their_type(database_url, sql, values, kind):
     assert sql("SELECT a, pg_typeof(a)::text FROM t") == [(value, kind) for value in values]
 
 
+def test_values_stay_in_their_rows_across_the_slices_of_a_large_load(database_url, sql):
+    rows = [
+        (n, None if n % 7 == 0 else [str(n)] * (n % 3), None if n % 5 == 0 else Decimal(n) / 8, n % 3 == 0, {"n": n})
+        for n in range(12_000)
+    ]
+    load([dict(zip("abcde", row, strict=True)) for row in rows], database_url, "t")
+    assert sql("SELECT * FROM t ORDER BY a") == rows
+
+
 def test_a_data_frame_keeps_its_values_and_named_index(database_url, sql):
     frame = pd.DataFrame(
         {
@@ -142,8 +151,14 @@ def test_later_batches_may_add_columns_or_give_one_its_type(database_url, sql):
 
 def test_an_existing_table_takes_what_fits_its_own_types(database_url, sql):
     sql("CREATE TABLE t (id serial, a int, b numeric(6,2), c varchar(3), d float8, e numeric, f jsonb, g date, h uuid)")
-    load([{"a": 7.0, "b": 0.1, "c": "abc", "d": 2, "e": 0.3, "f": ["x"], "g": None}], database_url, "t")
-    assert sql("SELECT * FROM t") == [(1, 7, Decimal("0.10"), "abc", 2.0, Decimal("0.3"), ["x"], None, None)]
+    load(
+        [{"a": 7.0, "b": 0.1, "c": "abc", "d": 2, "e": 0.3, "f": ["x"], "g": None, "h": str(UUID(int=1))}],
+        database_url,
+        "t",
+    )
+    assert sql("SELECT * FROM t") == [
+        (1, 7, Decimal("0.10"), "abc", 2.0, Decimal("0.3"), ["x"], None, str(UUID(int=1)))
+    ]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.columns import JSON, from_python, plain
 
 REPAIR = "repair"  # the column in which a model says what it mended
+LONGEST_KEY = 2600  # bytes; an entry of a PostgreSQL index holds about 2,700
 # In JSON text a NUL is \u0000, unless that backslash is itself escaped.
 ESCAPED_NUL = r"(^|[^\\])(\\\\)*\\u0000"
 
@@ -32,6 +33,7 @@ class Batch:
     rejected: list[Rejected] = field(default_factory=list)
     repaired: int = 0
     origin: str | None = None
+    expected: int | None = None  # records in the whole stream, for the progress bar
 
 
 def reject(record: Any, reason: str, key: Mapping[str, Any] | None = None) -> Rejected:
@@ -85,8 +87,9 @@ def _from_frame(frame: pd.DataFrame) -> pa.Table:
 
 
 def screen(batch: Batch, key: Sequence[str], originals: Sequence[Any] | None = None) -> Batch:
-    """Set aside the rows that no table could take: those with an empty key, or with a NUL character."""
-    rows, reasons = batch.rows, {}
+    """Set aside the rows that no table could take: those with an empty or huge key, or with a NUL character."""
+    rows = batch.rows
+    reasons: dict[int, str] = {}
     if not rows.num_rows:
         return batch
     if missing := [name for name in key if name not in rows.column_names]:
@@ -96,6 +99,7 @@ def screen(batch: Batch, key: Sequence[str], originals: Sequence[Any] | None = N
         reasons |= dict.fromkeys(_with_nul(values), f"{name}: holds a NUL character, which PostgreSQL cannot store")
         if name in key:
             reasons |= dict.fromkeys(_empty(column), f"{name}: the key is empty")
+            reasons |= dict.fromkeys(_longer(column, LONGEST_KEY // len(key)), f"{name}: the key is too long to index")
     if not reasons:
         return batch
     places = sorted(reasons)
@@ -113,6 +117,10 @@ def _empty(column: pa.ChunkedArray) -> list[int]:
     if _is_text(column.type):
         empty = pc.or_kleene(empty, pc.equal(pc.utf8_trim_whitespace(column), ""))
     return _places(empty)
+
+
+def _longer(column: pa.ChunkedArray, limit: int) -> list[int]:
+    return _places(pc.greater(pc.binary_length(column), limit)) if _is_text(column.type) else []
 
 
 def _with_nul(column: Any) -> list[int]:

@@ -50,6 +50,7 @@ EXISTING_COLUMNS = {
     "date": (pa.date32(), ["date"]),
     "time without time zone": (pa.time64("us"), ["time without time zone"]),
     "interval": (pa.duration("us"), ["interval"]),
+    "uuid": (pa.binary(), ["text"]),
     "jsonb": (pa.string(), ["jsonb"]),
 }
 
@@ -140,6 +141,8 @@ def _convert(column: pa.ChunkedArray, incoming: str, existing: str) -> pa.Chunke
         raise TypeError("the types conflict")
     if limits and has_items and _would_be_cut(items, base, limits[0]):
         raise ValueError("a value would be cut short")
+    if existing == "uuid":
+        return pa.chunked_array([[None if text is None else UUID(text).bytes for text in column.to_pylist()]])
     if column.type == pa.string() or (base == "numeric" and not limits and types.is_decimal(items.type)):
         return column
     if base == "numeric" and not to_array:

@@ -12,12 +12,14 @@ from adbc_driver_postgresql import dbapi
 from etl_workbook.errors import WorkbookError
 
 LONGEST_NAME = 63  # bytes; PostgreSQL would cut a longer name short, and two names could become one
+SLICE = 5000  # rows
 SETTINGS = {
     "TimeZone": "UTC",
     "client_min_messages": "error",
     "default_transaction_isolation": "read committed",  # so that a run that waited sees what the other committed
     "work_mem": "128MB",
     "maintenance_work_mem": "256MB",
+    "temp_buffers": "128MB",
     "jit": "off",
 }
 
@@ -55,9 +57,10 @@ class Database:
             cursor.executemany(sql, None)
             return cursor.rowcount
 
-    def copy(self, rows: pa.Table | pa.RecordBatchReader, schema: str, table: str) -> None:
+    def copy(self, rows: pa.Table, schema: str, table: str) -> None:
         with self._cursor() as cursor:
-            cursor.adbc_ingest(table, rows, mode="append", db_schema_name=schema)
+            # In slices, so that the server stores one while the driver encodes the next.
+            cursor.adbc_ingest(table, rows.to_reader(SLICE), mode="append", db_schema_name=schema)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -76,6 +76,7 @@ class Client:
 
     def _get_once(self, url: str, params: list[tuple[str, Any]]) -> Answer:
         where, headers = shown(url), {**self.headers, **self._authorization(url)}
+        self._session.trust_env = urlsplit(url).hostname not in LOOPBACK  # a proxy cannot reach this machine
         # The libraries' own messages are left out: they quote the query and headers, which may hold a key.
         try:
             with self._session.get(url, params=params, headers=headers, timeout=self.timeout, stream=True) as response:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import ledger, merge
 from etl_workbook.etl.batch import REPAIR, as_batches, screen
-from etl_workbook.etl.database import DatabaseError, connect, quote
+from etl_workbook.etl.database import DatabaseError, connect
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.quarantine import Quarantine
 from etl_workbook.etl.table import Table, add_columns
@@ -65,7 +65,8 @@ def load(
                     _Load(target, run, key, Quarantine(spool), allow_shrink).perform(data, max_quarantined)
                     run.status = "succeeded"
                 run.rows_after = run.rows_before + run.inserted - run.deleted
-                if not target.is_new and target.count() != run.rows_after:
+                changed = run.extracted > run.unchanged or run.deleted
+                if changed and not target.is_new and target.count() != run.rows_after:
                     raise WorkbookError(
                         f"The rows in {run.table_name} do not add up after the load, so it was undone. "
                         "Look for a trigger or rule that adds or drops rows."
@@ -116,6 +117,7 @@ class _Load:
                 run.quarantined += len(batch.rejected)
                 run.repaired += batch.repaired
                 self.quarantine.add(batch.rejected)
+                progress.total = batch.expected
                 progress.update(run.extracted - progress.n)
                 if batch.rows.num_rows:
                     yield batch.rows
@@ -146,29 +148,26 @@ class _Load:
         self.database.copy(self.table.fit(rows), schema, name)
 
     def _make_room(self, schema: pa.Schema) -> None:
-        self.table.add_columns(schema)
+        self.table.add_columns(schema, self.key)
         new = {name: self.table.columns[name] for name in schema.names if name not in self.sent}
         self.sent += new
         if self.staged:
-            add_columns(self.database, merge.STAGE, new)
+            add_columns(self.database, merge.STAGE, new, self.key)
 
     def _keep(self, good: int) -> None:
         """The rows are in the table already."""
-        if self.key and not self.table.try_to_add_key(self.key):
-            self.run.duplicates = merge.drop_duplicates(self.database, self.table.sql, self.key)
-            self._require_key()
+        self.run.duplicates = merge.key_new_rows(self.database, self.table.sql, self.key)
         self.run.inserted = good - self.run.duplicates
 
     def _merge(self, good: int) -> None:
         run, table, key = self.run, self.table, self.key
-        if key:
-            self.database.execute(f"ANALYZE {merge.STAGE} ({', '.join(map(quote, key))})")
-            run.duplicates = merge.drop_duplicates(self.database, merge.STAGE, key)
+        run.duplicates = merge.key_new_rows(self.database, merge.STAGE, key)
         if run.mode == "refresh":
-            run.deleted, run.inserted = merge.replace_all(table, self.sent)
-            self._require_key()
+            merge.replace_all(table, self.sent)
+            run.deleted, run.inserted = table.rows, good - run.duplicates
+            table.require_key(key)
             return
-        self._require_key()
+        table.require_key(key)
         if not self.allow_shrink:
             for column in sorted(set(self.sent) - self.filled - {REPAIR}):
                 merge.refuse_to_blank(table, column, key)
@@ -176,10 +175,3 @@ class _Load:
         run.unchanged = good - run.duplicates - run.updated - run.inserted
         if run.mode == "snapshot" and run.updated + run.unchanged < table.rows:
             run.deleted = merge.delete_absent(table, key, run.quarantined > 0, self.allow_shrink)
-
-    def _require_key(self) -> None:
-        if self.key and not self.table.has_key(self.key) and not self.table.try_to_add_key(self.key):
-            raise WorkbookError(
-                f"Rows already in {self.run.table_name} share a value of ({', '.join(self.key)}), so that cannot be "
-                "its key. Remove the repeats, choose another key, or load into another table."
-            )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.database import Database, quote
-from etl_workbook.etl.table import Table
+from etl_workbook.etl.table import Table, try_to_add_key
 
 STAGE = "pg_temp.stage"
 MOST_DELETED = 0.10
@@ -12,41 +12,45 @@ FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
 ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
 
 
-def drop_duplicates(database: Database, table_sql: str, key: Sequence[str]) -> int:
-    """Keep the last row of each key. In a table that this transaction made and filled, ctid is the order of arrival."""
-    return database.execute(
-        f"""DELETE FROM {table_sql} AS t
-            USING (SELECT {_list(key)} FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s
-            WHERE {_same(key)} AND t.ctid NOT IN (
-                SELECT max(ctid) FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1)"""
+def key_new_rows(database: Database, table_sql: str, key: Sequence[str]) -> int:
+    """Give a table that this transaction made and filled its key. Returns the number of duplicates dropped."""
+    if not key or try_to_add_key(database, table_sql, key):  # building the index is the quickest test for them
+        return 0
+    # In such a table ctid is the order of arrival, so the last row of each key wins.
+    duplicates = database.execute(
+        f"""DELETE FROM {table_sql} AS t USING (
+                SELECT {_list(key)}, max(ctid) AS ctid FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s
+            WHERE {_same(key)} AND t.ctid < s.ctid"""
     )
+    return duplicates + key_new_rows(database, table_sql, key)
 
 
-def replace_all(table: Table, columns: Sequence[str]) -> tuple[int, int]:
-    """Rows (deleted, inserted). Unlike DROP or TRUNCATE, DELETE keeps views and grants and lets readers read on."""
-    deleted = table.database.execute(f"DELETE FROM {table.sql}")
-    return deleted, table.database.execute(
-        f"INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM {STAGE}"
-    )
+def replace_all(table: Table, columns: Sequence[str]) -> None:
+    """Unlike DROP or TRUNCATE, DELETE keeps views and grants, and lets readers read on."""
+    table.database.execute(f"DELETE FROM {table.sql}")
+    table.database.execute(f"INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM {STAGE}")
 
 
 def upsert(table: Table, columns: Sequence[str], key: Sequence[str]) -> tuple[int, int]:
     """Rows (updated, inserted). A row that has not changed is not written."""
     database, updated = table.database, 0
+    database.execute(f"ANALYZE {STAGE} ({_list(key)})")
     # One pass over both tables finds the few rows that matter.
     differs = " OR ".join(f"s.{name} IS DISTINCT FROM t.{name}" for name in map(quote, columns))
-    if not database.execute(
+    changes = database.execute(
         f"""CREATE TEMP TABLE changes AS
             SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {_same(key)} WHERE {differs}"""
-    ):
+    )
+    if not changes:
         return 0, 0
     database.execute(f"ANALYZE pg_temp.changes ({_list(key)})")
     if values := ", ".join(f"{quote(name)} = s.{quote(name)}" for name in columns if name not in key):
         updated = database.execute(f"UPDATE {table.sql} AS t SET {values} FROM pg_temp.changes AS s WHERE {_same(key)}")
-    return updated, database.execute(
+    database.execute(
         f"""INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM pg_temp.changes AS s
             WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {_same(key)})"""
     )
+    return updated, changes - updated
 
 
 def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_shrink: bool) -> int:

@@ -16,6 +16,7 @@ class Page:
     body: bytes  # the answer as it came
     origin: str
     path: str  # where the records are in the answer, such as "data.objects"
+    total: int | None = None  # records in all pages, if the API says
 
     @classmethod
     def of(cls, answer: Answer, path: str) -> "Page":
@@ -90,7 +91,7 @@ class Paging:
                     f"The total at {shown(url)} went from {total:,} to {stated:,} while its pages were read, "
                     "so rows may have moved past us. Run again."
                 )
-            total = stated
+            total = page.total = stated
             hashes = [hash(repr(find(record, self.id) or record)) for record in page.records]
             if (fingerprint := hash(tuple(hashes))) in seen:
                 raise FetchError(

@@ -35,7 +35,7 @@ class Quarantine:
         self._spool.seek(0)
         database.execute("CREATE TEMP TABLE rejected (original text, reason text, key text)")
         for records in pa.ipc.open_stream(self._spool):
-            database.copy(records, "pg_temp", "rejected")
+            database.copy(pa.table(records), "pg_temp", "rejected")
         if run.quarantined > limit * run.extracted:
             commonest = database.query(
                 """SELECT min(reason), count(*) FROM pg_temp.rejected

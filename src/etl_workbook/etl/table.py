@@ -73,9 +73,11 @@ class Table:
             ledger.create_schema(self.database, self.schema)
         self.database.execute(f"CREATE TABLE {self.sql} ()")
 
-    def add_columns(self, schema: pa.Schema) -> None:
+    def add_columns(self, schema: pa.Schema, key: Sequence[str]) -> None:
         new = {field.name: postgres_type(field.name, field.type) for field in schema if field.name not in self.columns}
-        add_columns(self.database, self.sql, new)
+        if self.rows and (missing := [name for name in key if name in new]):
+            raise WorkbookError(f"{self.full_name} has rows but no column {missing[0]!r}. Choose another key or table.")
+        add_columns(self.database, self.sql, new, key)
         self.columns |= new
 
     def fit(self, rows: pa.Table) -> pa.Table:
@@ -104,7 +106,7 @@ class Table:
         statement = "SELECT format('COMMENT ON TABLE %s IS %L', $1::text, $2::text)"
         self.database.execute(self.database.value(statement, self.sql, comment))
 
-    def has_key(self, key: Sequence[str]) -> bool:
+    def _has_key(self, key: Sequence[str]) -> bool:
         """Whether the table already keeps these columns unique. A table keyed on others is refused."""
         indexes = self.database.query(
             """SELECT bool_or(indisprimary), array_agg(attname::text) FROM pg_index
@@ -122,20 +124,29 @@ class Table:
             )
         return False
 
-    def try_to_add_key(self, key: Sequence[str]) -> bool:
-        """Add the primary key. False if rows share a key."""
-        self.database.execute("SAVEPOINT before_key")
-        try:
-            self.database.execute(f"ALTER TABLE {self.sql} ADD PRIMARY KEY ({', '.join(map(quote, key))})")
-        except DatabaseError as error:
-            if error.sqlstate != UNIQUE_VIOLATION:
-                raise
-            self.database.execute("ROLLBACK TO before_key")
-            return False
-        return True
+    def require_key(self, key: Sequence[str]) -> None:
+        if key and not self._has_key(key) and not try_to_add_key(self.database, self.sql, key):
+            raise WorkbookError(
+                f"Rows already in {self.full_name} share a value of ({', '.join(key)}), so that cannot be its key. "
+                "Remove the repeats, choose another key, or load into another table."
+            )
 
 
-def add_columns(database: Database, table_sql: str, columns: dict[str, str]) -> None:
+def try_to_add_key(database: Database, table_sql: str, key: Sequence[str]) -> bool:
+    """Add the primary key. False if rows share a key."""
+    database.execute("SAVEPOINT before_key")
+    try:
+        database.execute(f"ALTER TABLE {table_sql} ADD PRIMARY KEY ({', '.join(map(quote, key))})")
+    except DatabaseError as error:
+        if error.sqlstate != UNIQUE_VIOLATION:
+            raise
+        database.execute("ROLLBACK TO before_key")
+        return False
+    return True
+
+
+def add_columns(database: Database, table_sql: str, columns: dict[str, str], key: Sequence[str]) -> None:
     if columns:
-        additions = ", ".join(f"ADD {quote(name)} {kind}" for name, kind in columns.items())
-        database.execute(f"ALTER TABLE {table_sql} {additions}")
+        # Saying NOT NULL now spares the primary key a pass over the rows.
+        additions = (f"ADD {quote(name)} {kind}{' NOT NULL' * (name in key)}" for name, kind in columns.items())
+        database.execute(f"ALTER TABLE {table_sql} {', '.join(additions)}")

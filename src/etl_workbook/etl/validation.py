@@ -3,12 +3,14 @@
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model, field_validator
 from pydantic_core import to_jsonable_python
 
+from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.batch import REPAIR, Batch, reject, screen
 from etl_workbook.etl.columns import CONVERSION_ERRORS
 from etl_workbook.etl.models import to_arrow
@@ -19,9 +21,12 @@ def validate(pages: Iterable[Page | list], model: type[BaseModel], key: str | Se
     """A batch for each page (a `Page`, or a list of records). Give the table's key if the load is a snapshot."""
     key = [key] if isinstance(key, str) else key
     for page in pages:
-        batch = _validate(page.records if isinstance(page, Page) else page, model, key)
-        batch.origin = page.origin if isinstance(page, Page) else None
-        yield batch
+        if isinstance(page, Page):
+            yield replace(_validate(page.records, model, key), origin=page.origin, expected=page.total)
+        elif isinstance(page, list):
+            yield _validate(page, model, key)
+        else:
+            raise WorkbookError(f"A page is a list of records, not a {type(page).__name__}. For one page: [records].")
 
 
 def _validate(records: list, model: type[BaseModel], key: Sequence[str]) -> Batch:
@@ -64,8 +69,10 @@ def _fault(record: Any, model: type[BaseModel]) -> str:
 def _readable_key(record: Any, model: type[BaseModel], key: Sequence[str]) -> dict[str, Any]:
     readable = {}
     for name in set(key) & set(model.model_fields):
-        with suppress(ValidationError):
-            readable[name] = to_jsonable_python(getattr(_one_field(model, name).model_validate(record), name))
+        cut_down = _one_field(model, name)
+        with suppress(*CONVERSION_ERRORS, KeyError):  # KeyError: its validator looks at another field
+            part = to_arrow(cut_down, [cut_down.model_validate(record)])
+            readable[name] = to_jsonable_python(part[name][0].as_py())
     return readable
 
 
@@ -73,7 +80,7 @@ def _readable_key(record: Any, model: type[BaseModel], key: Sequence[str]) -> di
 def _one_field(model: type[BaseModel], name: str) -> type[BaseModel]:
     """The model cut down to one field, which it reads and cleans as before."""
     validators: dict[str, Any] = {
-        label: field_validator(name, mode=validator.info.mode)(staticmethod(validator.func))  # type: ignore[call-overload]
+        label: field_validator(name, mode=validator.info.mode)(staticmethod(validator.func))
         for label, validator in model.__pydantic_decorators__.field_validators.items()
         if {name, "*"} & set(validator.info.fields)
     }
