@@ -38,6 +38,15 @@ services:
     ports:
       - "127.0.0.1:8888:8888"
 
+  airflow:
+    <<: *workbook
+    profiles: [airflow]
+    # As for lab: published on the host's loopback alone, and behind a login.
+    command: ["workbook", "airflow", "--host=0.0.0.0", "--port=8080"]
+    ports:
+      - "127.0.0.1:8080:8080"
+    stop_grace_period: 30s
+
 volumes:
   tables:
   state:

@@ -1,0 +1,49 @@
+"""`workbook airflow`: Airflow's scheduler and UI, or one `airflow` command in the same home."""
+
+import sys
+import time
+from contextlib import suppress
+
+import click
+
+from etl_workbook import services
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 is any free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Change it only inside a container.")
+@click.option(
+    "--source",
+    type=click.Choice(["practice", "live"], case_sensitive=False),
+    default="practice",
+    help="The practice API (the default) or the real services.",
+)
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> None:
+    """Run Airflow's scheduler and UI until Ctrl-C.
+
+    With ARGUMENTS, run that `airflow` command instead, as in `workbook airflow dags test daily_etl_pipeline`.
+    """
+    from etl_workbook import postgres
+    from etl_workbook.practice_api import PracticeApi
+    from etl_workbook.scheduler.environment import require_airflow, supplied, url_variables
+    from etl_workbook.scheduler.server import USER, Server
+
+    require_airflow()
+    with PracticeApi() as api:
+        urls = url_variables(services.LIVE.__getitem__ if source == "live" else api.url)
+        server = Server(supplied(postgres.default_url(), variables=urls))
+        if arguments:
+            sys.exit(server.command(*arguments))
+        click.echo("Starting Airflow. This can take a minute.")
+        with suppress(KeyboardInterrupt), server.running(port, host):
+            # Output that is not a terminal is usually someone's log.
+            password = server.password if sys.stdout.isatty() else f"in {server.password_file}"
+            click.echo(f"Airflow is at {server.url}\nUser: {USER}\nPassword: {password}")
+            click.echo(f"Data: {'the live APIs' if source == 'live' else 'the practice API, on this computer'}.")
+            click.echo("Tables go to the database that `workbook db url` prints.")
+            click.echo("A new DAG is paused until you switch it on. Press Ctrl-C to stop.")
+            while True:
+                server.check()
+                time.sleep(1)
+    click.echo("Airflow has stopped.")

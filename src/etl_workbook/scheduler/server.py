@@ -1,0 +1,161 @@
+"""Airflow's scheduler, DAG processor and UI, started one by one.
+
+`airflow standalone` would also open two log servers, on every network interface.
+"""
+
+import contextlib
+import json
+import secrets
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import filelock
+import psutil
+import requests
+
+from etl_workbook import paths
+from etl_workbook.errors import WorkbookError
+from etl_workbook.scheduler.environment import AIRFLOW, environment
+
+USER = "admin"
+LESSONS = ("lesson_14", "lesson_15")
+PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
+START_SECONDS, STOP_SECONDS = 300, 10
+
+
+class Server:
+    """`given` holds connections and variables, as `environment.supplied` makes them."""
+
+    def __init__(self, given: Mapping[str, str], settings: Mapping[str, object] | None = None) -> None:
+        self.home = paths.home() / "airflow"
+        self.password_file = self.home / "passwords.json"
+        self.folders = {"workbook": paths.SOLUTIONS / "dags"} | {
+            name: paths.home() / "files" / name for name in LESSONS
+        }
+        self.url = ""
+        self._parts: dict[str, psutil.Popen] = {}
+        local = "airflow.dag_processing.bundles.local.LocalDagBundle"
+        bundles = [
+            {"name": name, "classpath": local, "kwargs": {"path": str(path)}} for name, path in self.folders.items()
+        ]
+        ours = {
+            "core.parallelism": 4,  # each is a process, started ahead of need
+            "core.simple_auth_manager_users": f"{USER}:admin",
+            "core.simple_auth_manager_passwords_file": self.password_file,
+            "dag_processor.dag_bundle_config_list": json.dumps(bundles),
+            "dag_processor.refresh_interval": 10,  # seconds until a new file is seen
+            "dag_processor.parsing_processes": 1,
+            "api.enable_swagger_ui": False,  # its page loads scripts from the internet
+        }
+        self.env = environment(self.home, ours | dict(settings or {})) | dict(given)
+
+    @property
+    def password(self) -> str:
+        return json.loads(self.password_file.read_text(encoding="utf-8"))[USER]
+
+    def command(self, *arguments: str) -> int:
+        """Run one `airflow` command in this home, whether or not the scheduler is running."""
+        if not self.password_file.exists():
+            self._prepare()
+            self._run_quietly("dags", "reserialize")
+        return subprocess.run([*AIRFLOW, *arguments], env=self.env).returncode
+
+    @contextlib.contextmanager
+    def running(self, port: int, host: str = "127.0.0.1") -> Iterator[None]:
+        """Start every part, wait until all are well, and stop them afterwards. Port 0 is any free one."""
+        self._make_folders()
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(filelock.FileLock(self.home / "running.lock", timeout=0))
+            except filelock.Timeout:
+                raise WorkbookError("`workbook airflow` is already running. Use that one, or stop it first.") from None
+            port = _free_port(host, port)
+            self.url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
+            self.env |= {
+                "AIRFLOW__API__HOST": host,
+                "AIRFLOW__API__PORT": str(port),
+                "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
+            }
+            self._prepare()
+            stack.callback(self._stop)
+            for name, options in PARTS.items():
+                self.start_part(name, [name, *options], self.home)
+            self._wait_until_healthy()
+            yield
+
+    def start_part(self, name: str, arguments: list[str], folder: Path, env: Mapping[str, str] | None = None) -> None:
+        with (self.home / f"{name}.log").open("wb") as log:
+            # In a session of its own, Ctrl-C reaches only us, and we stop the parts in order.
+            self._parts[name] = psutil.Popen(
+                [*AIRFLOW, *arguments],
+                env=self.env | dict(env or {}),
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def check(self) -> None:
+        for name, part in self._parts.items():
+            if part.poll() is not None:
+                raise WorkbookError(f"Airflow's {name} has stopped. The cause is at the end of {self.home / name}.log.")
+
+    def _make_folders(self) -> None:
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the password, and Airflow's keys
+        for name in LESSONS:
+            self.folders[name].mkdir(parents=True, exist_ok=True)
+
+    def _prepare(self) -> None:
+        self._make_folders()
+        with filelock.FileLock(self.home / "prepare.lock"):
+            self._run_quietly("db", "migrate")
+            if not self.password_file.exists():
+                # Left to make one itself, Airflow would print it in its log.
+                self.password_file.touch(mode=0o600)
+                self.password_file.write_text(json.dumps({USER: secrets.token_hex(10)}), encoding="utf-8")
+
+    def _run_quietly(self, *arguments: str) -> None:
+        done = subprocess.run([*AIRFLOW, *arguments], env=self.env, capture_output=True, encoding="utf-8")
+        if done.returncode:
+            raise WorkbookError(
+                f"`airflow {' '.join(arguments)}` failed. To start afresh, move the folder {self.home} away. "
+                f"Airflow said:\n{(done.stdout + done.stderr)[-1500:]}"
+            )
+
+    def _wait_until_healthy(self) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            self.check()
+            with contextlib.suppress(requests.RequestException):
+                health = requests.get(f"{self.url}/api/v2/monitor/health", timeout=10).json()
+                if all(health.get(part, {}).get("status") == "healthy" for part in ("scheduler", "dag_processor")):
+                    return
+            time.sleep(0.5)
+        raise WorkbookError(f"Airflow did not start in {START_SECONDS} seconds. Its logs are in {self.home}.")
+
+    def _stop(self) -> None:
+        parts = [part for part in self._parts.values() if part.poll() is None]
+        everything = [*parts, *(child for part in parts for child in part.children(recursive=True))]
+        try:
+            # The API server goes last, because tasks report to it.
+            for group in (parts[1:], parts[:1]):
+                for part in group:
+                    part.terminate()
+                psutil.wait_procs(group, timeout=STOP_SECONDS)
+        finally:
+            for process in everything:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self._parts.clear()
+
+
+def _free_port(host: str, port: int) -> int:
+    try:
+        with socket.create_server((host, port)) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        raise WorkbookError(f"Airflow cannot listen on {host}:{port}. Choose another with --port. ({error})") from None
