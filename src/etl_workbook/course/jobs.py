@@ -22,11 +22,11 @@ def plan(entries: list[Entry], given: Mapping[str, str]) -> dict[Entry, dict[str
             raise WorkbookError(unknown_parameter(name, known))
     for entry, model in models.items():
         own = {name: value for name, value in given.items() if name in model.model_fields}
-        jobs[entry] |= model.read(_defaults(entry) | own).model_dump(mode="json", include=set(own))
+        jobs[entry] |= model.read(defaults(entry) | own).model_dump(mode="json", include=set(own))
     return jobs
 
 
-def _defaults(entry: Entry) -> dict[str, Any]:
+def defaults(entry: Entry) -> dict[str, Any]:
     cell = next(cell for cell in solved_edition(entry).cells if "parameters" in cell.metadata.get("tags", []))
     values: dict[str, Any] = {}
     exec(cell.source, {}, values)

@@ -95,7 +95,7 @@ class Lesson:
         """Try your answer to this exercise on inputs that the lesson has not shown."""
         exercise = self._exercise(name)
         self._trial.close()
-        trial = self._trial.enter_context(Trial(exercise, self.server_url))
+        trial = self._trial.enter_context(self.new_trial(exercise.name))
         result = self.results[exercise.name] = run_check(trial, self._namespace, self.folder)
         footer = ""
         if result.verdict == "not yet":
@@ -111,6 +111,9 @@ class Lesson:
         showing.show_note(result.verdict, f"{result.verdict.capitalize()}.", text, result.details, footer)
         if self.parameters.strict and result.verdict != "right":
             raise WorkbookError(f"The exercise {exercise.name} is {result.verdict}, and `strict` is on. {text}")
+
+    def new_trial(self, name: str, seed: int = 0) -> Trial:
+        return Trial(self.exercises[name], self.server_url, seed, variant=getattr(self.parameters, "seed", 0))
 
     def hint(self, name: str) -> None:
         """Show one more hint each time that you run it."""

@@ -42,12 +42,12 @@ def show_note(kind: str, heading: str, text: str = "", details: str = "", footer
     colour = COLOURS[kind]
     box = f"border-left: 4px solid {colour}; background-color: {colour}1A; padding: 8px 12px"
     block = "white-space: pre-wrap; margin: 8px 0; background-color: transparent"
-    page = f'<div style="{box}; text-align: left"><strong>{_inline(heading)}</strong> {_inline(text)}'
+    page = f'<div style="{box}; text-align: left"><strong>{inline(heading)}</strong> {inline(text)}'
     page += f'<pre style="{block}">{html.escape(details)}</pre>' if details else ""
-    page += f"<div>{_inline(footer)}</div>" if footer else ""
+    page += f"<div>{inline(footer)}</div>" if footer else ""
     plain = "\n".join(filter(None, [f"{heading} {text}".strip(), details, footer]))
     display({"text/html": page + "</div>", "text/plain": plain}, raw=True)
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     return re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))

@@ -40,7 +40,7 @@ def call_within(seconds: float, function: Callable[[], Any]) -> Outcome:
             outcome.error = error
 
     # A thread, not an alarm signal: it works on Windows, and when the code is stuck waiting for a server.
-    thread = threading.Thread(target=work, daemon=True)
+    thread = threading.Thread(target=work, name="answer", daemon=True)
     printed = io.StringIO()
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         thread.start()

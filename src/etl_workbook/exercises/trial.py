@@ -34,10 +34,11 @@ class NotYet(Exception):
 class Trial(contextlib.ExitStack):
     """Handed to a check. What it starts lasts until it is closed, so that a learner can retry a failing call."""
 
-    def __init__(self, exercise: Exercise, server_url: str, seed: int = 0) -> None:
+    def __init__(self, exercise: Exercise, server_url: str, seed: int = 0, variant: int = 0) -> None:
         super().__init__()
         self.exercise = exercise
         self.seed = seed
+        self.variant = variant  # the lesson's `seed` parameter: which form of the task this learner was set
         self.random = random.Random(f"{exercise.name} {seed}")
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
         self.situation = ""  # a sentence on what the check has arranged, shown if the answer fails

@@ -107,6 +107,8 @@ def create_database(server_url: str, name: str, mark: str = OUR_MARK) -> str:
                 ) from None
             settle = sql.SQL("COMMENT ON DATABASE {0} IS %s; ALTER DATABASE {0} SET timezone = 'UTC'")
             cursor.execute(settle.format(database), [mark])
+            # On a server that a class shares, nobody else may connect.
+            cursor.execute(sql.SQL("REVOKE ALL ON DATABASE {} FROM PUBLIC").format(database))
         elif not comment.startswith(OUR_MARK):
             raise WorkbookError(
                 f"The database {name} is already there and is not the workbook's. Lessons drop and replace tables, "
