@@ -1,0 +1,242 @@
+"""Checks and hints for lesson 02, Transform with pandas."""
+
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+
+from etl_workbook.exercises.comparing import show
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.trial import Trial
+
+PLACES = ["Avonia", "Birchland", "Cedaria", "Dalemark", "Elmany", "Fernland", "Glenia", "Hollia", "Irisia", "Junia"]
+NOT_RENAMED = (
+    "A column still has its old name. `rename` needs `columns=` and the old name spelt exactly, "
+    "and it returns a new table, which is the one to return."
+)
+
+
+class Parameters(LessonParameters):
+    services = ["countries", "universities"]
+
+    large_millions: Annotated[int, Field(ge=1, le=200)]
+
+
+def country(name: str, region: str = "Europe", population: int = 1000, area: int = 100) -> dict[str, Any]:
+    return {
+        "name": {"common": name, "official": f"Republic of {name}"},
+        "cca2": name[:2].upper(),
+        "region": region,
+        "population": population,
+        "area": area,
+        "capital": [f"{name} City"],
+        "borders": [],
+    }
+
+
+def university(name: str, country_name: str, code: str) -> dict[str, Any]:
+    return {
+        "name": name,
+        "country": country_name,
+        "alpha_two_code": code,
+        "domains": ["example.edu"],
+        "web_pages": ["https://example.edu/"],
+        "state-province": None,
+    }
+
+
+def require_table(trial: Trial, got: Any) -> None:
+    if not isinstance(got, pd.DataFrame):
+        trial.fail("Your function should `return` a DataFrame.", f"Came back: {show(got)}")
+
+
+def columns_of(table: pd.DataFrame) -> str:
+    return f"Came back with the columns: {list(table.columns)}"
+
+
+@exercise(
+    hints=[
+        "Flatten `records` first. What is the column called that comes from `official`, inside `name`?",
+        'Pick `[["name.official", "area"]]` from the flat table, and return what `.rename(columns={...})` gives.',
+    ],
+    mistakes={
+        "not_renamed": NOT_RENAMED,
+        "every_column": "The other columns are still there. `rename` removes nothing: pick your two with a list.",
+        "common_name": "Those are the common names, which the lesson used. The official ones are in `name.official`.",
+    },
+)
+def area_table(trial: Trial, answer: Any) -> None:
+    names, areas = trial.random.sample(PLACES, 3), trial.random.sample(range(100, 9000), 3)
+    got = trial.call(answer, [country(name, area=area) for name, area in zip(names, areas, strict=True)])
+    require_table(trial, got)
+    if "name.official" in got or "area" in got:
+        trial.mistake("not_renamed", columns_of(got))
+    if "population" in got:
+        trial.mistake("every_column", columns_of(got))
+    expected = pd.DataFrame({"official_name": [f"Republic of {name}" for name in names], "area_km2": areas})
+    trial.expect(got, expected, ordered=False, mistakes={"common_name": expected.assign(official_name=names)})
+
+
+@exercise(
+    hints=[
+        "You need every item of each list. Which of the lesson's two ways loses nothing?",
+        "Pick the two columns first. Then explode `borders`, drop the rows with a missing value, and rename.",
+    ],
+    mistakes={
+        "not_renamed": NOT_RENAMED,
+        "first_only": "Each country has only its first neighbour. `.str[0]` loses the rest: use `explode`.",
+        "island_kept": "The island still has a row. `explode` gives an empty list one row, with a missing value, "
+        "which `dropna()` removes.",
+        "dropped_too_much": "A country was lost because another of its columns has a missing value. `dropna()` "
+        "looks at every column, so pick your two before you call it.",
+    },
+)
+def neighbours(trial: Trial, answer: Any) -> None:
+    names = trial.random.sample(PLACES, 4)
+    first, _, third, fourth = (name[:3].upper() for name in names)
+    table = pd.DataFrame(
+        {
+            "code": [name[:2].upper() for name in names],
+            "country": names,
+            "region": ["Asia", "Oceania", "Asia", None],
+            "population": trial.random.sample(range(100, 9000), 4),
+            "capital": [[f"{name} City"] for name in names],
+            "borders": [[third, fourth], [], [first], [first]],
+        }
+    )
+    got = trial.call(answer, table)
+    require_table(trial, got)
+    if "borders" in got and "neighbour" not in got:
+        trial.mistake("not_renamed", columns_of(got))
+    rows = pd.DataFrame(
+        {"country": [names[n] for n in (0, 0, 2, 3, 1)], "neighbour": [third, fourth, first, first, None]}
+    )
+    found = list(got.get("neighbour", []))
+    if third in found and fourth not in found:
+        trial.mistake("first_only", f"Came back: {show(got)}")
+    trial.expect(got, rows[:4], ordered=False, mistakes={"island_kept": rows, "dropped_too_much": rows[:3]})
+
+
+@exercise(
+    hints=[
+        "The lesson mended Namibia in one call of `read_csv`, and the types in another. You need both in one call.",
+        "Pass `dtype=` with an entry for `phone` and one for `interviews`, and also `keep_default_na` and `na_values`.",
+    ],
+    mistakes={
+        "namibia_lost": "Namibia's code, `NA`, was read as missing. Giving the column a type does not prevent that: "
+        "pass `keep_default_na=False`.",
+        "empty_is_text": 'An empty cell came back as the text `""`. With the default list off, nothing counts as '
+        'missing until you pass `na_values=[""]`.',
+        "phone_as_number": "The phone numbers were read as numbers, and lost their first `0` or `+`. It is too late "
+        'to mend that afterwards: give `read_csv` the type `"str"` for that column.',
+        "not_nullable": '`interviews` does not have the dtype `"Int64"`. Left to guess, pandas makes floats of whole '
+        "numbers that have a gap.",
+    },
+)
+def read_contacts(trial: Trial, answer: Any) -> None:
+    local, abroad = (f"{start}{trial.random.randrange(10**7, 10**8)}" for start in "0+")
+    expected = pd.DataFrame(
+        {
+            "code": ["PE", "NA", None, "FJ"],
+            "phone": [abroad, local, "0800123", None],
+            "interviews": pd.array([trial.random.randint(1, 30), None, 0, 4], dtype="Int64"),
+        }
+    )
+    path = trial.folder / "her_contacts.csv"
+    expected.to_csv(path, index=False)
+    trial.situation = f"The file held:\n{path.read_text(encoding='utf-8')}"
+    got = trial.call(answer, str(path))
+    require_table(trial, got)
+    if set(got.columns) == set(expected.columns) and len(got) == len(expected):
+        details = f"Came back: {show(got)}"
+        if got["code"].isna().sum() == 2:
+            trial.mistake("namibia_lost", details)
+        if got.isin([""]).to_numpy().any():
+            trial.mistake("empty_is_text", details)
+        if any(str(phone).startswith("800123") for phone in got["phone"]):
+            trial.mistake("phone_as_number", details)
+        if got["interviews"].dtype != "Int64":
+            trial.mistake("not_nullable", f"Its dtype is {got['interviews'].dtype}.")
+    trial.expect(got, expected, ordered=False)
+
+
+@exercise(
+    hints=[
+        'One way is the lesson\'s: a left join with `indicator=True`, and then the `"left_only"` rows. Another needs '
+        "no join, only the two columns, `left[key]` and `right[key]`.",
+        "`set(column)` holds each value once. One set minus another leaves what is in the first alone, and "
+        "`sorted` makes a list of it.",
+    ],
+    mistakes={
+        "repeats": "A value is listed once for each of its rows. Pass the values through `set` to keep one of each.",
+        "wrong_side": "Your list has values that are only in `right`. The question is which of `left`'s would be lost.",
+        "fixed_key": "Your function looked for a column that these tables do not have. Use the `key` argument, "
+        "with no quotes round it.",
+    },
+)
+def unmatched(trial: Trial, answer: Any) -> None:
+    for key in ("town", "port"):
+        *absent, shared, spare = trial.random.sample(PLACES, 6)
+        absent.sort()
+        left = pd.DataFrame({key: [shared, *reversed(absent), absent[0]], "visits": range(6)})
+        right = pd.DataFrame({key: [spare, shared], "size": [5, 9]})
+        got = trial.call(answer, left, right, key, if_raises={KeyError: "fixed_key"})
+        if not isinstance(got, list):
+            trial.fail("Your function should `return` a list, as `sorted` gives.", f"Came back: {show(got)}")
+        if spare in got:
+            trial.mistake("wrong_side", f"Came back: {show(got)}")
+        trial.expect(got, absent, mistakes={"repeats": [absent[0], *absent]})
+    trial.expect(trial.call(answer, right[1:], left, key), [])
+
+
+@exercise(
+    hints=[
+        "Work in a cell of your own first, one step at a time. Make a table of each list. The code is called `cca2` "
+        "in one and `alpha_two_code` in the other.",
+        "Build a table with one row for each **country**, holding its region, its population and its number of "
+        "universities. The lesson's `report` is one.",
+        'Group that table by `"region"`, with `as_index=False`. `agg` can make two columns at once: give it two '
+        'entries, each with `"sum"`.',
+    ],
+    mistakes={
+        "joined_on_names": "Some universities were lost, because the two APIs spell their country differently. Join "
+        "on the two-letter code.",
+        "people_repeated": "A country's people were counted once for each of its universities. Count the "
+        "universities first, so that the join has one row for each country.",
+        "inner_join": "Countries with no university were lost, and their people with them. Start from the countries, "
+        'and join with `how="left"`.',
+        "region_in_index": "The regions are the table's index, not a column. Pass `as_index=False` to `groupby`.",
+        "counts_countries": 'Those are numbers of countries. `"count"` counts rows: to add up each country\'s '
+        'universities, use `"sum"`.',
+    },
+)
+def region_report(trial: Trial, answer: Any) -> None:
+    names, people = trial.random.sample(PLACES, 5), trial.random.sample(range(1000, 90_000), 5)
+    regions = [*trial.random.sample(["Africa", "Asia", "Europe"], 2), "Antarctic"]
+    homes, sizes = [0, 0, 1, 1, 2], [trial.random.randint(2, 4), 2, 3, 0, 0]
+    places = [country(name, regions[home], size) for name, home, size in zip(names, homes, people, strict=True)]
+    spellings = [names[0], f"{names[1]}, Republic of", *names[2:]]
+    listed = [
+        university(f"{PLACES[number % 2]} College", spelling, place["cca2"])
+        for place, spelling, size in zip(places, spellings, sizes, strict=True)
+        for number in range(size)
+    ]
+    got = trial.call(answer, places, listed)
+    require_table(trial, got)
+    if "region" in got.index.names and "region" not in got:
+        trial.mistake("region_in_index", columns_of(got))
+    totals = [people[0] + people[1], people[2] + people[3], people[4]]
+    expected = pd.DataFrame({"region": regions, "population": totals, "universities": [sizes[0] + 2, 3, 0]})
+    if set(got.columns) == set(expected.columns):
+        details = f"Expected {show(expected)}\nCame back: {show(got)}"
+        first, second = (got[got["region"] == region] for region in regions[:2])
+        if (first["universities"].sum(), second["universities"].sum()) == (sizes[0], sizes[2]):
+            trial.mistake("joined_on_names", details)
+        if first["population"].sum() == people[0] * sizes[0] + people[1] * sizes[1]:
+            trial.mistake("people_repeated", details)
+    wrong = {
+        "inner_join": expected.assign(population=[totals[0], people[2], 0])[:2],
+        "counts_countries": expected.assign(universities=[2, 2, 1]),
+    }
+    trial.expect(got, expected, ordered=False, mistakes=wrong)

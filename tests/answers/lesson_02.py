@@ -1,0 +1,177 @@
+# %% area_table: right
+def area_table(records):
+    return pd.DataFrame({"area_km2": one["area"], "official_name": one["name"]["official"]} for one in records)
+
+
+# %% area_table: not_renamed
+def area_table(records):
+    return pd.json_normalize(records)[["name.official", "area"]].rename(
+        {"name.official": "official_name", "area": "area_km2"}
+    )
+
+
+# %% area_table: every_column
+def area_table(records):
+    return pd.json_normalize(records).rename(columns={"name.official": "official_name", "area": "area_km2"})
+
+
+# %% area_table: common_name
+def area_table(records):
+    return pd.json_normalize(records)[["name.common", "area"]].rename(
+        columns={"name.common": "official_name", "area": "area_km2"}
+    )
+
+
+# %% area_table: wrong
+def area_table(records):
+    return pd.json_normalize(country_records)[["name.official", "area"]].rename(
+        columns={"name.official": "official_name", "area": "area_km2"}
+    )
+
+
+# %% neighbours: right
+def neighbours(table):
+    pairs = [(row.country, code) for row in table.itertuples() for code in row.borders]
+    return pd.DataFrame(pairs, columns=["country", "neighbour"])
+
+
+# %% neighbours: not_renamed
+def neighbours(table):
+    return table[["country", "borders"]].explode("borders").dropna()
+
+
+# %% neighbours: first_only
+def neighbours(table):
+    return table.assign(neighbour=table["borders"].str[0])[["country", "neighbour"]]
+
+
+# %% neighbours: island_kept
+def neighbours(table):
+    return table[["country", "borders"]].explode("borders").rename(columns={"borders": "neighbour"})
+
+
+# %% neighbours: dropped_too_much
+def neighbours(table):
+    return table.explode("borders").dropna().rename(columns={"borders": "neighbour"})[["country", "neighbour"]]
+
+
+# %% neighbours: wrong
+def neighbours(table):
+    return countries[["country", "borders"]].explode("borders").dropna().rename(columns={"borders": "neighbour"})
+
+
+# %% read_contacts: right
+def read_contacts(path):
+    return pd.read_csv(path, dtype="string", keep_default_na=False, na_values=[""]).astype({"interviews": "Int64"})
+
+
+# %% read_contacts: namibia_lost
+def read_contacts(path):
+    return pd.read_csv(path, dtype={"phone": "str", "interviews": "Int64"})
+
+
+# %% read_contacts: empty_is_text
+def read_contacts(path):
+    return pd.read_csv(path, dtype={"phone": "str", "interviews": "Int64"}, keep_default_na=False)
+
+
+# %% read_contacts: phone_as_number
+def read_contacts(path):
+    return pd.read_csv(path, keep_default_na=False, na_values=[""]).astype({"phone": "str", "interviews": "Int64"})
+
+
+# %% read_contacts: not_nullable
+def read_contacts(path):
+    return pd.read_csv(path, dtype={"phone": "str"}, keep_default_na=False, na_values=[""])
+
+
+# %% read_contacts: wrong
+def read_contacts(path):
+    return pd.read_csv(
+        "contacts.csv", dtype={"phone": "str", "interviews": "Int64"}, keep_default_na=False, na_values=[""]
+    )
+
+
+# %% unmatched: right
+def unmatched(left, right, key):
+    kept = left.merge(right, on=key, how="left", indicator=True)
+    return sorted(kept[kept["_merge"] == "left_only"][key].unique())
+
+
+# %% unmatched: repeats
+def unmatched(left, right, key):
+    kept = left.merge(right, on=key, how="left", indicator=True)
+    return sorted(kept[kept["_merge"] == "left_only"][key])
+
+
+# %% unmatched: wrong_side
+def unmatched(left, right, key):
+    return sorted(set(right[key]) - set(left[key]))
+
+
+# %% unmatched: fixed_key
+def unmatched(left, right, key):
+    return sorted(set(left["country"]) - set(right["country"]))
+
+
+# %% region_report: right
+def region_report(country_records, university_records):
+    codes = [record["alpha_two_code"] for record in university_records]
+    table = pd.DataFrame(country_records)
+    table["universities"] = table["cca2"].map(codes.count)
+    return table.groupby("region")[["population", "universities"]].sum().reset_index()
+
+
+# %% region_report: joined_on_names
+def region_report(country_records, university_records):
+    places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
+    listed = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    counts = listed.groupby("country", as_index=False).agg(n=("name", "count"))
+    joined = places.merge(counts, on="country", how="left").fillna({"n": 0})
+    return joined.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
+
+
+# %% region_report: people_repeated
+def region_report(country_records, university_records):
+    joined = pd.DataFrame(country_records).merge(
+        pd.DataFrame(university_records), left_on="cca2", right_on="alpha_two_code", how="left"
+    )
+    return joined.groupby("region", as_index=False).agg(
+        population=("population", "sum"), universities=("country", "count")
+    )
+
+
+# %% region_report: inner_join
+def region_report(country_records, university_records):
+    places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
+    listed = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    counts = listed.groupby("code", as_index=False).agg(n=("name", "count"))
+    joined = places.merge(counts, on="code").fillna({"n": 0})
+    return joined.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
+
+
+# %% region_report: region_in_index
+def region_report(country_records, university_records):
+    places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
+    listed = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    counts = listed.groupby("code", as_index=False).agg(n=("name", "count"))
+    joined = places.merge(counts, on="code", how="left").fillna({"n": 0})
+    return joined.groupby("region").agg(population=("population", "sum"), universities=("n", "sum"))
+
+
+# %% region_report: counts_countries
+def region_report(country_records, university_records):
+    places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
+    listed = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    counts = listed.groupby("code", as_index=False).agg(n=("name", "count"))
+    joined = places.merge(counts, on="code", how="left").fillna({"n": 0})
+    return joined.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "count"))
+
+
+# %% region_report: wrong
+def region_report(country_records, university_records):
+    places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
+    listed = pd.DataFrame(university_records[1:]).rename(columns={"alpha_two_code": "code"})
+    counts = listed.groupby("code", as_index=False).agg(n=("name", "nunique"))
+    joined = places.merge(counts, on="code", how="left").fillna({"n": 0})
+    return joined.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
