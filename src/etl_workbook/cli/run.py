@@ -16,6 +16,8 @@ def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
 
     entries = catalog.select(lessons)
     planned = jobs.plan(entries, dict(given))
+    if not any(entry.has_solutions for entry in entries):
+        click.echo("This copy holds no solutions, so the lessons run with blank exercises. Your own work is not used.")
     pages = site.Site(out, entries)
     # Lessons that are told to share one database take turns.
     keep = bool(dict(given).get("database"))

@@ -44,6 +44,11 @@ class Entry:
         return re.findall(r"^# # (.+)", self.source.read_text(encoding="utf-8"), re.MULTILINE)[0]
 
     @property
+    def has_solutions(self) -> bool:
+        """False in a hand-out."""
+        return "### BEGIN SOLUTION" in self.source.read_text(encoding="utf-8")
+
+    @property
     def exercises(self) -> list[str]:
         return re.findall(r'^# %% .*exercise="(.+?)"', self.source.read_text(encoding="utf-8"), re.MULTILINE)
 

@@ -11,8 +11,8 @@ from etl_workbook.exercises.parameters import unknown_parameter
 
 
 def plan(entries: list[Entry], given: Mapping[str, str]) -> dict[Entry, dict[str, Any]]:
-    """Each entry's parameters, as values of the right types. Runs are strict unless told otherwise."""
-    jobs: dict[Entry, dict[str, Any]] = {entry: {"strict": True} for entry in entries}
+    """Each entry's parameters, as values of the right types. Solved runs are strict unless told otherwise."""
+    jobs: dict[Entry, dict[str, Any]] = {entry: {"strict": entry.has_solutions} for entry in entries}
     if not given:
         return jobs
     models = {entry: checks_of(entry.slug).Parameters for entry in entries}
