@@ -1,0 +1,326 @@
+"""Checks and hints for lesson 05, Load into PostgreSQL."""
+
+import difflib
+import functools
+import os
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated, Any, Self
+from unittest import mock
+
+import pandas as pd
+import sqlalchemy
+from pydantic import StringConstraints, model_validator
+
+from etl_workbook import postgres
+from etl_workbook.exercises.exercise import Check, exercise
+from etl_workbook.exercises.lessons.lesson_01 import COUNTRIES, PLACES, university
+from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.trial import Trial
+from etl_workbook.practice_api import PracticeApi
+
+NOT_COMMITTED = (
+    "Nothing was changed, and there was no error. `engine.connect()` rolls back at the end of its block: "
+    "use `engine.begin()`, on the `engine` that your function is given."
+)
+SEVERAL_TRANSACTIONS = (
+    "The changes were made in more than one transaction, so a failure between them would leave the job half done. "
+    "Use one `engine.begin()` block, and give `to_sql` its `connection`, not the engine."
+)
+TABLE_DROPPED = (
+    'Your function tried to drop a table that a view depends on, as `if_exists="replace"` does. '
+    "Keep the table: `DELETE` its rows, then append."
+)
+# What PostgreSQL or SQLAlchemy says, and the mistake behind it.
+SYMPTOMS = {"lock timeout": "several_transactions", "other objects depend on it": "table_dropped"}
+
+
+class Parameters(LessonParameters):
+    services = ["universities"]
+
+    country: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+    @model_validator(mode="after")
+    def _has_universities(self) -> Self:
+        if self.source == "practice":
+            known = {record["country"] for record in PracticeApi().records("universities")}
+            if self.country.lower() not in map(str.lower, known):
+                [close] = difflib.get_close_matches(self.country.title(), known, n=1, cutoff=0)
+                raise ValueError(f"the practice API has no `country` called {self.country!r}. Try {close!r}")
+        return self
+
+
+def in_scratch_database(check: Check) -> Check:
+    """While the check runs, the POSTGRES_ variables name its scratch database, and never the lesson's own."""
+
+    @functools.wraps(check)
+    def isolated(trial: Trial, answer: Any) -> None:
+        # An answer that waits for its own uncommitted transaction gets an error that we can name.
+        trial.sql(f"ALTER DATABASE \"{trial.engine.url.database}\" SET lock_timeout = '1s'; CREATE SCHEMA raw")
+        trial.engine.dispose()
+        with mock.patch.dict(os.environ, postgres.settings(trial.database_url)):
+            check(trial, answer)
+
+    return isolated
+
+
+def watch(trial: Trial, *tables: str) -> None:
+    """Put a view on each table, and from now on note each committed transaction that writes to one."""
+    trial.sql("""
+        CREATE TABLE writes (transaction_id bigint);
+        CREATE FUNCTION note_write() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN INSERT INTO writes VALUES (txid_current()); RETURN NULL; END'""")
+    for table in tables:
+        trial.sql(f"""
+            CREATE VIEW {table}_view AS SELECT * FROM {table};
+            CREATE TRIGGER noted AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {table}
+            EXECUTE FUNCTION note_write()""")
+
+
+def call_load(trial: Trial, answer: Any, *arguments: Any, symptoms: Mapping[str, str] = SYMPTOMS) -> Any:
+    """Call a load that should succeed, and should write to the watched tables in one transaction at most."""
+    trial.sql("DELETE FROM writes")
+    outcome = trial.attempt(answer, trial.engine, *arguments)
+    if outcome.error:
+        name_symptom(trial, outcome.error, symptoms)
+        trial.fail("Your code raised an error.")
+    if trial.sql("SELECT count(DISTINCT transaction_id) > 1 FROM writes").iat[0, 0]:
+        trial.mistake("several_transactions")
+    return outcome.value
+
+
+def name_symptom(trial: Trial, error: BaseException, symptoms: Mapping[str, str]) -> None:
+    for words, mistake in symptoms.items():
+        if words in str(error):
+            trial.mistake(mistake)
+
+
+def rows_of(trial: Trial, query: str) -> list[tuple[Any, ...]]:
+    return list(trial.sql(query).itertuples(index=False, name=None))
+
+
+@exercise(
+    hints=[
+        'Start from the `URL.create` cell above. An f-string can build the name of a variable: `f"{prefix}_USER"`.',
+        'Four of the settings are `os.environ[...]`. The port is `int(os.environ.get(f"{prefix}_PORT", 5432))`.',
+    ],
+    mistakes={
+        "prefix_ignored": "Your URL is for the database in the `POSTGRES_` variables, whatever the prefix. Build each "
+        'name from the argument, as in `f"{prefix}_USER"`.',
+        "glued_url": "The password's special characters were read as parts of the URL. Do not glue the URL together: "
+        "hand the parts to `URL.create`.",
+        "port_required": "Your function failed when the port's variable was not set. Square brackets raise `KeyError` "
+        "for a missing name: use `os.environ.get`, with 5432 as the default.",
+    },
+)
+@in_scratch_database
+def url_for(trial: Trial, answer: Any) -> None:
+    for prefix, port in [("REPORTS", trial.random.randint(6000, 6999)), ("ARCHIVE", None)]:
+        user, host, name = (place.lower() for place in trial.random.sample(PLACES, 3))
+        password = f"{trial.random.randint(10, 99)}@%41 b"
+        settings = {"USER": user, "HOST": f"{host}.invalid", "DB": name} | ({"PORT": str(port)} if port else {})
+        variables = {f"{prefix}_{part}": value for part, value in settings.items()}
+        trial.situation = f"The environment held {variables}, and a password with @, % and a space in it."
+        with mock.patch.dict(os.environ, variables | {f"{prefix}_PASSWORD": password}):
+            if not port:
+                os.environ.pop(f"{prefix}_PORT", None)
+            got = trial.call(answer, prefix, if_raises={} if port else {KeyError: "port_required"})
+        if not isinstance(got, sqlalchemy.URL | str):
+            trial.fail("Return the URL, which is what `URL.create` gives.", f"Came back: {type(got).__name__}")
+        url = sqlalchemy.make_url(got)
+        if url.database == trial.engine.url.database:
+            trial.mistake("prefix_ignored")
+        if "@" in (url.host or ""):
+            trial.mistake("glued_url")
+        parts = [url.get_backend_name(), url.username, url.host, url.port, url.database]
+        trial.expect(parts, ["postgresql", user, settings["HOST"], port or 5432, name])
+        if url.password != password:
+            trial.fail(f"The URL's password is not the one in `{prefix}_PASSWORD`. Hand it to `URL.create` as it is.")
+
+
+@exercise(
+    hints=[
+        "One `with engine.begin()` block is one transaction. How many transactions do you want?",
+        "Put the loop inside the `with` block, and execute `text(statement)` on each turn. You need no `try`.",
+    ],
+    mistakes={
+        "not_committed": NOT_COMMITTED,
+        "plain_string": "`execute` does not take a plain string. Wrap each statement in `text()`.",
+        "commit_each": "The statements before the faulty one left their changes behind. Each had a transaction of "
+        "its own: put the loop inside one `engine.begin()` block.",
+        "error_hidden": "A statement failed, and your function returned as if all were well. Let the error be raised.",
+    },
+)
+@in_scratch_database
+def run_all(trial: Trial, answer: Any) -> None:
+    places, more = trial.random.sample(range(2, 50), 2)
+    trial.sql("CREATE TABLE offers (places integer)")
+    statements = [f"INSERT INTO offers VALUES ({places})", f"UPDATE offers SET places = places + {more}"]
+    trial.call(answer, trial.engine, statements, if_raises={sqlalchemy.exc.ObjectNotExecutableError: "plain_string"})
+    expected = [(places + more,)]
+    summary = "The table `offers` does not hold what the statements should have left."
+    trial.expect(rows_of(trial, "TABLE offers"), expected, summary, mistakes={"not_committed": []})
+
+    trial.situation = "The second statement is faulty."
+    outcome = trial.attempt(answer, trial.engine, ["DELETE FROM offers", "INSERT INTO nowhere VALUES (1)"])
+    if rows_of(trial, "TABLE offers") != expected:
+        trial.mistake("commit_each")
+    if not outcome.error:
+        trial.mistake("error_hidden")
+
+
+@exercise(
+    hints=[
+        "Follow the shape of `create_bronze`: a name and a type for each column, with commas between them. Each "
+        "column matches one line of the table of types.",
+        "A postcode is not a quantity, and money must be exact. Only `university_name` needs `NOT NULL`.",
+    ],
+    mistakes={
+        "left_as_text": "A column that is not text was declared as text, so it would sort and compare wrongly.",
+        "postcode_as_number": "As a number, the postcode `02139` becomes 2139. A code that nobody adds up is `text`.",
+        "inexact_money": "`fee` must keep an amount such as 9250.10 exactly. Floating-point types round it a little, "
+        "and whole numbers lose the pence: use `numeric`.",
+        "name_optional": "The table would accept a row with no `university_name`. Add `NOT NULL` to that column.",
+    },
+)
+@in_scratch_database
+def create_fees(trial: Trial, answer: Any) -> None:
+    if not isinstance(answer, str | sqlalchemy.TextClause):
+        trial.fail("`create_fees` should be a string that holds the statement.")
+    run_statement(trial, answer)
+    described = """
+        SELECT column_name, data_type, is_nullable FROM information_schema.columns
+        WHERE table_schema = 'raw' AND table_name = 'fees'"""
+    columns = rows_of(trial, described)
+    if not columns:
+        trial.fail("Your statement ran, but there is no table `raw.fees`. Name the schema too.")
+    words = {"text", "character varying"}
+    fitting = {"university_name": words, "postcode": words, "students": {"integer", "bigint"}}
+    fitting |= {"fee": {"numeric"}, "deadline": {"date"}, "languages": {"ARRAY"}}
+    trial.expect([column[0] for column in columns], list(fitting), "The columns' names differ.", ordered=False)
+    for name, kind, nullable in columns:
+        found = f"The column {name} has the type {kind}."
+        if kind not in fitting[name]:
+            if kind in words:
+                trial.mistake("left_as_text", found)
+            if name == "postcode" and kind in ("integer", "bigint", "numeric"):
+                trial.mistake("postcode_as_number", found)
+            if name == "fee" and kind in ("real", "double precision", "integer", "bigint"):
+                trial.mistake("inexact_money", found)
+            trial.fail(f"The table of types has a better fit for `{name}`.", found)
+        if name == "university_name" and nullable == "YES":
+            trial.mistake("name_optional")
+        if name != "university_name" and nullable == "NO":
+            trial.fail(f"`{name}` may be missing, so it should not be `NOT NULL`.")
+    insert = """
+        INSERT INTO raw.fees (university_name, postcode, students, fee, deadline, languages)
+        VALUES ('Avon College', '02139', 11920, 9250.10, '2027-01-15', '{English,French}')"""
+    trial.situation = "The check inserted the exercise's example row."
+    run_statement(trial, insert)
+    if trial.sql("SELECT fee FROM raw.fees").iat[0, 0] != Decimal("9250.10"):
+        trial.mistake("inexact_money")
+
+
+def run_statement(trial: Trial, statement: Any, symptoms: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Run SQL that the learner wrote, and show PostgreSQL's own words if it is refused."""
+    try:
+        return trial.sql(str(statement))
+    except sqlalchemy.exc.DBAPIError as error:
+        name_symptom(trial, error, symptoms or {})
+        trial.fail("PostgreSQL refused the statement.", str(error.orig).strip())
+
+
+@exercise(
+    hints=[
+        "Start from the lesson's `load`. There are now four steps inside the one `engine.begin()` block.",
+        "Empty `raw.partners_before`, and copy `raw.partners` into it. Only then empty `raw.partners` and append.",
+        "Test `frame.empty` before anything else, and give `to_sql` the `connection`, with `index=False`.",
+    ],
+    mistakes={
+        "not_committed": NOT_COMMITTED,
+        "several_transactions": SEVERAL_TRANSACTIONS,
+        "table_dropped": TABLE_DROPPED,
+        "old_rows_stay": "A table kept its old rows beside the new ones. Each of the two needs its own `DELETE`.",
+        "copied_too_late": "`raw.partners_before` did not get the previous list. Copy the rows before you delete or "
+        "replace them.",
+        "empty_accepted": "An empty frame was published. Raise `ValueError` for it, before anything is changed.",
+        "wrong_table": "Your function loads the lesson's `universities_bronze`. This exercise is about `raw.partners` "
+        "and `raw.partners_before`.",
+    },
+)
+@in_scratch_database
+def publish(trial: Trial, answer: Any) -> None:
+    rows = [(f"{place} College", trial.random.randint(1, 40)) for place in trial.random.sample(PLACES, 6)]
+    oldest, old, new = rows[:1], rows[1:3], rows[3:]
+    tables = ["raw.partners", "raw.partners_before"]
+    for table, held in zip(tables, [old, oldest], strict=True):
+        trial.sql(f"CREATE TABLE {table} (university_name text NOT NULL, places integer)")
+        for name, places in held:
+            trial.sql(f"INSERT INTO {table} VALUES (:name, :places)", name=name, places=places)
+    watch(trial, *tables)
+    frame = pd.DataFrame(new, columns=["university_name", "places"])
+
+    def expect_tables(*mistakes: Mapping[str, Any]) -> None:
+        for table, expected, wrong in zip(tables, [new, old], mistakes or [{}, {}], strict=True):
+            summary = f"`{table}` does not hold the expected rows."
+            trial.expect(rows_of(trial, f"TABLE {table}"), expected, summary, ordered=False, mistakes=wrong)
+
+    trial.situation = f"raw.partners held {old}, and raw.partners_before held {oldest}."
+    call_load(trial, answer, frame.copy(), symptoms=SYMPTOMS | {"universities_bronze": "wrong_table"})
+    if rows_of(trial, "TABLE raw.partners_before") in ([], new):
+        trial.mistake("copied_too_late")
+    expect_tables({"not_committed": old, "old_rows_stay": old + new}, {"old_rows_stay": oldest + old})
+    if trial.sql("SELECT count(*) FROM pg_views WHERE schemaname = 'raw'").iat[0, 0] != len(tables):
+        trial.mistake("table_dropped")
+
+    trial.situation = "The frame was empty."
+    if not isinstance(trial.attempt(answer, trial.engine, frame.head(0)).error, ValueError):
+        trial.mistake("empty_accepted")
+    expect_tables()
+
+    trial.situation = "The last row has no name, so the database refuses it. Neither table should change."
+    outcome = trial.attempt(answer, trial.engine, frame.assign(university_name=["Ash College", "Oak College", None]))
+    expect_tables()
+    if not outcome.error:
+        trial.fail("The load failed, and your function returned as if all were well. Let the error be raised.")
+
+
+@exercise(
+    hints=[
+        "Start from the lesson's `load`. Its `DELETE` needs a `WHERE`.",
+        'Write `WHERE country = :country` in the `text()`, and give `execute` a second argument, `{"country": '
+        "country}`.",
+    ],
+    mistakes={
+        "others_deleted": "The other country's rows were deleted too. Give the `DELETE` a `WHERE`.",
+        "old_rows_stay": "The country's old rows are still there beside the new ones. `DELETE` them first, and put no "
+        "quotes round `:country`.",
+        "glued_value": "The apostrophe in the country's name ended the SQL string. Use a bound parameter, `:country`, "
+        "with no quotes round it.",
+        "not_committed": NOT_COMMITTED,
+        "several_transactions": SEVERAL_TRANSACTIONS,
+        "table_dropped": TABLE_DROPPED,
+    },
+)
+@in_scratch_database
+def load_country(trial: Trial, answer: Any) -> None:
+    trial.sql("""
+        CREATE TABLE raw.universities_bronze (
+            university_name text NOT NULL, country text NOT NULL, alpha_two_code text, state text,
+            domains text[], web_pages text[], source text, loaded_at timestamptz DEFAULT now())""")
+    watch(trial, "raw.universities_bronze")
+    ordinary, other = trial.random.sample(COUNTRIES, 2)
+    for country in (ordinary, "Côte d'Ivoire"):
+        names = [f"{place} College" for place in trial.random.sample(PLACES, 4)]
+        kept, old, new = [(names[0], other)], [(names[1], country)], [(name, country) for name in names[2:]]
+        trial.sql("DELETE FROM raw.universities_bronze")
+        for name, place in kept + old:
+            trial.sql("INSERT INTO raw.universities_bronze VALUES (:name, :place)", name=name, place=place)
+        frame = pd.DataFrame([university(*row) | {"source": "practice"} for row in new])
+        frame = frame.rename(columns={"name": "university_name", "state-province": "state"})
+        trial.situation = f"The table held {kept + old}."
+        glued = {"syntax error": "glued_value"} if "'" in country else {}
+        call_load(trial, answer, country, frame, symptoms=SYMPTOMS | glued)
+        got = rows_of(trial, "SELECT university_name, country FROM raw.universities_bronze")
+        wrong = {"others_deleted": new, "old_rows_stay": kept + old + new, "not_committed": kept + old}
+        trial.expect(got, kept + new, "The table does not hold the expected rows.", ordered=False, mistakes=wrong)
