@@ -1,23 +1,18 @@
 """Run JupyterLab on the learner's notebooks, with their PostgreSQL up for as long as it is."""
 
 import contextlib
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from etl_workbook import postgres
+from etl_workbook import paths, postgres
 from etl_workbook.course import catalog, progress
 from etl_workbook.course.workspace import files_folder
 
-SETTINGS = {
-    "ServerApp.ip": "127.0.0.1",
-    "ServerApp.allow_root": "True",
-    # Nothing asks the internet for news, updates or extensions.
-    "LabApp.news_url": "None",
-    "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    "LabApp.extension_manager": "readonly",
-    "JupyterApp.answer_yes": "True",  # one Ctrl-C is enough
-}
+# Loopback only, one Ctrl-C to stop, and nothing that asks the internet for news, updates or extensions.
+JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
 
 
 def run_lab(options: Sequence[str]) -> int:
@@ -27,14 +22,15 @@ def run_lab(options: Sequence[str]) -> int:
     with contextlib.suppress(OSError):
         (root / "my-files").symlink_to(files_folder(), target_is_directory=True)
     entry, _ = progress.next_up() or (catalog.entries()[0], "")
-    settings = SETTINGS | {
-        "ServerApp.root_dir": str(root),
-        "LabApp.default_url": f"/lab/tree/notebooks/{entry.notebook}",
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/notebooks/{entry.notebook}"]
+    environment = os.environ | {
+        "JUPYTER_CONFIG_PATH": str(JUPYTER_SETTINGS),
+        # Kernels start in the notebooks' folder, where a relative home would mean another place.
+        "WORKBOOK_HOME": str(paths.home()),
+        # So that `workbook` works in JupyterLab's terminal.
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
     }
-    # Jupyter refuses a setting that is given twice, and the user's own comes first.
-    given = {option.lstrip("-").partition("=")[0].rpartition(".")[2].replace("-", "_") for option in options}
-    ours = [f"--{name}={value}" for name, value in settings.items() if name.partition(".")[2] not in given]
-    with postgres.short_lived_url(), subprocess.Popen([sys.executable, "-m", "jupyterlab", *ours, *options]) as lab:
+    with postgres.short_lived_url(), subprocess.Popen([*command, *options], cwd=root, env=environment) as lab:
         try:
             return lab.wait()
         except KeyboardInterrupt:

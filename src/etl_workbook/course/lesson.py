@@ -15,7 +15,7 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 
-from etl_workbook import postgres
+from etl_workbook import paths, postgres
 from etl_workbook.course import catalog, progress, showing, sources
 from etl_workbook.course.recovery import surviving_restarts
 from etl_workbook.course.workspace import kept_name, workspace
@@ -73,6 +73,7 @@ class Lesson:
         self._trial = _started.enter_context(contextlib.ExitStack())
         _started.callback(self.engine.dispose)
         _started.enter_context(surviving_restarts(shell, self.server_url))
+        os.environ["WORKBOOK_HOME"] = str(paths.home())  # a relative one would change its meaning on the next line
         _started.enter_context(contextlib.chdir(self.folder))
         os.environ.update(postgres.settings(self.database_url))
         # So that `!python` in a cell is this Python, whichever way Jupyter was started.

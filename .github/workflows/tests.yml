@@ -1,0 +1,37 @@
+name: Tests
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  tests:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install uv
+      - run: uv sync --locked --group lint
+      - name: Lint
+        if: runner.os == 'Linux'
+        run: uv run ruff check && uv run ruff format --check && uv run mypy && uv run lint-imports
+      - run: uv run workbook build --check
+      - run: uv run workbook run
+      - name: Test
+        if: runner.os != 'Windows'
+        run: uv run pytest -n auto
+      # The saved outputs quote error messages that Windows words differently, so they are not compared there.
+      - name: Test without comparing outputs
+        if: runner.os == 'Windows'
+        run: uv run pytest -n auto tests
