@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -29,15 +30,9 @@ def sample(rows: int) -> pa.Table:
             "latitude": random.uniform(-11, 6, rows).round(5),
             "longitude": random.uniform(95, 141, rows).round(5),
             "public": random.random(rows) < 0.77,
-            "seen": pa.array(random.integers(1_700_000_000, 1_800_000_000, rows), pa.timestamp("s", "UTC")),
+            "seen": pa.array(random.integers(1_700_000_000, 1_800_000_000, rows) * 10**6, pa.timestamp("us", "UTC")),
         }
-    ).cast(SCHEMA)
-
-
-SCHEMA = pa.schema(
-    {"id": pa.int64(), "name": pa.string(), "level": pa.string(), "pupils": pa.int64(), "latitude": pa.float64()}
-    | {"longitude": pa.float64(), "public": pa.bool_(), "seen": pa.timestamp("us", "UTC")}
-)
+    )
 
 
 def compare(work: str, ours: float, rival: str, theirs: float, target: str) -> list[object]:
@@ -51,7 +46,7 @@ def appended(rows: pa.Table, url: str, folder: Path, repeat: int) -> list[list[o
             connection.commit()
 
     ways = {"ours": lambda: load(rows, url, "bench.t"), "bare": bare}
-    taken = medians(ways, repeat * 2 + 1, before=lambda _: clear(url, folder))
+    taken = medians(ways, repeat + 2, before=lambda _: clear(url, folder))
     clear(url, folder)
     frame, engine = rows.to_pandas(), sqlalchemy.create_engine(postgres.sqlalchemy_url(url))
     slow = seconds(lambda: frame.to_sql("t", engine, schema="bench", index=False))
@@ -62,7 +57,7 @@ def appended(rows: pa.Table, url: str, folder: Path, repeat: int) -> list[list[o
     ]
 
 
-def by_key(work: str, ours: object, theirs: object, url: str, folder: Path, rows: int, repeat: int) -> list[list]:
+def by_key(work: str, ours: Callable, theirs: Callable, url: str, folder: Path, rows: int, repeat: int) -> list[list]:
     def before(name: str) -> None:
         if name.endswith("first load"):
             clear(url, folder)

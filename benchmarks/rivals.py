@@ -38,4 +38,7 @@ def count(url: str, table: str) -> int:
 if __name__ == "__main__":
     import pyarrow.csv
 
-    dlt_load(pyarrow.csv.read_csv(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    # dlt is quicker with one chunk, and with times that it need not convert.
+    types = pyarrow.csv.ConvertOptions(column_types={"seen": pyarrow.timestamp("us", "UTC")})
+    rows = pyarrow.csv.read_csv(sys.argv[1], convert_options=types).combine_chunks()
+    dlt_load(rows, sys.argv[2], Path(sys.argv[3]))

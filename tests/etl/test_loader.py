@@ -194,7 +194,11 @@ def test_origins_are_never_mixed(database_url, sql):
         ("CREATE VIEW t AS SELECT 7 AS id", None, "not a table"),
         ("CREATE TABLE t AS SELECT 7 AS id, 1 AS other; ALTER TABLE t ADD PRIMARY KEY (other)", None, r"is \(other\)"),
         ("CREATE TABLE t AS SELECT 7 AS id FROM generate_series(1, 2)", None, "share a value"),
-        ("CREATE TABLE t AS SELECT 7 AS id; ALTER TABLE t ADD CONSTRAINT big CHECK (id > 5)", None, "big"),
+        (
+            "CREATE TABLE t AS SELECT 7 AS id; ALTER TABLE t ADD CONSTRAINT big CHECK (id > 5)",
+            None,
+            'load: new row.*"big"',
+        ),
     ],
 )
 def test_someone_elses_table_is_left_alone(database_url, sql, setup, origin, cause):

@@ -26,14 +26,16 @@ SETTINGS = {
 
 class DatabaseError(WorkbookError):
     def __init__(self, error: dbapi.Error) -> None:
-        super().__init__(f"PostgreSQL stopped the load: {_cause(error)}. No part-load is kept; fix that and run again.")
+        super().__init__(
+            f"PostgreSQL stopped the load: {_cause(error)}. Nothing is half loaded. Fix that and run again."
+        )
         self.sqlstate = error.sqlstate
 
 
 def quote(*names: str) -> str:
     """A name, or a schema and a name, as SQL."""
     for name in names:
-        if not 0 < len(name.encode("utf-8")) <= LONGEST_NAME or "\0" in name:
+        if re.search("[\0\ud800-\udfff]", name) or not 0 < len(name.encode("utf-8")) <= LONGEST_NAME:
             raise WorkbookError(f"PostgreSQL cannot use the name {name!r}. Choose one of 1 to {LONGEST_NAME} bytes.")
     return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
@@ -113,5 +115,5 @@ def _libpq_url(url: str) -> str:
 def _cause(error: dbapi.Error) -> str:
     """The server's own words, without the driver's wrapping or our SQL."""
     text = re.split(r"Query was:|\. SQLSTATE|\nLINE \d", str(error))[0]
-    text = re.sub(r"^.*?(ERROR:|Failed to connect:|\[libpq\](?! Failed to connect))", "", text, count=1)
+    text = re.sub(r"^.*(ERROR:|Failed to connect:|\[libpq\])", "", text, count=1)
     return " ".join(text.split()).rstrip(".")
