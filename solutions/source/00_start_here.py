@@ -25,7 +25,13 @@ database = ""  # where tables and files are kept; "" keeps nothing
 top = 12  # how many countries the chart shows, from 10 to 30
 
 # %% [markdown]
-# Nothing appeared, but something happened. Behind the page runs a Python program, the **kernel**, and it now remembers those four names. The next cell reads them and gets the lesson ready. While a cell is working it shows `[*]` at its left, and when it has finished, a number.
+# Nothing appeared, but something happened. Behind the page runs a Python program, the **kernel**, and it now remembers those four names. Any cell can use them, and Jupyter shows the value of a cell's last line.
+
+# %%
+top * 2
+
+# %% [markdown]
+# The next cell reads the settings and gets the lesson ready, which takes a few seconds. While a cell is working it shows `[*]` at its left, and when it has finished, a number.
 
 # %%
 from etl_workbook.course.lesson import start_lesson
@@ -37,7 +43,7 @@ lesson = start_lesson("00")
 #
 # ## Extract: fetch the data
 #
-# The first step of a pipeline is to **extract** the data, which means to get it out of somebody else's system. We ask a copy of the REST Countries API for five facts about every country. Jupyter shows the value of a cell's last line, so we see how many came back.
+# The first step of a pipeline is to **extract** the data, which means to get it out of somebody else's system. We ask a copy of the REST Countries API for five facts about every country. The first cell only defines a function. The second calls it, and counts what came back.
 
 # %%
 import requests
@@ -75,8 +81,11 @@ def to_row(record):
     }
 
 
+# %%
+to_row(records[0])
+
 # %% [markdown]
-# We do that to every record, and hand the rows to **pandas**, Python's library for tables. It calls a table a **DataFrame**. `head()` shows the first five rows, which is usually enough to see whether a step did what you meant.
+# That is Aruba as one row. We do the same to every record, and hand the rows to **pandas**, Python's library for tables. It calls a table a **DataFrame**. `head()` shows the first five rows, which is usually enough to see whether a step did what you meant.
 
 # %%
 import pandas as pd
@@ -110,12 +119,18 @@ pd.read_sql("SELECT * FROM countries WHERE name IN ('France', 'Japan', 'Brazil')
 # %% [markdown]
 # ## The answer
 #
-# Now for the quiz. We ask for the countries from the most populous down, and `cumsum` keeps a running total of their people. The answer is the number of countries that leave the total short of half, and then one more.
+# Now for the quiz. We ask for the countries from the most populous down. `cumsum` keeps a running total of their people, and dividing by everybody turns it into a share of the world.
 
 # %%
 ranked = pd.read_sql("SELECT name, population FROM countries ORDER BY population DESC", lesson.engine)
-share_so_far = ranked["population"].cumsum() / ranked["population"].sum()
-needed = int((share_so_far < 0.5).sum()) + 1
+ranked["share_so_far"] = ranked["population"].cumsum() / ranked["population"].sum()
+ranked.head(3).round(2)
+
+# %% [markdown]
+# Three countries, and we are already past 0.4 of the world. The answer is the number of countries that leave the share short of a half, and then one more.
+
+# %%
+needed = int((ranked["share_so_far"] < 0.5).sum()) + 1
 needed
 
 # %% [markdown]
@@ -126,6 +141,7 @@ millions = ranked.head(top).set_index("name")["population"] / 1_000_000
 colours = ["C0" if place < needed else "lightgrey" for place in range(top)]
 axes = millions.plot.barh(color=colours, width=0.8, xlabel="Population (millions)", ylabel="", figsize=(8, top / 3))
 axes.invert_yaxis()
+axes.margins(x=0.1)
 axes.bar_label(axes.containers[0], fmt="{:,.0f}", padding=3)
 axes.set_title(f"Half of the world lives in the {needed} countries at the top")
 lesson.show(
@@ -187,7 +203,13 @@ lesson.check("in_millions")
 # %% [markdown]
 # Now get it wrong on purpose: leave out the rounding, run both cells, and read what *not yet* tells you. You can check as often as you like.
 #
-# After a *not yet*, `lesson.given` holds the arguments that the check used. Add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
+# After a *not yet*, `lesson.given` holds the arguments that the check used. Until then it is empty, `()`.
+
+# %%
+lesson.given
+
+# %% [markdown]
+# When it holds something, add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
 #
 # When you are stuck, ask for a **hint**. Each run of this cell gives away a little more.
 
