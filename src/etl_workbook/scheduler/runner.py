@@ -67,7 +67,7 @@ class Runner:
             with theirs, (self.home / "worker.log").open("wb") as log:
                 self._process = subprocess.Popen(
                     [sys.executable, "-m", "etl_workbook.scheduler.worker", str(theirs.fileno())],
-                    env=self._environment(),
+                    env=self._environment() | {"AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED": "True"},  # for speed
                     cwd=self.home,
                     stdin=subprocess.PIPE,  # never written to: its closing tells the worker that we have gone
                     stdout=log,

@@ -17,6 +17,7 @@ from airflow.dag_processing.dagbag import sync_bag_to_db
 from airflow.models.xcom import XComModel
 from airflow.sdk import DAG
 from airflow.sdk.execution_time import supervisor
+from airflow.sdk.io import store
 from airflow.utils import db
 from airflow.utils.session import create_session
 from sqlalchemy import select
@@ -67,6 +68,8 @@ class Trial:
             task.retry_delay, task.retry_exponential_backoff = timedelta(0), 0
         # dag.test() looks for the DAG in the database, and only adds those in Airflow's own folder.
         sync_bag_to_db(bag, parsing.BUNDLE, None)
+        # An earlier call may have given the same connection id another server.
+        store._STORE_CACHE.clear()
         self.result = DagRun(outline, "running", {task_id: TaskRun(task_id) for task_id in outline.tasks})
         with patch.object(supervisor, "run_task_in_process", self._watch), patch("time.sleep", _sleep_less):
             run = dag.test(logical_date=logical_date, run_conf=conf)

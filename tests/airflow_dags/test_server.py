@@ -1,0 +1,95 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+import requests
+from click.testing import CliRunner
+
+from etl_workbook.cli import main
+from etl_workbook.scheduler.server import Server
+
+LEARNERS_DAG = """
+from airflow.sdk import DAG, task
+with DAG("from_lesson_14"):
+    task(lambda: 1, task_id="one")()
+"""
+
+
+def wait_for(find, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    return found
+
+
+def test_without_airflow_the_command_says_what_to_do(monkeypatch):
+    monkeypatch.setitem(sys.modules, "airflow", None)
+    result = CliRunner().invoke(main, ["airflow"])
+    assert result.exit_code == 1
+    assert "Airflow is not installed" in result.output and "WSL" in result.output
+
+
+def test_a_port_in_use_is_named(installed, workbook, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = workbook("airflow", "--port", taken.getsockname()[1], env={"WORKBOOK_HOME": tmp_path})
+    assert done.returncode == 1
+    assert "Choose another with --port" in done.stderr
+
+
+@pytest.mark.opt_in
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_the_scheduler_runs_dags_by_itself_on_loopback(
+    installed, workbook, tmp_path, monkeypatch, database_url, query, webhook, stop
+):
+    monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path / "a home"))
+    monkeypatch.setenv("WORKBOOK_DATABASE_URL", database_url)
+    monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
+    server = Server({})
+    command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0"]
+    with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            url = next(line.split()[-1] for line in process.stdout if line.startswith("Airflow is at"))
+            (server.folders["lesson_14"] / "mine.py").write_text(LEARNERS_DAG, encoding="utf-8")
+            assert requests.get(f"{url}/api/v2/dags").status_code == 401
+            assert (
+                requests.post(f"{url}/auth/token", json={"username": "admin", "password": "admin"}).status_code == 401
+            )
+            token = requests.post(f"{url}/auth/token", json={"username": "admin", "password": server.password}).json()
+            login = {"Authorization": f"Bearer {token['access_token']}"}
+
+            def get(path, key):
+                return requests.get(f"{url}/api/v2/{path}", headers=login).json()[key]
+
+            ours = {"api_to_database_dag", "daily_etl_pipeline", "iss_report", "universities_ingestion"}
+            wait_for(lambda: {dag["dag_id"] for dag in get("dags", "dags")} == ours | {"from_lesson_14"})
+            assert get("importErrors", "import_errors") == get("dags/~/dagRuns", "dag_runs") == []
+            for name in ours:
+                requests.patch(f"{url}/api/v2/dags/{name}", json={"is_paused": False}, headers=login).raise_for_status()
+            wait_for(lambda: sum(bool(run["end_date"]) for run in get("dags/~/dagRuns", "dag_runs")) == len(ours))
+            runs = {run["dag_id"]: (run["run_type"], run["state"]) for run in get("dags/~/dagRuns", "dag_runs")}
+            assert runs == dict.fromkeys(ours, ("scheduled", "success"))
+            assert query("SELECT (SELECT count(*) FROM countries), (SELECT count(*) FROM schools)") == [(250, 5000)]
+            assert "5,000 inserted" in wait_for(lambda: webhook.messages)[0]["text"]
+            assert "already running" in workbook("airflow", "--port", "0").stderr
+
+            family = [process, *process.children(recursive=True)]
+            assert listening_addresses({member.pid for member in family}) == {"127.0.0.1"}
+        finally:
+            process.send_signal(stop)
+        said = process.stdout.read()
+    assert psutil.wait_procs(family, timeout=30)[1] == []
+    logs = said + "".join(log.read_text(encoding="utf-8") for log in server.home.rglob("*.log"))
+    for secret in (server.password, "not-for-logs", database_url.split(":")[2].split("@")[0]):
+        assert secret not in logs
+    assert os.stat(server.home).st_mode & 0o077 == 0
+
+
+def listening_addresses(pids):
+    """What `ss -ltnp` shows for these processes."""
+    return {one.laddr.ip for one in psutil.net_connections() if one.status == "LISTEN" and one.pid in pids}
