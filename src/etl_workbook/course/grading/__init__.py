@@ -1,0 +1,1 @@
+"""Grade a folder of submitted notebooks. See docs/grading.md."""

@@ -1,0 +1,42 @@
+"""A kernel and everything that it starts: measure them, and end them."""
+
+import contextlib
+
+import psutil
+
+
+class Family:
+    def __init__(self, pid: int, home: str) -> None:
+        self._kernel = psutil.Process(pid)
+        self._born = self._kernel.create_time()
+        self._members = {self._kernel}
+        self._home = home
+
+    def find_children(self) -> None:
+        """They are remembered, because a child is no longer listed once its parent has died."""
+        self._members = {process for process in self._members if process.is_running()}
+        with contextlib.suppress(psutil.Error):
+            self._members.update(self._kernel.children(recursive=True))
+
+    def megabytes(self) -> float:
+        total = 0
+        for process in self._members:
+            with contextlib.suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total / 1e6
+
+    def end(self) -> None:
+        self.find_children()
+        doomed = self._members
+        while doomed:
+            for process in doomed:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+            doomed = set(filter(self._is_stray, psutil.process_iter()))
+
+    def _is_stray(self, process: psutil.Process) -> bool:
+        """A daemon has left the family tree, but still has the home that this kernel alone was given."""
+        try:
+            return process.create_time() >= self._born and process.environ().get("WORKBOOK_HOME") == self._home
+        except (psutil.Error, OSError):
+            return False

@@ -1,0 +1,66 @@
+"""Tell whose file this is, from its folder or from the name that a learning platform gave it."""
+
+import csv
+import os
+import re
+from pathlib import Path
+
+from etl_workbook.course import catalog
+from etl_workbook.errors import WorkbookError
+
+# Both keep the platform's number, because two students can share a name.
+CANVAS = re.compile(r"(.+?)_(?:LATE_|late_)?(\d{3,})_\d{3,}_.+")
+MOODLE = re.compile(r"(.+)_(\d+)_assignsubmission_.*")
+BLACKBOARD = re.compile(r"(.+_.+?)_attempt_\d{4}(?:-\d\d){5}(_.+|\.txt)")
+CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+
+
+def owners(place: Path) -> dict[Path, str]:
+    """Each submitted file, with its student. `place` is a folder, or one file."""
+    root = place if place.is_dir() else place.parent
+    files = sorted(path for path in place.rglob("*") if not path.is_dir()) if place.is_dir() else [place]
+    parts = {path: path.relative_to(root).parts for path in files}
+    tops = {path: own[0] for path, own in parts.items() if not any(map(_is_clutter, own))}
+    assignment = _blackboard_assignment(list(tops.values()))
+    return {path: _student(top, len(parts[path]) > 1, assignment) for path, top in tops.items()}
+
+
+def _is_clutter(name: str) -> bool:
+    is_receipt = (match := BLACKBOARD.fullmatch(name)) and match[2] == ".txt"
+    return name.startswith(".") or name in CLUTTER or bool(is_receipt)
+
+
+def _blackboard_assignment(names: list[str]) -> str:
+    """The start that all the names share. The assignment's title and a user name may both hold underscores."""
+    shared = os.path.commonprefix([match[1] for name in names if (match := BLACKBOARD.fullmatch(name))])
+    return shared[: shared.rfind("_") + 1]
+
+
+def _student(name: str, is_folder: bool, assignment: str) -> str:
+    if match := BLACKBOARD.fullmatch(name):
+        return match[1].removeprefix(assignment)
+    if match := MOODLE.fullmatch(name) or (not is_folder and CANVAS.fullmatch(name)):
+        return f"{match[1]}_{match[2]}"
+    if is_folder:
+        return name
+    stem = Path(name).stem
+    lessons = "|".join(re.escape(entry.source.stem) for entry in catalog.entries())
+    return re.sub(lessons, "", stem).strip(" _-") or stem
+
+
+def read_seeds(path: Path, students: set[str]) -> dict[str, str]:
+    """The `seed` parameter that each of these students was set."""
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").strip().splitlines() or [""]
+    rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
+    header = [name.strip().lower() for name in next(rows)]
+    if not {"student", "seed"} <= set(header):
+        raise WorkbookError(f"The first line of {path} should name the columns student and seed.")
+    seeds: dict[str, str] = {}
+    for row in rows:
+        values = dict(zip(header, map(str.strip, row), strict=False))
+        student, seed = values.get("student", "").casefold(), values.get("seed", "")
+        if student and seed and seeds.setdefault(student, seed) != seed:
+            raise WorkbookError(f"{path} gives {student!r} two different seeds. Keep one.")
+    if missing := sorted(student for student in students if student.casefold() not in seeds):
+        raise WorkbookError(f"{path} gives no seed for {', '.join(map(repr, missing))}. Add a row for each.")
+    return {student: seeds[student.casefold()] for student in students}

@@ -1,0 +1,97 @@
+"""Whose file it is, which lesson it is, and what is refused. No kernel runs here."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from etl_workbook.course.grading.batch import grade_all
+from etl_workbook.course.grading.marking import Settings
+from etl_workbook.course.grading.reports import file_name
+from etl_workbook.course.grading.students import owners, read_seeds
+from etl_workbook.course.grading.submissions import find_submissions
+from etl_workbook.errors import WorkbookError
+from etl_workbook.exercises.lessons import lesson_01
+
+SETTINGS = Settings(seed=1, cell_seconds=5, total_seconds=60, memory_mb=2000, at_once=1)
+
+
+def notebook(*sources, **metadata):
+    return json.dumps({"cells": [{"cell_type": "code", "source": source} for source in sources], "metadata": metadata})
+
+
+def test_students_are_named_as_each_platform_names_them(tmp_path):
+    expected = {
+        "ann/notebooks/01.ipynb": "ann",
+        "leeann_4021_88123_01_extract_from_an_api-1.ipynb": "leeann_4021",
+        "leeann_LATE_4022_88124_mine.ipynb": "leeann_4022",
+        "Bo Li_311_assignsubmission_file_01.ipynb": "Bo Li_311",
+        "Bo Li_312_assignsubmission_file/01.ipynb": "Bo Li_312",
+        "Week_1_j_smith_attempt_2026-03-02-09-15-00_a_b.ipynb": "j_smith",
+        "Week_1_a_smith_attempt_2026-03-02-09-16-00_a_b.ipynb": "a_smith",
+        "cy_01_extract_from_an_api.ipynb": "cy",
+        "dee.ipynb": "dee",
+    }
+    clutter = ["ann/.ipynb_checkpoints/01.ipynb", "__MACOSX/x", "Week_1_a_smith_attempt_2026-03-02-09-16-00.txt"]
+    for name in [*expected, *clutter]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert owners(tmp_path) == {tmp_path / name: student for name, student in expected.items()}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        (notebook('start_lesson("01")', workbook={"lesson": "lesson_02"}), "lesson_02"),
+        (notebook("start_lesson('01')", workbook="mine"), "lesson_01"),
+        ("\ufeff" + notebook(["def survey(:\r\n", "  oops \ud800"]), "lesson_01"),
+        (notebook("print(1)"), "not one of the lessons"),
+        (notebook(*["1"] * 2001), "more than 2,000 cells or 1,000,000 characters of code"),
+        *[(text, "not a notebook") for text in ["", "[]", '{"cells": 3}', "<html>", notebook("1")[:-9]]],
+        ("[" * 100_000, "not a notebook"),
+    ],
+    ids=range(11),
+)
+def test_the_lesson_comes_from_metadata_or_contents_and_never_the_name(tmp_path, text, expected):
+    (tmp_path / "00_start_here.ipynb").write_text(text, encoding="utf-8")
+    [submission] = find_submissions(tmp_path)
+    assert (submission.entry.slug if submission.entry else submission.problem) == expected
+
+
+def test_without_airflow_its_lessons_are_not_graded_rather_than_zero(tmp_path, monkeypatch):
+    monkeypatch.setattr(lesson_01.Parameters, "obstacle", lambda: "Airflow is not installed. Install it.")
+    (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
+    [grade] = grade_all(tmp_path, SETTINGS, {}, None, print)
+    assert (grade.score, grade.max_score, grade.status) == (None, 5, "not graded: Airflow is not installed")
+
+
+@pytest.mark.parametrize(
+    "parameters, message", [({"source": "live"}, "cannot be set"), ({"contry": "Peru"}, "Did you mean `country`")]
+)
+def test_bad_parameters_are_refused_before_anything_runs(tmp_path, parameters, message):
+    (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
+    with pytest.raises(WorkbookError, match=message):
+        grade_all(tmp_path, SETTINGS, parameters, None, print)
+
+
+def test_earlier_grades_are_not_overwritten(tmp_path, workbook):
+    (tmp_path / "grades.csv").write_text("adjusted by hand", encoding="utf-8")
+    assert "already holds files" in workbook("grade", tmp_path, "--out", tmp_path).stderr
+    assert (tmp_path / "grades.csv").read_text(encoding="utf-8") == "adjusted by hand"
+
+
+def test_seeds_are_read_as_a_spreadsheet_saves_them(tmp_path):
+    path = tmp_path / "seeds.csv"
+    path.write_text("Seed;Student\r\n7; ANN\r\n;\r\n8;bo\r\n", encoding="utf-8-sig")
+    assert read_seeds(path, {"Ann"}) == {"Ann": "7"}
+    with pytest.raises(WorkbookError, match="no seed for 'cy'"):
+        read_seeds(path, {"Ann", "cy"})
+
+
+@given(st.text(min_size=1))
+def test_each_student_gets_a_safe_file_of_their_own(name):
+    assert re.fullmatch(r"[\w-]{1,60}", file_name(name))
+    spellings = {name, name.upper(), name.lower(), f"../{name}"}
+    assert len({file_name(spelling).lower() for spelling in spellings}) == len(spellings)
