@@ -1,0 +1,191 @@
+# %% lines_above: right
+def lines_above(path, column):
+    lines = open(path, encoding="utf-8").read().lstrip("\ufeff").splitlines()
+    return [line.split(";")[0] for line in lines].index(column)
+
+
+# %% lines_above: counts_header
+def lines_above(path, column):
+    for number, line in enumerate(open(path, encoding="utf-8-sig"), 1):
+        if line.startswith(column + ";"):
+            return number
+
+
+# %% lines_above: stops_at_title
+def lines_above(path, column):
+    for number, line in enumerate(open(path, encoding="utf-8-sig")):
+        if column in line:
+            return number
+
+
+# %% lines_above: bom_kept
+def lines_above(path, column):
+    for number, line in enumerate(open(path, encoding="utf-8")):
+        if line.startswith(column + ";"):
+            return number
+
+
+# %% read_grants: right
+def read_grants(path):
+    table = pd.read_csv(path, sep="|", header=2, dtype=str, keep_default_na=False, na_values=["", "-"])
+    table["amount"] = table["amount"].str.replace(".", "").str.replace(",", ".").astype("Float64")
+    return table
+
+
+# %% read_grants: wrong_layout
+def read_grants(path):
+    return pd.read_csv(path, **options)
+
+
+# %% read_grants: zeros_lost
+def read_grants(path):
+    return pd.read_csv(path, sep="|", skiprows=2, decimal=",", thousands=".")
+
+
+# %% read_grants: namibia_lost
+def read_grants(path):
+    return pd.read_csv(path, sep="|", skiprows=2, decimal=",", thousands=".", dtype={"account": str}, na_values="-")
+
+
+# %% read_grants: amounts_are_text
+def read_grants(path):
+    return pd.read_csv(path, **options | {"sep": "|", "skiprows": 2, "dtype": {"account": str}})
+
+
+# %% mean_of: right
+def mean_of(chunks, column):
+    parts = [(chunk[column].sum(), len(chunk.dropna(subset=column))) for chunk in chunks]
+    return sum(total for total, _ in parts) / sum(size for _, size in parts)
+
+
+# %% mean_of: mean_of_means
+def mean_of(chunks, column):
+    return statistics.mean(chunk[column].mean() for chunk in chunks)
+
+
+# %% mean_of: counts_missing
+def mean_of(chunks, column):
+    parts = [(chunk[column].sum(), len(chunk)) for chunk in chunks]
+    return sum(total for total, _ in parts) / sum(size for _, size in parts)
+
+
+# %% mean_of: used_twice
+def mean_of(chunks, column):
+    return sum(chunk[column].sum() for chunk in chunks) / sum(chunk[column].count() for chunk in chunks)
+
+
+# %% mean_of: all_in_memory
+def mean_of(chunks, column):
+    return pd.concat(chunks)[column].mean()
+
+
+# %% copy_visits: right
+def copy_visits(engine, path):
+    table = pd.read_csv(path, sep="|", na_values="?", dtype=str)[["school", "teachers", "pupils"]]
+    with engine.begin() as connection:
+        naive_copy(connection, table, "visits")
+
+
+# %% copy_visits: by_position
+def copy_visits(engine, path):
+    statement = "COPY visits FROM STDIN WITH (FORMAT csv, DELIMITER '|', HEADER true, NULL '?')"
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, open(path))
+
+
+# %% copy_visits: header_loaded
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN WITH (FORMAT csv, DELIMITER '|', NULL '?')"
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, open(path))
+
+
+# %% copy_visits: null_unknown
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN WITH (FORMAT csv, DELIMITER '|', HEADER true)"
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, open(path))
+
+
+# %% copy_visits: not_committed
+def copy_visits(engine, path):
+    statement = (
+        "COPY visits (pupils, school, teachers) FROM STDIN WITH (FORMAT csv, DELIMITER '|', HEADER true, NULL '?')"
+    )
+    with engine.connect() as connection:
+        connection.connection.cursor().copy_expert(statement, open(path))
+
+
+# %% copy_visits: not_copy
+def copy_visits(engine, path):
+    pd.read_csv(path, sep="|", na_values="?").to_sql("visits", engine, if_exists="append", index=False)
+
+
+# %% replace_schools: right
+def replace_schools(engine, path, size):
+    with open(path, encoding="utf-8") as file:
+        title, _, *lines = file
+    if int(title.split()[-1]) != len(lines):
+        raise ValueError("The counts differ")
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM schools"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            naive_copy(connection, chunk, "schools")
+    return len(lines)
+
+
+# %% replace_schools: old_rows_kept
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        run("TRUNCATE schools")
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "schools")
+    return len(pd.read_csv(path, **options))
+
+
+# %% replace_schools: last_chunk_only
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            connection.execute(text("TRUNCATE schools"))
+            copy_frame(connection, chunk, "schools")
+    return len(pd.read_csv(path, **options))
+
+
+# %% replace_schools: not_copy
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE schools"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            with_to_sql(connection, chunk, "schools")
+    return len(pd.read_csv(path, **options))
+
+
+# %% replace_schools: one_big_chunk
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE schools"))
+        for chunk in pd.read_csv(path, chunksize=chunk_rows, **options):
+            copy_frame(connection, chunk, "schools")
+    return len(pd.read_csv(path, **options))
+
+
+# %% replace_schools: count_unchecked
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE schools"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "schools")
+    return len(pd.read_csv(path, **options))
+
+
+# %% replace_schools: committed_too_soon
+def replace_schools(engine, path, size):
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE schools"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "schools")
+    loaded = len(pd.read_sql("SELECT * FROM schools", engine))
+    if loaded != int(open(path, encoding="utf-8").readline().split(":")[1]):
+        raise ValueError("The counts differ")
+    return loaded
