@@ -1,7 +1,6 @@
 """A lesson's parameters. papermill checks neither their names nor their types, so we do."""
 
 import difflib
-import importlib.util
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, Val
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.practice_api import PracticeApi
+from etl_workbook.scheduler.environment import NOT_INSTALLED, is_installed
 
 
 def _existing_file(path: str) -> str:
@@ -45,12 +45,7 @@ class LessonParameters(BaseModel):
     @classmethod
     def obstacle(cls) -> str | None:
         """Why the lesson cannot run on this machine, if it cannot."""
-        if cls.needs_airflow and not importlib.util.find_spec("airflow"):
-            return (
-                'Airflow is not installed. On Linux or an Apple-silicon Mac, run pip install ".[airflow]" in the '
-                "workbook's folder. On Windows use WSL or Docker Compose, and on an Intel Mac Docker Compose."
-            )
-        return None
+        return NOT_INSTALLED if cls.needs_airflow and not is_installed() else None
 
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
