@@ -1,0 +1,333 @@
+# %% page_count: right
+def page_count(total, size):
+    return len(range(0, total, size))
+
+
+# %% page_count: rounded_down
+def page_count(total, size):
+    return total // size
+
+
+# %% page_count: always_one_more
+def page_count(total, size):
+    return total // size + 1
+
+
+# %% page_count: fraction
+def page_count(total, size):
+    return total / size
+
+
+# %% all_universities: right
+def all_universities(url, size):
+    records, offset = [], 0
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        records += response.json()
+        if len(response.json()) < size:
+            return records
+        offset += size
+
+
+# %% all_universities: page_numbers
+def all_universities(url, size):
+    return get_pages(url, size)
+
+
+# %% all_universities: offset_counts_pages
+def all_universities(url, size):
+    records, offset = [], 0
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        records += response.json()
+        if len(response.json()) < size:
+            return records
+        offset += 1
+
+
+# %% all_universities: first_skipped
+def all_universities(url, size):
+    records, offset = [], 1
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        records += response.json()
+        if len(response.json()) < size:
+            return records
+        offset += size
+
+
+# %% all_universities: list_of_pages
+def all_universities(url, size):
+    records, offset = [], 0
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        records.append(response.json())
+        if len(response.json()) < size:
+            return records
+        offset += size
+
+
+# %% all_universities: last_page_lost
+def all_universities(url, size):
+    records, offset = [], 0
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        if len(response.json()) < size:
+            return records
+        offset += size
+        records += response.json()
+
+
+# %% all_universities: wrong
+def all_universities(url, size):
+    records, offset = [], 0
+    while True:
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        records += response.json()
+        if len(response.json()) < size:
+            return records
+        offset += size
+
+
+# %% first_bad_page: right
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids) or body["total_data"] != bodies[0]["total_data"]:
+            return index + 1
+        seen += ids
+
+
+# %% first_bad_page: counts_from_zero
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids) or body["total_data"] != bodies[0]["total_data"]:
+            return index
+        seen += ids
+
+
+# %% first_bad_page: trusts_page_field
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids) or body["total_data"] != bodies[0]["total_data"]:
+            return body["page"]
+        seen += ids
+
+
+# %% first_bad_page: neighbour_only
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids) or body["total_data"] != bodies[0]["total_data"]:
+            return index + 1
+        seen = ids
+
+
+# %% first_bad_page: whole_pages_only
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if all(one in seen for one in ids) or body["total_data"] != bodies[0]["total_data"]:
+            return index + 1
+        seen += ids
+
+
+# %% first_bad_page: total_ignored
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids):
+            return index + 1
+        seen += ids
+
+
+# %% next_wait: right
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: retries_everything
+def next_wait(status, headers, attempt):
+    if status >= 400:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: starts_at_two
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: no_ceiling
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return 2**attempt / 2
+        return None if asked > 60 else asked
+
+
+# %% next_wait: header_ignored
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else max(asked, 2**attempt / 2)
+
+
+# %% next_wait: header_as_text
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = headers["Retry-After"]
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: date_crashes
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except KeyError:
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: comes_back_early
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return min(asked, 60)
+
+
+# %% extract_schools: right
+def fetch_body(url, params, first_wait, attempt=1):
+    try:
+        response = requests.get(url, params=params, timeout=5)
+        response.raise_for_status()
+        return response.json()
+    except requests.RequestException as error:
+        refusal = error.response if isinstance(error, requests.HTTPError) else None
+        if attempt == 4 or (refusal is not None and refusal.status_code not in WORTH_RETRYING):
+            raise
+        asked = 0 if refusal is None else int(refusal.headers.get("Retry-After", 0))
+    time.sleep(max(asked, first_wait * 2 ** (attempt - 1)))
+    return fetch_body(url, params, first_wait, attempt + 1)
+
+
+def read_bodies(url, size, first_wait, get=fetch_body):
+    bodies = [get(url, {"page": 1, "perPage": size}, first_wait)]
+    while len(bodies) * size < bodies[0]["total_data"]:
+        bodies.append(get(url, {"page": len(bodies) + 1, "perPage": size}, first_wait))
+    return bodies
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: returns_bodies
+def extract_schools(url, size, first_wait):
+    return get_pages(url, size)
+
+
+# %% extract_schools: no_retry
+def extract_schools(url, size, first_wait):
+    return to_frame(get_pages(url, size)).to_dict("records")
+
+
+# %% extract_schools: cut_off_escapes
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, get_patiently)).to_dict("records")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        response = requests.get(url, params=params, timeout=5)
+        if response.ok:
+            return response.json()
+        time.sleep(first_wait)
+
+
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
+
+
+# %% extract_schools: retry_after_ignored
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        response = requests.get(url, params=params, timeout=5)
+        if response.ok:
+            return response.json()
+        time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
+
+
+# %% extract_schools: too_many_attempts
+def extract_schools(url, size, first_wait):
+    try:
+        return to_frame(read_bodies(url, size, first_wait)).to_dict("records")
+    except requests.exceptions.ChunkedEncodingError:
+        return to_frame(read_bodies(url, size, first_wait)).to_dict("records")
+
+
+# %% extract_schools: retries_everything
+def extract_schools(url, size, first_wait):
+    try:
+        return to_frame(read_bodies(url, size, first_wait)).to_dict("records")
+    except Exception:
+        return to_frame(read_bodies(url, size, first_wait)).to_dict("records")
+
+
+# %% extract_schools: not_proved
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait)).to_dict("records")
+
+
+# %% extract_schools: no_second_pass
+def extract_schools(url, size, first_wait):
+    bodies = read_bodies(url, size, first_wait)
+    prove_complete(bodies)
+    return to_frame(bodies).to_dict("records")
