@@ -29,11 +29,10 @@ def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("Install Chromium, so that `chromium` is on PATH.")
     with tempfile.TemporaryDirectory() as home, postgres.temporary_server() as database, PracticeApi() as api:
         os.environ["WORKBOOK_HOME"] = home
-        settings = {"core.hostname_callable": "platform.system"}  # the UI shows it, and this machine's name is private
-        server = Server(supplied(database.url, variables=url_variables(api.url)), settings)
+        server = Server(supplied(database.url, variables=url_variables(api.url)))
         with server.running(port=0), sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
-            page = browser.new_page(base_url=server.url, viewport={"width": 1400, "height": 640}, timezone_id="UTC")
+            page = browser.new_page(base_url=server.url, viewport={"width": 1400, "height": 540}, timezone_id="UTC")
             page.set_default_timeout(PATIENCE * 1000)
             expect.set_options(timeout=PATIENCE * 1000)
             log_in(page, server.password)
@@ -43,11 +42,13 @@ def main() -> None:
             page.goto(run)
             page.get_by_role("button", name="Show Graph").click()
             expect(page.locator(".react-flow__node")).to_have_count(3)
+            page.locator(".react-flow__controls-fitview").click()
             save(page, "airflow-graph.png", private)
 
             page.goto(f"{run}/tasks/load_task")
             page.get_by_role("button", name="Show Grid").click()
             expect(page.get_by_text("250 inserted")).to_be_visible()
+            page.keyboard.press("w")  # wrap long lines
             save(page, "airflow-task-log.png", private)
 
 

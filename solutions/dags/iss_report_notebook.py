@@ -64,10 +64,11 @@ positions["timestamp"] = pd.to_datetime(positions["timestamp"], unit="s", utc=Tr
 # ## The day in figures
 
 # %% tags=["figures"]
+orbit_minutes = period_minutes(positions) or float("nan")
 figures = {
     "day": str(asked.day),
     "positions": len(positions),
-    "orbit_minutes": round(period_minutes(positions) or float("nan"), 1),
+    "orbit_minutes": round(orbit_minutes, 1),
     "ground_speed_km_s": round(ground_speed(positions) or float("nan"), 2),
     "mean_altitude_km": round(float(positions["altitude"].mean()), 1),
     "furthest_north_degrees": round(float(positions["latitude"].max()), 1),
@@ -87,7 +88,7 @@ figure = Figure(figsize=(9, 5), layout="constrained")
 ax = figure.add_subplot()
 draw_world(ax)
 ax.plot(*track_line(positions), color="#0072B2", linewidth=1)
-title = f"The station circled the Earth {1440 / figures['orbit_minutes']:.1f} times on {asked.day} (practice data)"
+title = f"The station circled the Earth {1440 / orbit_minutes:.1f} times on {asked.day} (practice data)"
 ax.set_title(title, loc="left", weight="bold")
 picture = io.BytesIO()
 figure.savefig(picture, format="png")

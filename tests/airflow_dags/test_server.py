@@ -11,6 +11,7 @@ import requests
 from click.testing import CliRunner
 
 from etl_workbook.cli import main
+from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.server import Server
 
 LEARNERS_DAG = """
@@ -40,6 +41,11 @@ def test_a_port_in_use_is_named(installed, workbook, tmp_path):
         done = workbook("airflow", "--port", taken.getsockname()[1], env={"WORKBOOK_HOME": tmp_path})
     assert done.returncode == 1
     assert "Choose another with --port" in done.stderr
+
+
+def test_commands_that_listen_beyond_loopback_are_refused():
+    with pytest.raises(WorkbookError, match="whole network"):
+        Server({}).command("standalone", "--help")
 
 
 @pytest.mark.opt_in

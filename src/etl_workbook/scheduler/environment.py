@@ -39,6 +39,7 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
     theirs = ("AIRFLOW__", "AIRFLOW_CONFIG")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     ours = {
+        "api.host": "127.0.0.1",
         "core.load_examples": False,
         "core.hostname_callable": "socket.gethostname",  # the default asks DNS, which is slow offline
         "database.sql_alchemy_pool_enabled": False,  # closing its SQLite pool ends each command with a traceback

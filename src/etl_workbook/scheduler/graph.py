@@ -27,7 +27,8 @@ def draw_graph(subject: Dag | DagRun) -> Figure:
     bottom = min((y for _, y in centres.values()), default=0) - HEIGHT / 2 - 0.1
     left, top = -width / 2 - 0.1, HEIGHT / 2 + 0.9
 
-    figure = Figure(figsize=(right - left, top - bottom), layout="none")
+    figure = Figure(figsize=(right - left, top - bottom))
+    figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
     ax.set_axis_off()
     ax.text(left + 0.1, top - 0.1, title, weight="bold", size=12, va="top")

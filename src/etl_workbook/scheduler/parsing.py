@@ -79,7 +79,8 @@ def runs_when_unpaused(file: Path, now: datetime, dag_id: str | None) -> list[da
 def _as_scheduled(file: Path, dag_id: str | None) -> Any:
     """The DAG as the scheduler sees it."""
     described, bag = read(file)
-    return DagSerialization.deserialize_dag(DagSerialization.serialize_dag(bag.dags[described.find(dag_id).dag_id]))
+    dag: Any = bag.dags[described.find(dag_id).dag_id]
+    return DagSerialization.deserialize_dag(DagSerialization.serialize_dag(dag))
 
 
 def _logical_dates(runs: Iterable[Any]) -> list[datetime]:

@@ -5,7 +5,9 @@
 
 import contextlib
 import json
+import os
 import secrets
+import signal
 import socket
 import subprocess
 import time
@@ -58,6 +60,10 @@ class Server:
 
     def command(self, *arguments: str) -> int:
         """Run one `airflow` command in this home, whether or not the scheduler is running."""
+        if arguments[0] in ("standalone", "scheduler", "triggerer"):
+            raise WorkbookError(
+                f"`airflow {arguments[0]}` opens a log server to your whole network. Run plain `workbook airflow`."
+            )
         if not self.password_file.exists():
             self._prepare()
             self._run_quietly("dags", "reserialize")
@@ -150,6 +156,9 @@ class Server:
             for process in everything:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
+            for part in self._parts.values():  # a part that crashed has left its workers behind
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(part.pid, signal.SIGKILL)
             self._parts.clear()
 
 
