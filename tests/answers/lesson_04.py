@@ -1,0 +1,490 @@
+# %% readable: right
+def readable(milliseconds):
+    from datetime import datetime, timezone
+
+    return datetime.fromtimestamp(milliseconds // 1000, timezone.utc).isoformat(" ")[:19]
+
+
+# %% readable: no_unit
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds).strftime("%Y-%m-%d %H:%M:%S")
+
+
+# %% readable: as_seconds
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="s", utc=True).strftime("%Y-%m-%d %H:%M:%S")
+
+
+# %% readable: not_text
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="ms", utc=True)
+
+
+# %% readable: month_for_minute
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="ms").strftime("%Y-%m-%d %H:%m:%S")
+
+
+# %% readable: wrong
+def readable(milliseconds):
+    return str(pd.to_datetime(milliseconds, unit="ms"))
+
+
+# %% transform_other: right
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame
+
+
+# %% transform_other: still_nested
+def transform_other(record):
+    frame = transform(record)
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame
+
+
+# %% transform_other: unix_time
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.assign(timestamp=record["timestamp"])
+
+
+# %% transform_other: wrong_speed
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60
+    return frame
+
+
+# %% load_new: right
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% load_new: no_file_yet
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist()
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% load_new: repeat_added
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"] if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% load_new: last_row_only
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen[-1:]
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% load_new: overwrites
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False)
+    return is_new
+
+
+# %% load_new: header_again
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False, mode="a")
+    return is_new
+
+
+# %% track_or_quit: right
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except Exception as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: never_quits
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except Exception as error:
+            logger.warning(error)
+            left -= 1
+            if left < 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: count_not_reset
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+        except Exception as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: fault_escapes
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except requests.RequestException as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: not_logged
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except Exception as error:
+            print(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% tracker.py: right
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: notebook_names
+import logging
+import os
+import sys
+import time
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_guard
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+main()
+
+
+# %% tracker.py: local_clock
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_info
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig()
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: overwrites
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "timestamp,latitude,longitude\n"
+    with open(path, "w") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: header_again
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: exits_with_zero
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        return 1
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
