@@ -1,5 +1,6 @@
 """The practice API: its services, its queue of faults and its log."""
 
+import os
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -57,6 +58,7 @@ class PracticeApi:
         if self._server is None:
             self._server = Server(self.port, self._answer)
             self.port = self._server.port
+            _go_round_any_proxy()
         return self
 
     def close(self) -> None:
@@ -162,3 +164,10 @@ class PracticeApi:
             return response
         request.fault = fault.kind
         return fault.deliver(response)
+
+
+def _go_round_any_proxy() -> None:
+    """A school's or an office's proxy cannot reach this computer, and `requests` would send it our requests too."""
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    if direct != "*" and HOST not in direct.split(","):
+        os.environ["no_proxy"] = f"{direct},{HOST}".lstrip(",")
