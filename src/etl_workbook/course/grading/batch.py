@@ -1,6 +1,7 @@
 """Grade a whole class, several submissions at once."""
 
 import asyncio
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -48,6 +49,7 @@ def grade_all(
     return _best_of_each(grades)
 
 
+@functools.cache
 def _defaults(entry: Entry) -> dict[str, object]:
     return jobs.defaults(entry) | FIXED
 

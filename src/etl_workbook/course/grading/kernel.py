@@ -45,6 +45,8 @@ class Kernel:
         reply = await self._execute(source, seconds)
         if reply.content["status"] == "ok":
             return reply.stopped
+        if reply.content.get("ename") == "StdinNotImplementedError":
+            return "called input(), and nobody is there to type during grading"
         return reply.stopped or f"raised {reply.content.get('ename')}: {reply.content.get('evalue')}"
 
     async def ask(self, method: str, *arguments: Any, seconds: float = START_SECONDS) -> Any:
@@ -62,7 +64,6 @@ class Kernel:
         request = self.client.execute(code, allow_stdin=False, stop_on_error=False, **options)
         deadline, output, stopped = time.monotonic() + seconds, 0, ""
         while (content := await self._reply_to(request)) is None:
-            self._family.find_children()
             self._require_memory()
             output += await self._discard_output()
             if not await self._manager.is_alive():

@@ -1,8 +1,11 @@
 """A kernel and everything that it starts: measure them, and end them."""
 
 import contextlib
+import time
 
 import psutil
+
+SEARCH_SECONDS = 1  # a search for children reads the whole list of processes
 
 
 class Family:
@@ -11,14 +14,18 @@ class Family:
         self._born = self._kernel.create_time()
         self._members = {self._kernel}
         self._home = home
+        self._searched = time.monotonic()
 
-    def find_children(self) -> None:
+    def _find_children(self) -> None:
         """They are remembered, because a child is no longer listed once its parent has died."""
+        self._searched = time.monotonic()
         self._members = {process for process in self._members if process.is_running()}
         with contextlib.suppress(psutil.Error):
             self._members.update(self._kernel.children(recursive=True))
 
     def megabytes(self) -> float:
+        if time.monotonic() - self._searched > SEARCH_SECONDS:
+            self._find_children()
         total = 0
         for process in self._members:
             with contextlib.suppress(psutil.Error):
@@ -26,7 +33,7 @@ class Family:
         return total / 1e6
 
     def end(self) -> None:
-        self.find_children()
+        self._find_children()
         doomed = self._members
         while doomed:
             for process in doomed:
