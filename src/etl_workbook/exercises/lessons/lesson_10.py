@@ -141,7 +141,7 @@ def mean_of(trial: Trial, answer: Any) -> None:
     parts = [[*values[0], None], *values[1:]]
     tables = [pd.DataFrame({"year": 2026, column: part}) for part in parts]
     handed_out: list[weakref.ref[pd.DataFrame]] = []
-    still_held = []
+    still_held: list[bool] = []
 
     def chunks() -> Iterator[pd.DataFrame]:
         for table in tables:
