@@ -15,6 +15,7 @@ PROBES = {
     "countries_v5": {"limit": "1"},
     "schools": {"page": "1", "perPage": "1"},
     "persons": {"_quantity": "1"},
+    "celestrak": {"CATNR": "25544", "FORMAT": "TLE"},
 }
 
 
