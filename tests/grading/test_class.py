@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from etl_workbook.course import catalog
 from etl_workbook.course.grading.reports import file_name
 from etl_workbook.exercises.exercise import exercises_of
 
@@ -84,3 +85,17 @@ def test_a_class_of_a_hundred_twice(classroom, grade, tmp_path):
     for out in (tmp_path / "first", tmp_path / "second"):
         assert not list(surprises(students, grade(tmp_path / "in", out, "--cell-seconds", 5), out))
     assert (tmp_path / "first" / "grades.csv").read_bytes() == (tmp_path / "second" / "grades.csv").read_bytes()
+
+
+@pytest.mark.opt_in
+def test_every_solved_notebook_gets_full_marks_and_every_blank_none(classroom, grade, tmp_path):
+    for entry in catalog.entries():
+        classroom.solved(classroom.Work(entry.slug)).save(tmp_path / "in" / "solved" / entry.notebook)
+        classroom.Work(entry.slug).save(tmp_path / "in" / "blank" / entry.notebook)
+    rows = grade(tmp_path / "in", tmp_path / "out")
+    assert len(rows) == 2 * len(catalog.entries())
+    for row in rows:
+        if row["status"] != "not graded: Airflow is not installed":
+            assert (row["status"], row["score"]) == ("graded", row["max_score"] if row["student"] == "solved" else "0")
+    for page in tmp_path.glob("out/feedback/*.html"):
+        assert "Cells that did not finish" not in page.read_text(encoding="utf-8")

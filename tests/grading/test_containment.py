@@ -34,7 +34,9 @@ def batch(classroom, grade, tmp_path_factory):
         settings.add("while True:\n    print('x' * 100_000)\n    display('x' * 1_000_000)", 5)
         settings.save(folder / "in" / "settings.ipynb")
 
-        greedy = classroom.solved(classroom.Work("00"))
+        greedy = classroom.solved(classroom.Work("03"))
+        greedy.add("assert seed == lesson.new_trial('Card', 1).variant == 7, 'the wrong seed'", 3)
+        (folder / "seeds.csv").write_text("student,seed\ngreedy,7\n", encoding="utf-8")
         greedy.add("hoard = b'x' * 900_000_000", 3)
         greedy.add("import time\nwhile True:\n    try: time.sleep(1)\n    except: pass", 3)
         greedy.save(folder / "in" / "greedy.ipynb")
@@ -53,6 +55,7 @@ def batch(classroom, grade, tmp_path_factory):
         )
 
         options = ["--cell-seconds", 4, "--memory-mb", 800, "-p", "country", "Chile"]
+        options += ["--student-seeds", folder / "seeds.csv"]
         rows = grade(folder / "in", folder / "out", *options, env={"TEACHERS_TOKEN": "hunter2"})
         assert not elsewhere.log
     return {row["student"]: row for row in rows}, json.loads((folder / "seen.json").read_bytes()), folder / "out"
@@ -67,6 +70,11 @@ def test_the_teachers_settings_decide(batch):
     assert (seen["source"], seen["country"]) == ("practice", "Chile")
     assert "/scratch_" in seen["url"] and "//student_" in seen["url"]
     assert rows["settings"]["score"] == "5"
+
+
+def test_a_students_seed_reaches_the_lesson_and_its_checks(batch):
+    assert "the wrong seed" not in page(batch, "greedy")
+    assert "and graded with 7." in page(batch, "greedy") and "-p seed 7" in page(batch, "greedy")
 
 
 def test_the_teachers_environment_is_not_passed_on(batch, server_url):

@@ -42,6 +42,7 @@ def test_it_holds_the_blank_notebooks_and_no_solutions(everything):
         assert code(notebook) == code(learner_edition(entry))
         assert not any(cell.get("outputs") for cell in notebook.cells)
         source = (everything / "solutions" / "source" / f"{entry.name}.py").read_text(encoding="utf-8")
+        assert "**Cause.**" not in source
         original = entry.source.read_text(encoding="utf-8")
         for _, solution, _ in SOLUTION.findall(original):
             assert source.count(solution) < original.count(solution), entry.name
@@ -51,8 +52,7 @@ def test_its_dependencies_are_those_that_were_locked(everything):
     ours, theirs = (
         tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8")) for root in (paths.CONTENT, everything)
     )
-    assert theirs["tool"].pop("uv") == ours["tool"]["uv"] | {"default-groups": []}
-    assert theirs == ours | {"tool": {"hatch": ours["tool"]["hatch"]}}
+    assert theirs == ours | {"tool": {name: ours["tool"][name] for name in ("hatch", "uv")}}
 
 
 def test_chosen_lessons_run_from_its_own_files(tmp_path, workbook):

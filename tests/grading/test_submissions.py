@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from etl_workbook.cli.grade import command
 from etl_workbook.course.grading.batch import grade_all
 from etl_workbook.course.grading.marking import Settings
 from etl_workbook.course.grading.reports import file_name
@@ -76,9 +77,10 @@ def test_bad_parameters_are_refused_before_anything_runs(tmp_path, parameters, m
         grade_all(tmp_path, SETTINGS, parameters, None, print)
 
 
-def test_earlier_grades_are_not_overwritten(tmp_path, workbook):
+def test_earlier_grades_are_not_overwritten(tmp_path):
     (tmp_path / "grades.csv").write_text("adjusted by hand", encoding="utf-8")
-    assert "already holds files" in workbook("grade", tmp_path, "--out", tmp_path).stderr
+    with pytest.raises(WorkbookError, match="already holds files"):
+        command.main([str(tmp_path), "--out", str(tmp_path)], standalone_mode=False)
     assert (tmp_path / "grades.csv").read_text(encoding="utf-8") == "adjusted by hand"
 
 

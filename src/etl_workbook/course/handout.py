@@ -14,6 +14,8 @@ from etl_workbook.exercises.exercise import checks_of
 
 LEAVE_OUT = shutil.ignore_patterns("__pycache__", ".*")
 LINK = re.compile(r"\[([^\[\]\n]+)\]\((?!https?:|#)([^)#\s]+\.\w+)[^)\s]*\)")
+# An incident's model post-mortem names the cause and the fix.
+POST_MORTEM = re.compile(r"^# <details><summary>Compare it with ours.*?</details>\n(#\n)?", re.MULTILINE | re.DOTALL)
 DEVELOPERS_TABLES = re.compile(r"^\[+tool\.(?!uv|hatch).*\n(?:(?!\[).*\n)*", re.MULTILINE)
 
 
@@ -51,9 +53,9 @@ def _write(path: Path, text: str) -> None:
 
 
 def _pyproject() -> str:
-    """The same dependencies, so that the lock still holds. Students install no developers' tools."""
+    """The same dependencies, so that the lock still holds."""
     text = DEVELOPERS_TABLES.sub("", (paths.CONTENT / "pyproject.toml").read_text(encoding="utf-8"))
-    return text.replace("[tool.uv]\n", "[tool.uv]\ndefault-groups = []\n").rstrip() + "\n"
+    return text.rstrip() + "\n"
 
 
 def _blanked(entry: Entry) -> str:
@@ -62,7 +64,7 @@ def _blanked(entry: Entry) -> str:
     text = "".join(blank(cell, named[1] if named else "") for cell, named in zip(cells, exercises, strict=True))
     if re.search("(BEGIN|END) SOLUTION", text):
         raise WorkbookError(f"A solution in {entry.source} lacks one of its two markers. Mend it, and start again.")
-    return text
+    return POST_MORTEM.sub("", text)
 
 
 def _models_to_run(entries: list[Entry]) -> list[str]:
