@@ -29,7 +29,8 @@ subregions = """
 
 # %% subregions: double_quotes
 subregions = """
-    SELECT DISTINCT ON (code) code, NULLIF(subregion, "") AS subregion FROM bronze.countries ORDER BY code, load_number DESC
+    SELECT DISTINCT ON (code) code, NULLIF(subregion, "") AS subregion
+    FROM bronze.countries ORDER BY code, load_number DESC
 """
 
 # %% subregions: wrong
