@@ -1,0 +1,545 @@
+# %% [markdown]
+# # 12 · Spot the ISS
+#
+# The International Space Station can outshine every star, and you need no telescope to see it. The astronomy club wants to hold a "Spot the ISS" gathering in London. Its log says where the station has been, but people need to know something else. **When should they go outside, and which way should they look?**
+#
+# This pipeline extracts only two lines of text. All its value is added in the transform. By the end you can:
+#
+# - read the figures that describe an orbit, and tell when they are too old,
+# - list the station's passes over any place,
+# - work out which of them can be seen,
+# - draw a chart of where to look.
+#
+# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about an hour. It is an elective: no later lesson needs it.
+#
+# The text describes London. Afterwards put in your own place, with `source = "live"` for the coming days, and run it all again.
+
+# %% tags=["parameters"]
+source = "practice"  # "live" asks the real service
+strict = False  # True stops the run at an exercise that is not right
+database = ""  # where tables and files are kept; "" keeps nothing
+latitude = 51.5  # degrees north; south is negative
+longitude = -0.12  # degrees east; west is negative
+tz = "Europe/London"  # the zone that your clock keeps
+days = 10  # how far to look ahead, up to 14
+
+# %%
+from etl_workbook.course.lesson import start_lesson
+
+lesson = start_lesson("12")
+
+# %% [markdown]
+# ## An orbit in two lines
+#
+# Radar stations measure every satellite's orbit, and the CelesTrak service publishes the results. We ask for catalogue number 25544, the ISS. The answer is plain text, and even an apology comes under status 200, so we check its shape. The live service blocks those who ask often: once in a few hours is plenty.
+
+# %%
+import requests
+
+
+def get_elements(url):
+    response = requests.get(url, params={"CATNR": 25544, "FORMAT": "TLE"}, timeout=10)
+    response.raise_for_status()
+    lines = response.text.strip().splitlines()
+    if len(lines) != 3 or not lines[1].startswith("1 25544"):
+        raise ValueError(f"Expected an element set, but got: {response.text[:200]}")
+    return lines[1], lines[2]
+
+
+line1, line2 = get_elements(lesson.url("celestrak"))
+print(line1, line2, sep="\n")
+
+# %% [markdown]
+# This is an **element set**, or TLE, for "two-line elements". The format dates from punched cards, so it is **fixed-width**: a field is known by its position, and some fields touch with no space between. Its documentation counts characters from 1 and includes the last, while Python counts from 0 and leaves the last out. So the orbit's tilt, in characters 9 to 16 of the second line, is this slice.
+
+# %%
+float(line2[8:16])
+
+# %% [markdown]
+# That is the 51.6 degrees beyond which the ground track never goes.
+#
+# ### Exercise 12.1: once round the world
+#
+# Characters 53 to 63 of the second line give the number of orbits a day. Write `period_minutes(line)`, which takes the second line of any satellite's element set, and returns how many minutes one orbit takes. Do not round it.
+
+
+# %% exercise="period_minutes"
+def period_minutes(line):
+    ### BEGIN SOLUTION
+    return 24 * 60 / float(line[52:63])
+    ### END SOLUTION
+
+
+# %%
+lesson.check("period_minutes")
+
+# %% [markdown]
+# The Skyfield library reads the rest, and does the physics. An element set describes the orbit at one moment, called its **epoch**. Our predictions start from there, so on the practice API they are for February 2026, whatever today's date is.
+
+# %%
+import pandas as pd
+from skyfield.api import EarthSatellite, load, wgs84
+
+timescale = load.timescale()
+iss = EarthSatellite(line1, line2)
+epoch = pd.Timestamp(iss.epoch.utc_datetime()).floor("s")
+epoch
+
+# %% [markdown]
+# Skyfield has its own type for times, which `timescale` makes from aware ones. `iss.at(time)` is then the station's position. Tutorials often paste an element set into their code, like this one from 2014.
+#
+# **Predict:** we ask both sets where the station is at our epoch. Will the old one raise an error, be slightly off, or be far off?
+
+# %%
+old = EarthSatellite(
+    "1 25544U 98067A   14020.93268519  .00009878  00000-0  18200-3 0  5082",
+    "2 25544  51.6498 109.4756 0003572  55.9686 274.8005 15.49815350868473",
+)
+for label, satellite in [("Fresh", iss), ("Old", old)]:
+    north, east = wgs84.latlon_of(satellite.at(timescale.from_datetime(epoch)))
+    print(f"{label}: latitude {north.degrees:z.1f}, longitude {east.degrees:.1f}")
+
+# %% [markdown]
+# It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula foresees. Data can go stale and still look well. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
+#
+# ## Passes over a place
+#
+# Two angles say where to look. **Elevation** is the height above the horizon, from 0 degrees to 90 straight overhead. **Azimuth** is the direction, clockwise from north: 90 is east and 180 is south. Subtracting our place from the satellite gives the view from here, and `altaz` gives those angles and the distance.
+
+# %%
+here = wgs84.latlon(latitude, longitude)
+elevation, azimuth, distance = (iss - here).at(timescale.from_datetime(epoch)).altaz()
+print(f"Elevation {elevation.degrees:.0f}°, azimuth {azimuth.degrees:.0f}°, {distance.km:,.0f} km away")
+
+# %% [markdown]
+# A negative elevation means that the station is below the horizon, as it nearly always is.
+#
+# ### Exercise 12.2: which way is that?
+#
+# Nobody turns to face 247 degrees. Write `compass(azimuth)`, which takes an azimuth from 0 to 360 and returns the **nearest** of the eight points in `POINTS`. For example, 100 gives `"E"`, and 350 gives `"N"`.
+
+# %%
+POINTS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+
+
+# %% exercise="compass"
+def compass(azimuth):
+    ### BEGIN SOLUTION
+    return POINTS[round(azimuth / 45) % 8]
+    ### END SOLUTION
+
+
+# %%
+lesson.check("compass")
+
+# %% [markdown]
+# Trees and houses hide the lowest part of the sky, so we count the station as up only above 10 degrees. One such crossing of the sky is a **pass**. Here is a pass straight overhead, seen from the side. In this lesson, feel free to run the drawing code without studying it. First come some colours and two helpers.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+NIGHT, DUSK, DAY, GOLD, PALE, SEA = "#0B1533", "#3B4F8C", "#CFE5F5", "#FFC845", "#B8C4E0", "#2A7F9E"
+EARTH, ORBIT = 6371, 6371 + 420  # kilometres from the Earth's centre
+
+
+def around(radius, degrees):
+    """The x and y of a point this many degrees clockwise from the top of the Earth."""
+    return radius * np.sin(np.radians(degrees)), radius * np.cos(np.radians(degrees)) - EARTH
+
+
+def side_view(title, xlim, ylim):
+    figure, axes = plt.subplots(figsize=(10, 4.4))
+    axes.set(title=title, xlim=xlim, ylim=ylim, aspect="equal", facecolor=NIGHT, yticks=[])
+    axes.set_xlabel("Kilometres (drawn to scale)")
+    axes.add_patch(plt.Circle((0, -EARTH), EARTH, color=SEA, zorder=2))
+    axes.plot(*around(ORBIT, np.linspace(-60, 60, 200)), ":", color=PALE)
+    return figure, axes
+
+
+# %%
+reach = np.degrees(np.arccos(EARTH / ORBIT * np.cos(np.radians(10)))) - 10  # degrees of orbit, from rise to peak
+title = f"Even a pass straight overhead lasts under {np.ceil(2 * reach / 360 * 93):.0f} minutes of a 93-minute orbit"
+figure, axes = side_view(title, (-2300, 2300), (-480, 850))
+arc = around(ORBIT, np.linspace(-reach, reach))
+axes.fill([0, *arc[0]], [0, *arc[1]], color=DUSK, alpha=0.7, linewidth=0)
+axes.plot(*arc, color=GOLD, linewidth=3)
+for word, angle, height in [("Rises", -reach, 10), ("Peaks", 0, 90), ("Sets", reach, 10)]:
+    x, y = around(ORBIT, angle)
+    axes.plot([0, x], [0, y], "-o", color=GOLD, linewidth=0.8, markevery=[1], markersize=9)
+    axes.text(1.13 * x, y + 90, f"{word} at {height}°\n{np.hypot(x, y):,.0f} km away", color="white", ha="center")
+axes.axhline(0, color=PALE, linewidth=0.8, linestyle="--")
+axes.text(1350, -85, "Your horizon", color=PALE)
+axes.plot(0, 0, "^", color="white", markersize=9, zorder=3)
+axes.text(0, -150, "You", color="white", ha="center", weight="bold")
+lesson.show(figure, alt=f"The curved Earth with the orbit close above it, and a short arc of it marked. {title}.")
+
+# %% [markdown]
+# The station skims the planet, so the Earth's own curve hides it unless it is within about 1,500 km. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
+
+# %%
+start = timescale.from_datetime(epoch)
+end = timescale.from_datetime(epoch + pd.Timedelta(days=days))
+times, events = iss.find_events(here, start, end, altitude_degrees=10)
+events[:9]
+
+# %% [markdown]
+# Rise, peak, set, and round again. The search may begin or end in the middle of a pass, so we keep only the whole runs of 0, 1, 2. A pipeline also needs an answer for "none": far enough north or south, there are no passes at all. Then we say so, and borrow a place that has some.
+
+
+# %%
+def whole_passes(place):
+    times, events = iss.find_events(place, start, end, altitude_degrees=10)
+    rises = [n for n in range(len(events)) if list(events[n : n + 3]) == [0, 1, 2]]
+    return [(times[n].utc_datetime(), times[n + 2].utc_datetime()) for n in rises]
+
+
+passes = whole_passes(here)
+if not passes:
+    how_often = "never rises" if abs(latitude) > 66 else "does not rise, in these days,"
+    print(f"The station {how_often} above 10° at latitude {latitude}.")
+    here = wgs84.latlon(50 if latitude > 0 else -50, longitude)
+    passes = whole_passes(here)
+    print("So the rest of this lesson is NOT for your place. It stands nearer the equator.")
+place_name = f"{here.latitude.degrees:.1f}°, {here.longitude.degrees:.1f}°"
+print(f"{len(passes)} passes over {place_name}")
+
+# %% [markdown]
+# That is four or five a day.
+#
+# ### Exercise 12.3: how high do they get?
+#
+# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that gets above `lowest` degrees, in order. Its first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
+
+
+# %% exercise="peak_elevations"
+def peak_elevations(satellite, place, start, end, lowest):
+    ### BEGIN SOLUTION
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    peaks = [time for time, event in zip(times, events, strict=True) if event == 1]
+    return [(satellite - place).at(time).altaz()[0].degrees for time in peaks]
+    ### END SOLUTION
+
+
+# %%
+lesson.check("peak_elevations")
+
+# %% [markdown]
+# Now we turn the passes into a table, with a row for every five seconds of each. `pd.date_range` lists the times. Skyfield accepts them all at once, and gives back a whole column of each angle.
+
+# %%
+parts = [
+    pd.DataFrame({"number": number, "time": pd.date_range(rises, sets, freq="5s").round("s")})
+    for number, (rises, sets) in enumerate(passes, start=1)
+]
+sky = pd.concat(parts, ignore_index=True)
+moments = timescale.from_datetimes(sky["time"].tolist())
+elevation, azimuth, distance = (iss - here).at(moments).altaz()
+sky = sky.assign(elevation=elevation.degrees.round(1), azimuth=azimuth.degrees.round(1))
+sky.head(3)
+
+# %% [markdown]
+# ## Up is not the same as visible
+#
+# The obvious plan is to announce the highest pass. `idxmax` gives the label of the row with the largest value.
+#
+# **Predict:** will the club see anything?
+
+# %%
+highest = sky.loc[sky["elevation"].idxmax()]
+print(f"{highest['time'].tz_convert(tz):%A %d %B at %H:%M %Z}, {highest['elevation']:.0f}° high")
+
+# %% [markdown]
+# Straight overhead, and in broad daylight. The sum is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow.
+
+# %%
+last = np.degrees(np.arccos(EARTH / ORBIT))  # how far past sunset the orbit enters the shadow
+title = f"Overhead, it shines in a dark sky only while the Sun is 6° to {last:.0f}° below the horizon"
+figure, axes = side_view(title, (-3300, 4700), (-1750, 1250))
+axes.fill_between([-3300, 4700], 1250, -1750, color=DUSK, zorder=0)
+axes.fill_between([0, 4700], 0, -1750, color=NIGHT, zorder=0)
+axes.fill_between([0, 4700], 0, -1750, color=NIGHT, alpha=0.55, linewidth=0, zorder=2)
+axes.plot(*around(ORBIT, np.linspace(6, last)), color=GOLD, linewidth=4)
+for height in (650, 850, 1050):
+    axes.arrow(-3200, height, 600, 0, color=GOLD, head_width=70, linewidth=1)
+axes.text(-2400, 810, "Sunlight", color=GOLD, weight="bold")
+axes.text(4600, -190, "The Earth's shadow", color=PALE, ha="right", style="italic")
+cases = [
+    (-16, "Day", "the sky is too bright"),
+    (13, "Dusk or dawn", "it can be seen"),
+    (33, "Night", "it is in shadow"),
+]
+for angle, when, verdict in cases:
+    axes.plot(*around(ORBIT, angle), "o", color=GOLD if angle < last else DUSK, markeredgecolor="white", markersize=10)
+    axes.plot(*around(EARTH + 40, angle), marker=(3, 0, -angle), color="white", markersize=10, zorder=3)
+    axes.text(*around(EARTH - 560, angle), f"{when}:\n{verdict}", color="white", ha="center", va="center")
+axes.text(*around(ORBIT + 260, 13), "Sunlit, above a dark sky", color=GOLD, ha="center", weight="bold")
+lesson.show(figure, alt=f"Three watchers, by day, at dusk and at night, with the station above each. {title}.")
+
+# %% [markdown]
+# After sunset the station, like a mountain top, keeps the light for a while. That narrow band is why it is seen only in the hours after dusk and before dawn. The workbook has a formula for the Sun's direction, and we use it to add both facts to each row. (`itrs` asks for the station's position in the same terms as the Sun's.)
+
+# %%
+from skyfield.framelib import itrs
+
+from etl_workbook.iss.sun import is_sunlit, sun_direction, sun_elevation
+
+sun = sun_direction(moments)
+sky["sun"] = sun_elevation(sun, here.latitude.degrees, here.longitude.degrees).round(1)
+sky["sunlit"] = is_sunlit(sun, iss.at(moments).frame_xyz(itrs).km)
+sky["visible"] = sky["sunlit"] & (sky["sun"] < -6)
+seen = sky[sky["visible"]]
+print(f"Passes that can be seen, at least in part: {seen['number'].nunique()} of {len(passes)}")
+
+# %% [markdown]
+# Most passes are lost. To see where they go, we lay the days out like a calendar, shade each by the height of the Sun, and mark every pass at its time on the local clock.
+
+
+# %%
+def on_calendar(times):
+    """Each time's local date, and its hour as a number."""
+    clock = times.dt.tz_convert(tz).dt.tz_localize(None)
+    return pd.DataFrame({"date": clock.dt.floor("D"), "hour": clock.dt.hour + clock.dt.minute / 60})
+
+
+grid = pd.Series(pd.date_range(epoch.floor("D") - pd.Timedelta(days=2), periods=(days + 5) * 288, freq="5min"))
+grid_sun = sun_direction(timescale.from_datetimes(grid.tolist()))
+light = on_calendar(grid).assign(sun=sun_elevation(grid_sun, here.latitude.degrees, here.longitude.degrees))
+light = light.pivot_table(index="date", columns="hour", values="sun")
+marks = on_calendar(sky.groupby("number")["time"].first()).join(sky.groupby("number")["visible"].any())
+light = light.loc[marks["date"].min() : marks["date"].max()]
+
+# %%
+from matplotlib.colors import LinearSegmentedColormap
+
+figure, axes = plt.subplots(figsize=(10, 5))
+shades = LinearSegmentedColormap.from_list("sky", [(0, NIGHT), (0.55, DUSK), (0.78, "#E8B89B"), (1, DAY)])
+picture = axes.imshow(light, cmap=shades, vmin=-24, vmax=6, aspect="auto", extent=(0, 24, len(light) - 0.5, -0.5))
+marks["row"] = light.index.get_indexer(marks["date"])
+lost, good = marks[~marks["visible"]], marks[marks["visible"]]
+axes.scatter(lost["hour"], lost["row"], s=35, color="#8793B3", edgecolor="white", label="Cannot be seen")
+axes.scatter(good["hour"], good["row"], s=260, color=GOLD, edgecolor=NIGHT, marker="*", label="Can be seen")
+axes.set_yticks(range(len(light)), light.index.strftime("%a %d %b"))
+axes.set(xticks=range(0, 25, 3), xlabel=f"Hour of the day ({tz})")
+figure.colorbar(picture, label="Sun's elevation (degrees)", ticks=[-24, -18, -12, -6, 0, 6], extend="both", pad=0.02)
+figure.legend(loc="outside lower center", ncols=2)
+title = f"{len(good)} of {len(marks)} passes can be seen from {place_name}"
+axes.set_title(f"{title}, all in the hours near dawn or dusk" if len(good) else title)
+lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {title}.")
+
+# %% [markdown]
+# The stars lie in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run drifts earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
+#
+# ### Exercise 12.4: why can't I see it?
+#
+# Write `verdict(elevation, sun, sunlit)` for one moment: the station's elevation, the Sun's elevation, and whether the station is sunlit. Return the **first** of these that applies:
+#
+# | Return | When |
+# |---|---|
+# | `"too low"` | the station is below 10 degrees |
+# | `"too bright"` | the sky is not dark: the Sun is at -6 degrees or higher |
+# | `"in shadow"` | the station is not sunlit |
+# | `"visible"` | none of those |
+
+
+# %% exercise="verdict"
+def verdict(elevation, sun, sunlit):
+    ### BEGIN SOLUTION
+    if elevation < 10:
+        return "too low"
+    if sun >= -6:
+        return "too bright"
+    return "visible" if sunlit else "in shadow"
+    ### END SOLUTION
+
+
+# %%
+lesson.check("verdict")
+
+# %% [markdown]
+# ## A chart to take outside
+#
+# A good pass is both high and long. Adding up the elevation of each pass's visible rows rewards both, and we choose the largest total. If nothing can be seen in these days, we say so and chart the highest pass anyway.
+
+# %%
+if seen.empty:
+    print("No pass can be seen from here in these days. Try again in a week or two.")
+    best = highest["number"]
+else:
+    best = seen.groupby("number")["elevation"].sum().idxmax()
+path = sky[sky["number"] == best].assign(time=lambda table: table["time"].dt.tz_convert(tz))
+path[["time", "elevation", "azimuth", "visible"]].iloc[[0, len(path) // 2, -1]]
+
+# %% [markdown]
+# Those are its first, middle and last rows: up in the west, still in shadow for a moment, then over the top and down in the east. A **sky chart** shows that as a disc, with the horizon at the rim and straight up at the centre. It is a polar plot, with azimuth as the angle and 90 minus the elevation as the radius.
+
+
+# %%
+def empty_sky():
+    figure, axes = plt.subplots(figsize=(6.8, 7.2), subplot_kw={"projection": "polar"})
+    axes.set_theta_zero_location("N")
+    axes.set_thetagrids(range(0, 360, 45), POINTS, size=13, weight="bold", color=NIGHT)
+    glow = np.linspace(0, 90, 90)
+    colours = LinearSegmentedColormap.from_list("glow", [NIGHT, DUSK])
+    axes.pcolormesh(np.linspace(0, 2 * np.pi, 181), glow, np.tile(glow[1:, None] ** 4, 180), cmap=colours, zorder=0)
+    clear_side = path.loc[path["elevation"].idxmax(), "azimuth"] + 180
+    axes.set_rgrids([30, 60, 80], ["60°", "30°", "10°"], angle=clear_side, color=PALE, ha="center", va="center")
+    axes.set_rlim(0, 90)
+    axes.grid(color=PALE, alpha=0.25)
+    return figure, axes
+
+
+# %%
+figure, axes = empty_sky()
+angle, radius = np.radians(path["azimuth"]), 90 - path["elevation"]
+axes.plot(angle, radius, ":", color="#8793B3", linewidth=2, label="Cannot be seen")
+for width, alpha, label in [(13, 0.1, None), (7, 0.22, None), (2.5, 1, "Can be seen")]:
+    axes.plot(
+        angle,
+        radius.where(path["visible"]),
+        color=GOLD,
+        linewidth=width,
+        alpha=alpha,
+        label=label,
+        solid_capstyle="round",
+    )
+middle = (angle.iloc[0] + angle.iloc[-1]) / 2  # labels stand to either side of the path, in turn
+aside = np.array([-26 * np.sin(middle), 16 * np.cos(middle)])
+for row in path.index[path["time"].dt.second < 5]:  # the first row of each minute
+    axes.plot(angle[row], radius[row], "o", color="white", markersize=5)
+    clock, style = path.loc[row, "time"], {"color": "white", "ha": "center", "va": "center"}
+    lift = aside if clock.minute % 2 else -aside
+    axes.annotate(f"{clock:%H:%M}", (angle[row], radius[row]), lift, textcoords="offset points", **style)
+first, peak = path.iloc[0], path["elevation"].max()
+title = f"{first['time']:%A %d %B}: it rises at {first['time']:%H:%M %Z} and climbs to {peak:.0f}°"
+axes.set_title(title if path["visible"].any() else f"{title}, unseen", loc="center", pad=18)
+figure.legend(loc="outside lower center", ncols=2, title=f"From {place_name}. Hold it overhead, with N to the north.")
+lesson.show(figure, alt=f"The sky as a dark disc, crossed by the station's path with a dot each minute. {title}.")
+
+# %% [markdown]
+# East is on the left, because you hold this chart above your head and look up at it. The dots are a minute apart: the station creeps while it is low and far away, and races overhead. Look for a steady white light that does not blink.
+#
+# ### Exercise 12.5: the club's notice
+#
+# Write `notice(sky, zone, fewest)`, for a table like `sky`, in order of time. Use **only its visible rows**. Return a DataFrame with a row for each pass that has at least `fewest` of them, earliest first, and three columns:
+#
+# | Column | Holds |
+# |---|---|
+# | `when` | the time of the first visible row, on the clock of `zone`, as text such as `"2026-02-19 06:15"` |
+# | `azimuth` | the azimuth of that row: where to look first |
+# | `highest` | the greatest elevation at which the station can be seen |
+#
+# If no pass qualifies, return those columns with no rows. Allow a quarter of an hour. `for number, rows in table.groupby("number")` goes through the passes one at a time, and `pd.DataFrame(records, columns=[...])` keeps its columns even when the list is empty.
+
+
+# %% exercise="notice"
+def notice(sky, zone, fewest):
+    ### BEGIN SOLUTION
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        if len(rows) >= fewest:
+            first = rows.iloc[0]
+            when = first["time"].tz_convert(zone).strftime("%Y-%m-%d %H:%M")
+            records.append({"when": when, "azimuth": first["azimuth"], "highest": rows["elevation"].max()})
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+    ### END SOLUTION
+
+
+# %%
+lesson.check("notice")
+
+# %% [markdown]
+# The command `workbook iss passes` does all of this from a terminal, and keeps its download for six hours. [Its page](../docs/iss-passes.md) shows how.
+#
+# ---
+#
+# **This is a good place to stop.** The two extras take five minutes each, and the recap follows them.
+#
+# ## Extra: a calendar file
+#
+# A load need not end in a database. The best place for these rows is people's phones, and every calendar program reads `.ics` files. We leave the times in UTC, for each phone to show on its own clock. The `uid` is an event's key: a calendar uses it to recognise an event that it already has.
+
+# %%
+from pathlib import Path
+
+import icalendar
+
+calendar = icalendar.Calendar(prodid="-//Astronomy club//ISS//EN", version="2.0")
+for _, rows in seen.groupby("number"):
+    appears, fades = rows["time"].min(), rows["time"].max() + pd.Timedelta(seconds=5)
+    event = icalendar.Event(uid=f"iss-{appears:%Y%m%d%H}-{here.latitude.degrees:.2f}-{here.longitude.degrees:.2f}")
+    event.add("summary", f"ISS from {place_name}, up to {rows['elevation'].max():.0f}° high")
+    for field, moment in [("dtstamp", epoch), ("dtstart", appears), ("dtend", fades)]:
+        event.add(field, moment.to_pydatetime())
+    calendar.add_component(event)
+Path("iss.ics").write_bytes(calendar.to_ical())
+len(icalendar.Calendar.from_ical(Path("iss.ics").read_bytes()).walk("VEVENT"))
+
+# %% [markdown]
+# We read the file back, and it has an event for each visible pass.
+#
+# ## Extra: prediction against the log
+#
+# Before the club prints anything, does our arithmetic agree with a tracker? We poll the practice API for an orbit and a half, as in lesson 06, and predict the same moments from that API's own elements.
+
+# %%
+lesson.api.clock.step = 180
+records = []
+for _ in range(47):
+    response = requests.get(lesson.api.url("iss"), timeout=10)
+    response.raise_for_status()
+    records.append({"timestamp": response.json()["timestamp"], **response.json()["iss_position"]})
+log = pd.DataFrame(records).astype({"latitude": float, "longitude": float})
+logged_at = timescale.from_datetimes(pd.to_datetime(log["timestamp"], unit="s", utc=True).tolist())
+predicted = EarthSatellite(*get_elements(lesson.api.url("celestrak"))).at(logged_at)
+
+# %% [markdown]
+# The practice API computes its positions from those very elements, so the misses should be nothing. `distance_km` measures them along the ground.
+
+# %%
+from etl_workbook.iss.track import distance_km
+
+north, east = wgs84.latlon_of(predicted)
+miss = distance_km(log["latitude"], log["longitude"], north.degrees, east.degrees)
+figure, axes = plt.subplots(figsize=(8, 3.4))
+axes.plot(log["latitude"], miss, "o")
+title = f"The miss follows the latitude: nothing at the equator, and up to {miss.max():.0f} km"
+axes.set(title=title, xlabel="Logged latitude (degrees north)", ylabel="Miss (km)")
+lesson.show(figure, alt=f"Dots form a V with rounded shoulders. {title}.")
+
+# %% [markdown]
+# Noise would scatter. A pattern means that two sources define something differently, and here it is latitude. Maps measure it from the local vertical, on an Earth that is slightly flattened. Open Notify, and so its practice copy, measures it from the Earth's centre, which is called **geocentric**. Let us predict that kind instead.
+
+# %%
+north, east, _ = predicted.frame_latlon(itrs)
+print(f"Largest miss: {distance_km(log['latitude'], log['longitude'], north.degrees, east.degrees).max():.1f} km")
+
+# %% [markdown]
+# The miss is gone. Two columns with the same name need not hold the same thing.
+#
+# ## Errors you are likely to meet
+#
+# | You see | It means | Try |
+# |---|---|---|
+# | `HTTPError: 403` from CelesTrak | You asked too often | Wait two hours, and do not retry meanwhile |
+# | `cannot interpret a datetime that lacks a timezone` | Skyfield was given a naive time | `tz_localize` it |
+# | `'Timestamp' object has no attribute ...` inside Skyfield | It needs its own type of time | `timescale.from_datetime` |
+# | Positions that are `nan` | The elements are far too old, or damaged | Fetch them again |
+# | Passes at the wrong hours | The times are in UTC, or the longitude has the wrong sign | `tz_convert`; west is negative |
+#
+# ## Recap
+#
+# 1. An **element set** is good for days around its epoch, and gives no warning when it is stale.
+# 2. A **pass** is the few minutes that the station spends above 10 degrees of elevation.
+# 3. It can be seen only when it is **sunlit** and your sky is **dark**.
+# 4. Compute in UTC, and deliver the answer in the reader's terms: their clock, their sky, their calendar.
+#
+# **An interview question.** A forecasting job has run without an error for a year, and its forecasts have slowly got worse. Nobody has changed the code. Where do you look first?
+#
+# <details><summary>One good answer</summary>
+#
+# At the age of its inputs. A calculation will happily run on reference data that stopped being refreshed long ago. I would compare the date inside the data, such as an epoch, with the date being forecast, and make the job fail when they are too far apart. I would also compare past forecasts with what then happened, so that drift shows on a chart before a user reports it.
+#
+# </details>
+#
+# **Next:** one notebook, run for many places without opening it. [Lesson 13](13_notebooks_as_jobs.ipynb) turns notebooks into jobs. It is an elective too, and the main path goes on at [lesson 14](14_schedule_with_airflow.ipynb).
