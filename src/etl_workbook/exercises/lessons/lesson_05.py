@@ -279,7 +279,7 @@ def publish(trial: Trial, answer: Any) -> None:
     expect_tables()
 
     trial.situation = "The last row has no name, so the database refuses it. Neither table should change."
-    outcome = trial.attempt(answer, trial.engine, frame.assign(university_name=["Ash College", "Oak College", None]))
+    outcome = trial.attempt(answer, trial.engine, frame.assign(university_name=frame["university_name"].head(2)))
     expect_tables()
     if not outcome.error:
         trial.fail("The load failed, and your function returned as if all were well. Let the error be raised.")
