@@ -391,6 +391,7 @@ runs
 axes = runs[["inserted", "updated"]].plot.bar(rot=0, ylabel="Rows changed")
 axes.set_title("A new day changes a few rows, and a second run changes none")
 axes.margins(y=0.12)
+axes.locator_params(axis="y", integer=True)
 for bars in axes.containers:
     axes.bar_label(bars)
 changes = runs.loc["Thursday"]

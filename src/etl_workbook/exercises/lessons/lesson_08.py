@@ -180,7 +180,7 @@ def load_once(trial: Trial, answer: Any) -> None:
     trial.expect(got, False)
 
     trial.situation = "The last row has no school, so the database refuses it. Neither table should change."
-    outcome = trial.attempt(answer, trial.engine, third, frame.assign(school_id=[a, b, None]))
+    outcome = trial.attempt(answer, trial.engine, third, frame.assign(school_id=frame["school_id"].head(2)))
     expect_tables([first, second])
     if not outcome.error:
         trial.fail("The load failed, and your function returned as if all were well. Let the error be raised.")
