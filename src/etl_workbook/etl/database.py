@@ -115,5 +115,5 @@ def _libpq_url(url: str) -> str:
 def _cause(error: dbapi.Error) -> str:
     """The server's own words, without the driver's wrapping or our SQL."""
     text = re.split(r"Query was:|\. SQLSTATE|\nLINE \d", str(error))[0]
-    text = re.sub(r"^.*(ERROR:|Failed to connect:|\[libpq\])", "", text, count=1)
+    text = re.sub(r"^.*(ERROR:|Failed to connect:|\[libpq\])", "", text, count=1, flags=re.DOTALL)
     return " ".join(text.split()).rstrip(".")
