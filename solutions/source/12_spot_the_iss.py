@@ -46,6 +46,7 @@ def get_elements(url):
     return lines[1], lines[2]
 
 
+# %%
 line1, line2 = get_elements(lesson.url("celestrak"))
 print(line1, line2, sep="\n")
 
@@ -250,7 +251,7 @@ highest = sky.loc[sky["elevation"].idxmax()]
 print(f"{highest['time'].tz_convert(tz):%A %d %B at %H:%M %Z}, {highest['elevation']:.0f}° high")
 
 # %% [markdown]
-# Straight overhead, and in broad daylight. The sum is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow.
+# Straight overhead, and in broad daylight. The sum is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. Each triangle below is a watcher, with the station overhead.
 
 # %%
 last = np.degrees(np.arccos(EARTH / ORBIT))  # how far past sunset the orbit enters the shadow
@@ -302,6 +303,7 @@ def on_calendar(times):
     return pd.DataFrame({"date": clock.dt.floor("D"), "hour": clock.dt.hour + clock.dt.minute / 60})
 
 
+# %%
 grid = pd.Series(pd.date_range(epoch.floor("D") - pd.Timedelta(days=2), periods=(days + 5) * 288, freq="5min"))
 grid_sun = sun_direction(timescale.from_datetimes(grid.tolist()))
 light = on_calendar(grid).assign(sun=sun_elevation(grid_sun, here.latitude.degrees, here.longitude.degrees))
