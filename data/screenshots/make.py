@@ -6,6 +6,7 @@ python data/screenshots/make.py
 import io
 import os
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -26,6 +27,7 @@ PATIENCE = 240  # seconds
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     chromium = shutil.which("chromium") or sys.exit("Install Chromium, so that `chromium` is on PATH.")
     with tempfile.TemporaryDirectory() as home, postgres.temporary_server() as database, PracticeApi() as api:
         os.environ["WORKBOOK_HOME"] = home
@@ -42,9 +44,15 @@ def main() -> None:
             page.goto(run)
             page.get_by_role("button", name="Show Graph").click()
             expect(page.locator(".react-flow__node")).to_have_count(3)
-            page.locator(".react-flow__controls-fitview").click()
+            page.wait_for_timeout(3000)
+            # The graph opens in the corner, under the buttons. Drag it to the middle.
+            page.mouse.move(400, 250)
+            page.mouse.down()
+            page.mouse.move(500, 410, steps=5)
+            page.mouse.up()
             save(page, "airflow-graph.png", private)
 
+            page.set_viewport_size({"width": 1400, "height": 640})  # any lower, and the log is not drawn
             page.goto(f"{run}/tasks/load_task")
             page.get_by_role("button", name="Show Grid").click()
             expect(page.get_by_text("250 inserted")).to_be_visible()

@@ -58,6 +58,7 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
     server = Server({})
     command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0"]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             url = next(line.split()[-1] for line in process.stdout if line.startswith("Airflow is at"))
