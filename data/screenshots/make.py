@@ -52,7 +52,7 @@ def main() -> None:
             page.mouse.up()
             save(page, "airflow-graph.png", private)
 
-            page.set_viewport_size({"width": 1400, "height": 640})  # any lower, and the log is not drawn
+            page.set_viewport_size({"width": 1400, "height": 640})
             page.goto(f"{run}/tasks/load_task")
             page.get_by_role("button", name="Show Grid").click()
             expect(page.get_by_text("250 inserted")).to_be_visible()

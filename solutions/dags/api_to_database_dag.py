@@ -1,5 +1,6 @@
 """Load every page of Indonesia's schools each day, with retries, raw answers kept, and a Slack message."""
 
+import logging
 from datetime import UTC, datetime, timedelta
 
 from airflow.providers.postgres.hooks.postgres import PostgresHook
@@ -12,11 +13,13 @@ from etl_workbook.pipelines.schools import pipeline
 from etl_workbook.scheduler import slack
 from etl_workbook.scheduler.resources import api_url, run_folder
 
+log = logging.getLogger(__name__)
+
 
 def fetch() -> str:
     raw = run_folder() / "raw"
     with api_url("schools") as url:
-        print(f"Extracted {pipeline.extract(url, raw):,} schools.")
+        log.info(f"Extracted {pipeline.extract(url, raw):,} schools.")
     return str(raw)
 
 
@@ -33,7 +36,7 @@ def fail() -> None:
 def transform(ti: TaskInstance) -> str:
     raw = ObjectStoragePath(ti.xcom_pull(task_ids="fetch_data_from_api"))
     validated = run_folder() / "validated"
-    print(f"{pipeline.transform(raw, validated):,} schools are valid.")
+    log.info(f"{pipeline.transform(raw, validated):,} schools are valid.")
     return str(validated)
 
 

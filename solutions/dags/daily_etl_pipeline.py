@@ -1,5 +1,6 @@
 """Refresh the table `countries` every midnight: extract, transform, load."""
 
+import logging
 from datetime import UTC, datetime
 
 from airflow.providers.postgres.hooks.postgres import PostgresHook
@@ -11,12 +12,14 @@ from etl_workbook.etl import Client
 from etl_workbook.pipelines.countries import pipeline
 from etl_workbook.scheduler.resources import api_url, countries_key, run_folder
 
+log = logging.getLogger(__name__)
+
 
 def extract() -> str:
     raw = run_folder() / "raw"
     with api_url("countries_v5") as url:
         count = pipeline.extract(url, raw, client=Client(token=countries_key(url)))
-    print(f"Extracted {count} countries.")
+    log.info(f"Extracted {count} countries.")
     return str(raw)  # XCom carries where the data is, never the data
 
 
@@ -24,14 +27,14 @@ def transform(ti: TaskInstance) -> str:
     raw = ObjectStoragePath(ti.xcom_pull(task_ids="extract_task"))
     validated = run_folder() / "validated"
     count = pipeline.transform(raw, validated)
-    print(f"{count} countries are valid.")
+    log.info(f"{count} countries are valid.")
     return str(validated)
 
 
 def load(ti: TaskInstance) -> None:
     validated = ObjectStoragePath(ti.xcom_pull(task_ids="transform_task"))
     database_url = PostgresHook(postgres_conn_id="my_postgres").get_uri()
-    print(pipeline.load(validated, database_url))
+    log.info(str(pipeline.load(validated, database_url)))
 
 
 with DAG(

@@ -1,5 +1,6 @@
 """Run the ISS report notebook with papermill for each day, and keep the executed copy."""
 
+import logging
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,8 @@ from airflow.sdk.types import DagRunProtocol as DagRun
 
 from etl_workbook.scheduler.resources import run_folder
 
+log = logging.getLogger(__name__)
+
 
 def report(dag_run: DagRun) -> str:
     # Imported here, because Airflow imports this file twice a minute and these are slow to load.
@@ -19,7 +22,7 @@ def report(dag_run: DagRun) -> str:
 
     # The run's date, never today's, so that a backfill reports on the right day. A manual run may have none.
     day = f"{dag_run.logical_date or dag_run.run_after:%Y-%m-%d}"
-    print(f"Reporting on {day}, from the practice API.")
+    log.info(f"Reporting on {day}, from the practice API.")
     kept = run_folder() / f"iss-report-{day}.ipynb"
     kept.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,6 @@
 """Schedule a script that already works: api_ingestion.py's functions, called from one PythonOperator."""
 
+import logging
 import sys
 from datetime import UTC, datetime
 
@@ -9,6 +10,8 @@ from airflow.sdk import DAG, Param
 
 from etl_workbook.paths import SOLUTIONS
 from etl_workbook.scheduler.resources import api_url
+
+log = logging.getLogger(__name__)
 
 
 def ingest(params: dict) -> int:
@@ -21,7 +24,7 @@ def ingest(params: dict) -> int:
     engine = PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine()
     count = api_ingestion.load(api_ingestion.transform(records), engine)
     engine.dispose()
-    print(f"Loaded {count:,} universities in {params['country']} into raw.universities_bronze.")
+    log.info(f"Loaded {count:,} universities in {params['country']} into raw.universities_bronze.")
     return count
 
 
