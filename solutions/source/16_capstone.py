@@ -1,0 +1,306 @@
+# %% [markdown]
+# # 16 · Capstone
+#
+# Until now, each lesson has shown you a failure and then its cure. This one is like a first job: a letter from a client, the documentation of an API that you have never seen, and some empty cells. **Can you build a pipeline that is still right on a night when nobody is watching?**
+#
+# There are five exercises, marked separately. By the end you have a pipeline that:
+#
+# - gets every record, and can prove it,
+# - gives each value its proper type and unit, and accounts for every bad record,
+# - is safe to run twice,
+# - outlasts a fault that passes, and fails loudly at one that does not.
+#
+# **Builds on** lessons [03](03_validate_with_pydantic.ipynb) and [05](05_load_into_postgres.ipynb) to [08](08_safe_to_run_twice.ipynb). **Takes** three or four hours, and you can stop after any exercise.
+#
+# **If a teacher gave you a seed, enter it below before you start.** Each seed makes a different API, with its own names, units, paging and faults. The published solution fits seed 0 only. If you study alone, choose another number, and keep seed 0 as a worked example.
+
+# %% tags=["parameters"]
+source = "practice"  # the capstone has no live version
+strict = False  # True stops the run at an exercise that is not right
+database = ""  # where tables and files are kept; "" keeps nothing
+seed = 0  # which edition of the API you work with: a whole number, 0 or more
+
+# %%
+from etl_workbook.course.lesson import start_lesson
+
+lesson = start_lesson("16")
+
+# %% [markdown]
+# ## The brief
+#
+# > We run the city's hire bikes. Our supplier, Wheelhouse, has an API that lists recent trips, but it forgets them after a week. Next spring the council will ask us which stations deserve more bikes, and we shall need the whole year.
+# >
+# > Please copy the trips into our PostgreSQL database every night. Your table will soon be the only copy, so never lose a trip. When Wheelhouse corrects one, we want the correction.
+# >
+# > The locks on the bikes are not perfect. A trip is **bad** if it has no station, if its start cannot be read or is before 2020, or if it lasted no time at all or more than 24 hours. Keep those out of our figures, but let us see them, with the reason, so that we can send a mechanic. A trip whose distance was not measured is still a good trip.
+# >
+# > Our last contractor's job said "success" every morning, and had a third of the trips. If something is wrong, we would rather be told.
+#
+# They want two tables. The first is `trips`:
+#
+# | Column | Type | Holds |
+# |---|---|---|
+# | `trip_id` | `text`, the primary key | The trip's reference, unchanged |
+# | `started_at` | `timestamptz` | The moment at which it began |
+# | `station` | `text` | Where it began, with no spaces round the name |
+# | `duration_s` | `integer` | How long it took, to the nearest second |
+# | `distance_m` | `integer` | How far it went, to the nearest metre; null if not measured |
+#
+# The second is `quarantine`, for the bad records of the **latest** run:
+#
+# | Column | Type | Holds |
+# |---|---|---|
+# | `record` | `text` or `jsonb` | The record as it arrived, in JSON |
+# | `reason` | `text` | What is wrong with it, in your own words |
+#
+# ## The API's documentation
+#
+# The next cell shows the documentation for your seed. Read it twice: nearly every sentence is something that your code must deal with.
+
+# %%
+from IPython.display import Markdown
+
+from etl_workbook.practice_api.bike_hire import Variant
+
+Markdown(Variant(seed).documentation())
+
+# %% [markdown]
+# ## Your workbench
+#
+# Here are the imports that you are likely to need, and the API's address. Add any others, and as many cells and helper functions as you like. Your database is `lesson.engine`.
+#
+# The checks try your functions from outside, with a server and a database of their own. The server is of your edition, but holds other trips. So use the `url` and `engine` that a function is given.
+
+# %%
+import json
+import time
+
+import pandas as pd
+import requests
+from sqlalchemy import text
+
+trips_url = lesson.api.url("/trips")
+
+# %% [markdown]
+# Begin as you would with any new API: ask once, and compare a real answer with what the documentation promised. **Predict:** how many records will this first answer hold?
+
+# %%
+response = requests.get(trips_url, timeout=10)
+response.raise_for_status()
+print(response.text[:300])
+{name: f"{len(value)} records" if isinstance(value, list) else value for name, value in response.json().items()}
+
+# %% [markdown]
+# Twenty records, of 300 trips. From here on, the work is yours.
+#
+# ### Exercise 16.1: complete
+#
+# Write `extract_trips(url, seconds)`, where `seconds` is the time-out for each request. It returns a list with the record of every trip, **once each**, unchanged and in any order. That includes the bad ones.
+#
+# If a page is lost or repeated, it must not return the rest as if they were all: it either fetches the missing trips or raises an exception. Other faults can wait until exercise 16.5.
+
+
+# %% exercise="extract_trips"
+def extract_trips(url, seconds):
+    ### BEGIN SOLUTION
+    trips, params = {}, {"limit": 40}
+    for _ in range(1000):
+        response = requests.get(url, params=params, timeout=seconds)
+        response.raise_for_status()
+        body = response.json()
+        if "message" in body:
+            raise ValueError(f"The API sent an error: {body}")
+        trips.update({record["hire_ref"]: record for record in body["items"]})
+        total = body["matches"]
+        if body["next"] in (None, params.get("cursor")):  # the end, or a page that leads back to itself
+            break
+        params["cursor"] = body["next"]
+    if len(trips) != total:
+        raise ValueError(f"We hold {len(trips)} trips, and the API has {total}.")
+    return list(trips.values())
+    ### END SOLUTION
+
+
+# %%
+lesson.check("extract_trips")
+
+# %% [markdown]
+# ### Exercise 16.2: typed
+#
+# Write `clean_trip(record)`. It takes the record of one **good** trip, and returns a dictionary with the five columns of `trips` as its keys. `started_at` is a `datetime` or a pandas `Timestamp` that has a time zone. The two measurements are whole numbers, and an unmeasured distance is `None`.
+#
+# One of these will read your edition's times. In a `format`, `%d` is the day, `%m` the month and `%Y` the year. Always give it when a date has slashes, or pandas has to guess whether 03/02 is in March.
+#
+# | For | Use |
+# |---|---|
+# | Unix time | `pd.to_datetime(value, unit="s", utc=True)`, or `unit="ms"` |
+# | Text with an offset | `pd.to_datetime(value, utc=True)` |
+# | Text on a local clock | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
+
+
+# %% exercise="clean_trip"
+def clean_trip(record):
+    ### BEGIN SOLUTION
+    local_time = pd.to_datetime(record["unlocked_at"], format="%d/%m/%Y %H:%M:%S")
+    kilometres = record["distance"]
+    return {
+        "trip_id": record["hire_ref"],
+        "started_at": local_time.tz_localize("Europe/Madrid"),
+        "station": record["startStation"].strip(),
+        "duration_s": int(record["duration"]),
+        "distance_m": None if kilometres == "n/a" else round(kilometres * 1000),
+    }
+    ### END SOLUTION
+
+
+# %%
+lesson.check("clean_trip")
+
+# %% [markdown]
+# ### Exercise 16.3: every bad record accounted for
+#
+# Write `split_trips(records)`, which takes a list such as `extract_trips` returns, and ends with `return rows, rejects`:
+#
+# - `rows` is a list of the good trips, each as `clean_trip` gives it.
+# - `rejects` has a dictionary for each bad one: `{"record": ..., "reason": ...}`, with the record as it arrived and a few words on what is wrong.
+#
+# The brief says what makes a trip bad, and the documentation says what that looks like in your edition. Every record ends up in exactly one of the lists.
+
+
+# %% exercise="split_trips"
+def split_trips(records):
+    ### BEGIN SOLUTION
+    rows, rejects = [], []
+    for record in records:
+        try:
+            if not (record["startStation"] or "").strip():
+                raise ValueError("It has no station.")
+            row = clean_trip(record)
+            if row["started_at"].year < 2020:
+                raise ValueError("It began before 2020.")
+            if not 0 < row["duration_s"] <= 24 * 60 * 60:
+                raise ValueError(f"It lasted {row['duration_s']} seconds.")
+            rows.append(row)
+        except ValueError as error:
+            rejects.append({"record": record, "reason": str(error)})
+    return rows, rejects
+    ### END SOLUTION
+
+
+# %%
+lesson.check("split_trips")
+
+# %% [markdown]
+# ### Exercise 16.4: safe to run twice
+#
+# Write `load_trips(engine, records)`. It takes the API's records, splits them, and stores them in the brief's two tables, which it creates if they are not there. It returns the number of good and of bad records that it was given, such as `{"loaded": 96, "quarantined": 4}`.
+#
+# - Loading the same records again leaves both tables as they were.
+# - A corrected trip replaces the old version. A trip that is no longer listed stays.
+# - `quarantine` holds the bad records of this run only. There may be none. `json.dumps(record)` turns a record into JSON text.
+# - If the database refuses any part of the load, neither table changes.
+
+
+# %% exercise="load_trips"
+def load_trips(engine, records):
+    ### BEGIN SOLUTION
+    create = """
+        CREATE TABLE IF NOT EXISTS trips (trip_id text PRIMARY KEY, started_at timestamptz NOT NULL,
+            station text NOT NULL, duration_s integer NOT NULL, distance_m integer);
+        CREATE TABLE IF NOT EXISTS quarantine (record text NOT NULL, reason text NOT NULL);
+        CREATE TEMP TABLE staging (LIKE trips) ON COMMIT DROP"""
+    upsert = """
+        INSERT INTO trips SELECT * FROM staging
+        ON CONFLICT (trip_id) DO UPDATE SET started_at = EXCLUDED.started_at, station = EXCLUDED.station,
+            duration_s = EXCLUDED.duration_s, distance_m = EXCLUDED.distance_m"""
+    rows, rejects = split_trips(records)
+    bad = [{"record": json.dumps(reject["record"]), "reason": reject["reason"]} for reject in rejects]
+    with engine.begin() as connection:
+        connection.execute(text(create))
+        pd.DataFrame(rows).to_sql("staging", connection, index=False, if_exists="append")
+        connection.execute(text(upsert))
+        connection.execute(text("DELETE FROM quarantine"))
+        pd.DataFrame(bad).to_sql("quarantine", connection, index=False, if_exists="append")
+    return {"loaded": len(rows), "quarantined": len(rejects)}
+    ### END SOLUTION
+
+
+# %%
+lesson.check("load_trips")
+
+# %% [markdown]
+# ### Exercise 16.5: survives the night
+#
+# Write `run_pipeline(url, engine, seconds)`, which extracts, loads, and returns what `load_trips` returns. `seconds` is again the time-out for each request. You may put the retries here, or go back and add them to `extract_trips`.
+#
+# - After any fault that your documentation says will pass, the run still ends with every trip loaded.
+# - After a 429, it waits as long as `Retry-After` asks.
+# - If the server goes on failing, spoiling pages or staying silent, the run raises an exception within 30 seconds, and both tables are as they were.
+#
+# Keep your own waits short, a tenth of a second or so, because the check sits through them all. To rehearse, cue a fault and then call your function:
+#
+# | To get | Run |
+# |---|---|
+# | A status, twice, after one good page | `lesson.api.fail(503, times=2, after=1)` |
+# | A spoilt body | `lesson.api.fail("cut_off")`, `"html"` or `"error_object"` |
+# | A spoilt page | `lesson.api.fail("empty", after=1)` or `"repeat_page"` |
+# | Silence for ever | `lesson.api.fail("hang", times=None)` |
+# | A healthy server again | `lesson.api.heal()` |
+
+
+# %% exercise="run_pipeline"
+def run_pipeline(url, engine, seconds):
+    ### BEGIN SOLUTION
+    # The extract is a few pages long, so we simply start it again. A long one should retry each page.
+    for attempt in range(1, 5):
+        try:
+            records = extract_trips(url, seconds)
+            break
+        except (requests.RequestException, ValueError) as error:
+            asked = 0
+            if isinstance(error, requests.HTTPError):
+                if error.response.status_code not in [429, 500, 502, 503, 504]:
+                    raise
+                asked = int(error.response.headers.get("Retry-After", 0))
+            if attempt == 4:
+                raise
+            time.sleep(max(0.02 * 2 ** (attempt - 1), asked))
+    return load_trips(engine, records)
+    ### END SOLUTION
+
+
+# %%
+lesson.check("run_pipeline")
+
+# %% [markdown]
+# ## Before you hand it over
+#
+# 1. Restart the kernel and run every cell from the top. A function that needs a cell which you have since deleted works only until then.
+# 2. Run `run_pipeline(trips_url, lesson.engine, 10)` twice. Its two counts should add up to 300, both times.
+# 3. Read the reasons in `quarantine`. Could a mechanic act on them?
+# 4. Try the council's question on your table: from which station do the most trips begin?
+#
+# ## Errors you are likely to meet
+#
+# | You see | It means | Try |
+# |---|---|---|
+# | `KeyError` on a healthy server | The name is misspelt, or belongs to another seed | Compare it with your documentation, capitals included |
+# | The same page again and again | The server ignores a parameter that it does not know | Look at `lesson.api.log[-1].params` |
+# | `'NoneType' object has no attribute 'strip'` | A station is null | Test for that before you strip it |
+# | Times that are whole hours out | A local time was taken for UTC | `tz_localize` it with the documented zone |
+# | `can't adapt type 'dict'` | A record was sent to PostgreSQL as a dictionary | Use `json.dumps` |
+# | A check fails on a function that you have mended | An earlier cell still holds the old version, or is blank | Run the cells of the earlier exercises again |
+#
+# ## Recap
+#
+# Ask five questions of any pipeline, yours or somebody else's. Is it **complete**? Is each value of the right **type** and unit? Is every **bad record** accounted for? Is it **safe to run twice**? What does a **fault** leave behind?
+#
+# **An interview question.** You are given an API that you have never seen, and a day in which to load it. What do you find out before you write any code?
+#
+# <details><summary>One good answer</summary>
+#
+# From the people who want the data: what they will ask of it, how fresh it must be, and what should happen to a bad record. From the documentation and a few real requests: what identifies a record, how the paging ends, what I can check my count against, each field's unit and time zone, and how errors and limits are reported. Last, whether old records change or vanish, because that decides between replacing the table and upserting into it.
+#
+# </details>
+#
+# **Next:** this pipeline lives in a notebook, on one computer. [Lesson 17](17_your_own_pipeline.ipynb) turns one into a repository that other people can run.
