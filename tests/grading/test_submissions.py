@@ -68,6 +68,12 @@ def test_without_airflow_its_lessons_are_not_graded_rather_than_zero(tmp_path, m
     assert (grade.score, grade.max_score, grade.status) == (None, 5, "not graded: Airflow is not installed")
 
 
+def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_path):
+    (tmp_path / "ann.ipynb").write_text(notebook("strict = False\nseed = 7", 'start_lesson("16")'), encoding="utf-8")
+    [grade] = grade_all(tmp_path, SETTINGS, {}, None, print)
+    assert grade.score is None and "-p seed 7" in grade.status
+
+
 @pytest.mark.parametrize(
     "parameters, message", [({"source": "live"}, "cannot be set"), ({"contry": "Peru"}, "Did you mean `country`")]
 )

@@ -35,6 +35,7 @@ def hand_out(folder: Path, entries: list[Entry]) -> list[str]:
     for name in ["uv.lock", "LICENSE", *models]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(paths.CONTENT / name, folder / name)
+    (folder / "solutions" / "dags").mkdir(parents=True, exist_ok=True)  # `workbook airflow` looks there
     _write(folder / "pyproject.toml", _pyproject())
     needs_airflow = any(checks_of(entry.slug).Parameters.needs_airflow for entry in entries)
     readme = TEMPLATES.get_template("handout.md").render(entries=entries, needs_airflow=needs_airflow)

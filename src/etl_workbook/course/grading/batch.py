@@ -68,6 +68,10 @@ def _prepare(grade: Grade, given: Mapping[str, str], settings: Settings) -> Mark
     values = model.read(_defaults(entry) | grade.parameters).model_dump(mode="json")
     cells = cells_to_run(entry, submission.cells, set(values))
     if "seed" in values and (saved := _saved_seed(cells)) not in (None, str(values["seed"])):
+        # Right answers to another seed's task would score 0, and only the teacher knows which was set.
+        if entry.name.endswith("capstone") and "seed" not in grade.parameters:
+            grade.status = f"not graded: it was written for seed {saved}. Give --student-seeds, or -p seed {saved}"
+            return None
         grade.notes.append(f"{submission.file} was saved with seed = {saved}, and graded with {values['seed']}.")
     return Marking(grade, entry, cells, values, settings)
 
