@@ -1,0 +1,184 @@
+"""Staging, checks and hints for incident 4, The job is green and the table is stale. This gives the cause away."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from random import Random
+from typing import Annotated, Any, NamedTuple
+
+import pandas as pd
+from pydantic import Field
+from sqlalchemy import Engine
+
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log
+from etl_workbook.exercises.trial import Trial
+from etl_workbook.practice_api import PracticeApi
+
+DOCKS = ["Bridge", "Castle", "Harbour", "Library", "Market", "Station"]
+DAYS = 14
+TABLES = """
+    DROP SCHEMA IF EXISTS bronze, silver CASCADE;
+    CREATE SCHEMA bronze;
+    CREATE SCHEMA silver;
+    CREATE TABLE bronze.hires (hire_id text, dock text, started_at text, received_at timestamptz);
+    CREATE TABLE silver.hires (hire_id integer PRIMARY KEY, dock text, started_at timestamptz, received_at timestamptz);
+    CREATE TABLE silver.quarantine (LIKE silver.hires INCLUDING ALL)
+"""
+HISTORY_LOST = (
+    "Older hires have gone from silver. Bronze holds only the last week, so silver cannot be rebuilt from it. "
+    "Add to what is there."
+)
+ONE_DATE = (
+    "A hire that cannot be true is in `silver.hires`, although the one from 2062 is not. A clock can be wrong by a "
+    "few hours, too. Compare each row's `started_at` with its own `received_at`, and not with a fixed date or `now()`."
+)
+THROWN_AWAY = (
+    "A hire that cannot be true is in neither table. Somebody did ride that bicycle, and the row is the evidence "
+    "against the dock: keep it in `silver.quarantine`."
+)
+
+
+class Parameters(IncidentParameters):
+    flat_days: Annotated[int, Field(ge=2, le=6)]
+
+
+class Hire(NamedTuple):
+    hire_id: int
+    dock: str
+    started_at: datetime
+    received_at: datetime
+
+
+def insert(engine: Engine, table: str, hires: list[Hire]) -> None:
+    rows = [hire._asdict() | {"started_at": hire.started_at.isoformat()} for hire in hires]
+    execute(engine, f"INSERT INTO {table} VALUES (:hire_id, :dock, :started_at, :received_at)", rows)
+
+
+def stage(api: PracticeApi, engine: Engine, job: Callable[[Engine, datetime], None], flat_days: int) -> str:
+    """Deliver each day's hires, run the job that night, and return its log."""
+    execute(engine, TABLES)
+    random, hired = Random(4), 0
+    with job_log(api.clock) as log:
+        for day in range(1, DAYS + 1):
+            midnight, hires = datetime(2026, 2, day, tzinfo=UTC), []
+            for minute in sorted(random.sample(range(6 * 60, 22 * 60), random.randint(25, 45))):
+                hired += 1
+                started = midnight + timedelta(minutes=minute)
+                hires.append(Hire(hired, random.choice(DOCKS), started, started + timedelta(minutes=1)))
+            if day == DAYS - flat_days:
+                hires[11] = hires[11]._replace(started_at=hires[11].started_at.replace(year=2062))
+            insert(engine, "bronze.hires", hires)
+            now = midnight + timedelta(hours=26)
+            api.clock.set(now.timestamp())
+            job(engine, now)
+    return "\n".join(log)
+
+
+def invent_hire(trial: Trial, number: int, day: int, hours_ahead: int = 0) -> Hire:
+    """A hire received on that day of January, and dated so many hours after it was received."""
+    received = datetime(2026, 1, day, trial.random.randint(8, 18), tzinfo=UTC)
+    hire_id = number * 100 + trial.random.randrange(100)
+    return Hire(hire_id, trial.random.choice(DOCKS), received + timedelta(hours=hours_ahead), received)
+
+
+def far_future(trial: Trial, number: int, day: int) -> Hire:
+    hire = invent_hire(trial, number, day)
+    return hire._replace(started_at=hire.started_at.replace(year=2062))
+
+
+def ids_in(trial: Trial, table: str) -> set[int]:
+    return set(trial.sql(f"SELECT hire_id FROM silver.{table}")["hire_id"])
+
+
+def ids(*hires: Hire) -> set[int]:
+    return {hire.hire_id for hire in hires}
+
+
+def expect_silver(trial: Trial, sound: list[Hire], impossible: list[Hire], symptoms: dict[str, Any]) -> None:
+    for table, hires in (("hires", sound), ("quarantine", impossible)):
+        got = trial.sql(f"SELECT * FROM silver.{table}")
+        examine(trial, got, pd.DataFrame(hires), f"`silver.{table}` does not hold the right rows.", symptoms)
+
+
+@exercise(
+    hints=[
+        "What is `max(started_at)` in `silver.hires`? Which hires can be later than that?",
+        "Bronze holds only a week, and `ON CONFLICT DO NOTHING` already skips the hires that silver has. So does the "
+        "statement need a watermark at all?",
+        "Run the `INSERT` twice: into `silver.hires` with `WHERE started_at::timestamptz <= received_at`, and into "
+        "`silver.quarantine` with `>`.",
+    ],
+    mistakes={
+        "history_lost": HISTORY_LOST,
+        "lets_it_in": "A hire from 2062 went into `silver.hires`. It belongs in `silver.quarantine`.",
+        "one_date": ONE_DATE,
+        "thrown_away": THROWN_AWAY,
+        "still_a_watermark": "A true hire was left in bronze, because silver already held one that started later. "
+        "A watermark on `started_at` trusts the docks' clocks and loses late rows. Let the key decide what is new.",
+    },
+)
+def promote_all(trial: Trial, answer: Any) -> None:
+    old, recent = invent_hire(trial, 1, 2, -1), invent_hire(trial, 2, 20, -1)
+    new, late = invent_hire(trial, 3, 21), invent_hire(trial, 4, 22, -100)
+    far, near = far_future(trial, 5, 21), invent_hire(trial, 6, 22, trial.random.randint(2, 9))
+    trial.sql(TABLES)
+    insert(trial.engine, "silver.hires", [old, recent])
+    insert(trial.engine, "bronze.hires", [recent, new, far, late, near])
+    sound = [old, recent, new, late]
+    for run in ("first", "second"):
+        trial.situation = (
+            f"Hires {far.hire_id} and {near.hire_id} cannot be true, {late.hire_id} arrived four days late, and "
+            f"{old.hire_id} had left bronze. This was the {run} run."
+        )
+        trial.call(answer, trial.engine)
+        kept, set_aside = ids_in(trial, "hires"), ids_in(trial, "quarantine")
+        symptoms = {
+            "history_lost": old.hire_id not in kept,
+            "lets_it_in": far.hire_id in kept,
+            "one_date": near.hire_id in kept,
+            "still_a_watermark": ids(new, late) - kept - set_aside,
+            "thrown_away": ids(far, near) - set_aside,
+        }
+        expect_silver(trial, sound, [far, near], symptoms)
+
+
+@exercise(
+    hints=[
+        "There are two things to put right: hires that never left bronze, and hires in `silver.hires` that should "
+        "not be there. Some of the second kind may no longer be in bronze.",
+        "`promote_all` does the first. For the second, copy the rows `WHERE started_at > received_at` from "
+        "`silver.hires` to `silver.quarantine`, with `ON CONFLICT DO NOTHING`. Then delete them, in the same "
+        "transaction.",
+    ],
+    mistakes={
+        "history_lost": HISTORY_LOST,
+        "still_there": "The hire from 2062 is still in `silver.hires`, where it keeps the test of freshness quiet. "
+        "Move it out. If you did, the old `promote` may have brought it back from bronze.",
+        "one_date": ONE_DATE,
+        "not_caught_up": "Hires that were waiting in bronze are still not in silver, and bronze will soon forget them. "
+        "Promote them as part of the repair.",
+        "thrown_away": THROWN_AWAY,
+    },
+)
+def repair_hires(trial: Trial, answer: Any) -> None:
+    old, recent = invent_hire(trial, 1, 2, -1), invent_hire(trial, 3, 20, -1)
+    near, far = invent_hire(trial, 2, 5, trial.random.randint(2, 9)), far_future(trial, 4, 21)
+    waiting = [invent_hire(trial, 5, 22), invent_hire(trial, 6, 23, -1)]
+    trial.sql(TABLES)
+    insert(trial.engine, "silver.hires", [old, near, recent, far])
+    insert(trial.engine, "bronze.hires", [recent, far, *waiting])
+    for run in ("first", "second"):
+        trial.situation = (
+            f"Hires {near.hire_id} and {far.hire_id} cannot be true. {old.hire_id} and {near.hire_id} had left bronze, "
+            f"and two others were waiting there. This was the {run} run."
+        )
+        trial.call(answer, trial.engine)
+        kept, set_aside = ids_in(trial, "hires"), ids_in(trial, "quarantine")
+        symptoms = {
+            "history_lost": old.hire_id not in kept,
+            "still_there": far.hire_id in kept,
+            "one_date": near.hire_id in kept,
+            "not_caught_up": ids(*waiting) - kept - set_aside,
+            "thrown_away": ids(far, near) - set_aside,
+        }
+        expect_silver(trial, [old, recent, *waiting], [near, far], symptoms)

@@ -1,0 +1,173 @@
+"""Staging, checks and hints for incident 5, The station is 9,600 km off course. Reading this gives the cause away."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+from sqlalchemy import Engine
+from sqlalchemy.exc import IntegrityError
+
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.trial import Trial
+from etl_workbook.practice_api import PracticeApi
+from etl_workbook.practice_api.clock import DAY, START
+
+HOUR, STEP = 3600, 300
+HOURS_OF_TROUBLE, HOURS_KEPT = 6, 8
+# Each zone's distance from UTC in February, in seconds. To the west, misplaced rows land after the true ones.
+ZONES = {"Africa/Johannesburg": 2 * HOUR, "Asia/Kolkata": 11 * HOUR // 2, "America/Sao_Paulo": -3 * HOUR}
+COLUMNS = ["taken_at", "latitude", "longitude"]
+TABLE = """
+    DROP TABLE IF EXISTS positions CASCADE;
+    CREATE TABLE positions (taken_at timestamptz PRIMARY KEY, latitude float8, longitude float8)
+"""
+TWO_HOURS = (
+    "This works where the database is two hours ahead of UTC, and nowhere else. Do not correct for one zone. "
+    "Take each time from its answer, and send it with its zone."
+)
+Answer = dict[str, Any]
+Row = tuple[datetime, float, float]
+
+
+class Parameters(IncidentParameters):
+    hours: Annotated[int, Field(ge=10, le=24)]
+
+
+def set_zone(engine: Engine, zone: str) -> None:
+    database = engine.dialect.identifier_preparer.quote(str(engine.url.database))
+    execute(engine, f"ALTER DATABASE {database} SET timezone = :zone", {"zone": zone})
+    engine.dispose()  # only new connections take the setting up
+
+
+def stage(
+    api: PracticeApi, engine: Engine, job: Callable[[Engine, list[Answer]], None], hours: int
+) -> tuple[str, list[Answer]]:
+    """Run the job once an hour until noon, and return its log and the latest raw answers."""
+    set_zone(engine, "UTC")
+    execute(engine, TABLE)
+    api.clock.set(START + (12 - hours) * HOUR)
+    batches = []
+    with job_log(api.clock) as log:
+        for hour in range(hours):
+            if hour == hours - HOURS_OF_TROUBLE:
+                set_zone(engine, "Africa/Johannesburg")
+                log.append("(Planned maintenance of the database. No problems were reported.)")
+            batch = []
+            for _ in range(HOUR // STEP):
+                batch += api.records("iss")
+                api.clock.advance(STEP)
+            job(engine, batch)
+            batches.append(batch)
+    return "\n".join(log), [answer for batch in batches[-HOURS_KEPT:] for answer in batch]
+
+
+def invent_answers(trial: Trial, count: int) -> list[Answer]:
+    """Half an hour apart, so that a shifted row lands on another's time."""
+    first = START + trial.random.randint(1, 9) * DAY
+    return [
+        {
+            "message": "success",
+            "timestamp": first + number * HOUR // 2,
+            "iss_position": {"latitude": f"{latitude / 4:.4f}", "longitude": f"{latitude * 0.75:.4f}"},
+        }
+        for number, latitude in enumerate(trial.random.sample(range(-200, 200), count))
+    ]
+
+
+def rows_of(answers: list[Answer], early_by: int = 0) -> list[Row]:
+    places = [(answer["timestamp"], answer["iss_position"]) for answer in answers]
+    return [(moment(unix - early_by), float(at["latitude"]), float(at["longitude"])) for unix, at in places]
+
+
+def arrange(trial: Trial, zone: str, rows: list[Row]) -> None:
+    set_zone(trial.engine, zone)
+    trial.sql(TABLE)
+    statement = "INSERT INTO positions VALUES (:taken_at, :latitude, :longitude) ON CONFLICT DO NOTHING"
+    execute(trial.engine, statement, [dict(zip(COLUMNS, row, strict=True)) for row in rows])
+
+
+def positions(trial: Trial) -> set[Row]:
+    rows = trial.sql("SELECT extract(epoch FROM taken_at), latitude, longitude FROM positions").itertuples(index=False)
+    return {(moment(int(unix)), latitude, longitude) for unix, latitude, longitude in rows}
+
+
+def expect_positions(trial: Trial, answers: list[Answer], symptoms: dict[str, Any]) -> None:
+    got, expected = (pd.DataFrame(sorted(rows), columns=COLUMNS) for rows in (positions(trial), rows_of(answers)))
+    examine(trial, got, expected, "The table `positions` does not hold the right rows.", symptoms)
+
+
+@exercise(
+    hints=[
+        'Look at `to_row(answers[-1])["taken_at"]`. If somebody gave you that text, could you say which instant it is?',
+        "PostgreSQL reads a time with no zone in its own zone. Send the zone too, and its setting no longer matters.",
+        'Leave out the `strftime`. `datetime.fromtimestamp(answer["timestamp"], UTC)` knows its zone, and can be '
+        "sent as it is.",
+    ],
+    mistakes={
+        "no_zone": "The times still reach PostgreSQL without a zone, so it reads them in its own. `strftime` drops "
+        "the zone: send the `datetime` itself.",
+        "two_hours": TWO_HOURS,
+        "setting_changed": "Your function changed the database's time zone for everybody. Somebody wanted it that "
+        "way, and will change it back. Make the load right under any setting.",
+        "second_run_fails": "Loading the same answers again broke the key. Keep the `ON CONFLICT`.",
+    },
+)
+def load_safely(trial: Trial, answer: Any) -> None:
+    for turn, (zone, ahead) in enumerate(ZONES.items()):
+        earlier, *answers = invent_answers(trial, 4)
+        earlier["timestamp"] -= DAY
+        arrange(trial, zone, rows_of([earlier]))
+        trial.situation = f"The database's time zone was {zone}. The answers were loaded twice."
+        for _ in range(2):
+            trial.call(answer, trial.engine, list(answers), if_raises={IntegrityError: "second_run_fails"})
+        trial.engine.dispose()
+        if trial.sql("SHOW timezone").iloc[0, 0] != zone:
+            trial.mistake("setting_changed")
+        rows = positions(trial)
+        symptoms = {
+            "no_zone": rows >= set(rows_of(answers, ahead)),
+            "two_hours": turn and rows >= set(rows_of(answers, ahead - 2 * HOUR)),
+        }
+        expect_positions(trial, [earlier, *answers], symptoms)
+
+
+@exercise(
+    hints=[
+        "Could moving the bad rows give you a complete table? Think of the two runs that added nothing.",
+        "The raw answers are the truth for the stretch of time that they cover. Replace that stretch, and no more.",
+        "In one transaction, run `DELETE FROM positions WHERE taken_at >= :first`, where `first` is the first "
+        "answer's time as a `datetime` with its zone. Then insert the answers as `load_safely` does.",
+    ],
+    mistakes={
+        "history_lost": "Good rows from before the first answer have gone or moved, and there is no other copy. "
+        "Touch only the rows from that answer's time on, and give that time with its zone.",
+        "misplaced_left": "Some positions are still stored at a wrong time. `DO NOTHING` keeps a wrong row that is in "
+        "the way, and wrong rows can also lie after the last true time. Clear the whole stretch, then load it with "
+        "the mended code.",
+        "holes_left": "Each row is now right, but some are missing. While the times were shifted, positions that "
+        "landed on an existing key were thrown away. Only the raw answers have them.",
+        "two_hours": TWO_HOURS,
+    },
+)
+def repair_positions(trial: Trial, answer: Any) -> None:
+    for turn, (zone, ahead) in enumerate(ZONES.items()):
+        answers = invent_answers(trial, 40)
+        history, kept, good, bad = answers[:12], answers[12:], answers[:24], answers[24:]
+        arrange(trial, zone, rows_of(good) + rows_of(bad, ahead))
+        for run in ("first", "second"):
+            trial.situation = (
+                f"The database had been set to {zone} at {moment(bad[0]['timestamp']):%Y-%m-%d %H:%M} UTC. "
+                f"This was the {run} run of the repair."
+            )
+            trial.call(answer, trial.engine, list(kept))
+            rows = positions(trial)
+            symptoms = {
+                "history_lost": not rows >= set(rows_of(history)),
+                "two_hours": turn and rows >= set(rows_of(bad[-2:], ahead - 2 * HOUR)),
+                "misplaced_left": rows - set(rows_of(answers)),
+                "holes_left": True,
+            }
+            expect_positions(trial, answers, symptoms)

@@ -1,0 +1,197 @@
+"""Staging, checks and hints for incident 6, The job has been running since Tuesday. This gives the cause away."""
+
+import contextlib
+import logging
+from collections.abc import Callable
+from datetime import date, timedelta
+from random import Random
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import Field
+from sqlalchemy import Engine
+
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.staging import JOB_LOGGER, IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.trial import Trial
+from etl_workbook.practice_api import PracticeApi, Refusal, Request, Response, Service, json_response
+from etl_workbook.practice_api.clock import DAY, START, Clock
+
+PATH = "/donations"
+HOUR = 3600
+PAGE_SIZE = 50
+STANDING_ORDERS = 120
+LONGEST_RUN = 5  # pages, after which a staged run is killed
+MOST_REQUESTS = 20  # in one call of an answer. Past them the server refuses, so that an endless loop ends quickly
+TUESDAY, THURSDAY = 2, 4  # days after the clock's start
+TABLES = """
+    DROP TABLE IF EXISTS donations, runs CASCADE;
+    CREATE TABLE donations (id integer PRIMARY KEY, received_at bigint, pounds integer, thanked boolean DEFAULT false);
+    CREATE TABLE runs (day date PRIMARY KEY, status text)
+"""
+INSERT_THANKED = "INSERT INTO donations VALUES (:id, :received_at, :pounds, true)"
+Donation = dict[str, int]
+
+
+class Parameters(IncidentParameters):
+    daily: Annotated[int, Field(ge=5, le=40)]
+
+
+class Donations(Service):
+    def __init__(self, clock: Clock, donations: list[Donation]) -> None:
+        self.clock, self.donations = clock, donations
+        self.requests_left = float("inf")
+
+    def records(self) -> list[dict]:
+        return [dict(donation) for donation in self.donations]
+
+    def answer(self, request: Request) -> Response:
+        self.requests_left -= 1
+        if self.requests_left < 0:
+            raise Refusal(403, "Far too many requests")
+        self.clock.advance(1)
+        since, offset = request.number("since", 0, least=-DAY), request.number("offset", 0)
+        rest = [donation for donation in self.donations if donation["received_at"] >= since][offset:]
+        return json_response({"donations": rest[:PAGE_SIZE], "more": len(rest) > PAGE_SIZE})
+
+
+class Killed(BaseException):
+    """Ends a run as killing its process would: `except Exception` does not see it."""
+
+
+def donations_at(random: Random, times: list[int], first_id: int) -> list[Donation]:
+    return [
+        {"id": number, "received_at": time, "pounds": random.choice([5, 10, 20, 25, 50])}
+        for number, time in enumerate(sorted(times), start=first_id)
+    ]
+
+
+def stage(api: PracticeApi, engine: Engine, job: Callable[[Engine, str, date], None], daily: int) -> tuple[str, str]:
+    """Run the job from Sunday to Thursday, and return its log and the API's address."""
+    execute(engine, TABLES)
+    random, service = Random(6), Donations(api.clock, [])
+    api.mount(PATH, service)
+    api.log.clear()
+
+    def kill_if_overdue(record: logging.LogRecord) -> bool:
+        if api.clock.now % HOUR > LONGEST_RUN:
+            raise Killed
+        return True
+
+    with job_log(api.clock) as log, contextlib.ExitStack() as undo:
+        JOB_LOGGER.addFilter(kill_if_overdue)
+        undo.callback(JOB_LOGGER.removeFilter, kill_if_overdue)
+        for day in range(THURSDAY + 1):
+            midnight = START + day * DAY
+            times = random.sample(range(midnight + 7 * HOUR, midnight + 22 * HOUR), daily + random.randint(-2, 2))
+            times += [midnight + 12 * HOUR] * STANDING_ORDERS * (day == TUESDAY)
+            service.donations += donations_at(random, times, 7001 + len(service.donations))
+            execute(engine, "UPDATE donations SET thanked = true")
+            if day == THURSDAY:
+                service.donations[-2]["pounds"] = 5000
+                execute(engine, INSERT_THANKED, service.donations[-2])
+            api.clock.set(midnight + 23 * HOUR)
+            with contextlib.suppress(Killed):
+                job(engine, api.url(PATH), moment(midnight).date())
+            if day >= TUESDAY:
+                log.append("(The line about a page of 50 goes on, once a second.)")
+    return "\n".join(log), api.url(PATH)
+
+
+@exercise(
+    hints=[
+        "When a whole page has one `received_at`, no value of `since` gives the next page. What else does the API "
+        "offer for turning a page?",
+        "Leave `since` at the watermark for the whole run. Start `offset` at 0, and add each page's length to it.",
+        "Keep a set of the ids that this run has seen. If `more` is true and a page adds nothing to the set, raise.",
+    ],
+    mistakes={
+        "still_loops": "Your function asked the same question until the check stopped it. When more than a page of "
+        "donations share one second, moving `since` to the last of them moves nothing.",
+        "skips_some": "Your function ended, but left donations behind. Stepping past a crowded second, or stopping "
+        "at it, loses the rest of that second. Use `offset` to reach them.",
+        "trusts_more": "The server's pages stopped moving on, and your function kept asking until the check stopped "
+        "it. Raise `ValueError` when a page brings no `id` that this run has not seen.",
+        "gives_up_quietly": "The server's pages stopped moving on, and your function returned as if it had finished. "
+        "Raise `ValueError`, so that the run is marked as failed.",
+        "full_load": "Your function asked for donations from before the watermark. Keep sending `since`.",
+    },
+)
+def sync_all(trial: Trial, answer: Any) -> None:
+    start = START + trial.random.randint(20, 40) * DAY
+    crowds = [start + 600] * trial.random.randint(51, 70) + [start + 601] * trial.random.randint(101, 140)
+    times = [start - 9 * DAY, start, start, *range(start + 60, start + 600, 60), *crowds, start + 900]
+    donations = donations_at(trial.random, times, trial.random.randint(100, 900))
+    service = Donations(trial.api.clock, donations)
+    trial.api.mount(PATH, service)
+
+    def attempt(if_endless: str) -> BaseException | None:
+        trial.sql(TABLES)
+        execute(trial.engine, INSERT_THANKED, donations[:2])
+        service.requests_left = MOST_REQUESTS
+        outcome = trial.attempt(answer, trial.engine, trial.api.url(PATH), if_stuck=if_endless)
+        service.requests_left = float("inf")
+        if len(trial.requests) > MOST_REQUESTS:
+            trial.mistake(if_endless)
+        return outcome.error
+
+    trial.situation = f"The server was healthy. {len(crowds)} of its donations were received within two seconds."
+    if attempt("still_loops"):
+        trial.fail("Your code raised an error, although every donation could have been fetched.")
+    got = trial.sql("SELECT id, received_at, pounds FROM donations")
+    symptoms = {"skips_some": 2 < len(got) < len(donations)}
+    examine(trial, got, pd.DataFrame(donations), "The table `donations` does not hold the right rows.", symptoms)
+    if any(int(request.params.get("since", 0)) <= times[0] for request in trial.requests):
+        trial.mistake("full_load")
+
+    trial.situation = "The server was set to send its first page again and again, whatever it was asked."
+    trial.api.fail("repeat_page", after=1, times=None)
+    error = attempt("trusts_more")
+    if error is None:
+        trial.mistake("gives_up_quietly")
+    if not isinstance(error, ValueError):
+        trial.fail("Your function should raise `ValueError` here.")
+
+
+@exercise(
+    hints=[
+        "Two things are wrong: donations are missing, on both sides of the one that Owen typed in, and the dead run "
+        "still blocks every new one.",
+        "`insert_new` skips the rows that are there already, so give it the whole export. Then `UPDATE` the runs "
+        "whose status is `'running'`.",
+    ],
+    mistakes={
+        "history_lost": "Rows that were in `donations` have gone, or have lost their `thanked`, so people would be "
+        "thanked twice. The export has neither the old donations nor the staff's work. Only add to the table.",
+        "hole_left": "Donations from before the one that Owen typed in are still missing. His row moved the "
+        "watermark past them, so do not go by the watermark.",
+        "still_blocked": "A run is still marked as running, so tonight's will not start. Killing a job does not tidy "
+        "up after it. Find such runs by their status, whatever their day.",
+        "runs_rewritten": "`runs` no longer says what happened. The stuck run should stay, as `'failed'`, and the "
+        "others should not change.",
+    },
+)
+def repair_donations(trial: Trial, answer: Any) -> None:
+    times = [START + (30 + day) * DAY + trial.random.randrange(DAY) for day in range(7)]
+    donations = donations_at(trial.random, times, trial.random.randint(100, 900))
+    loaded = [*donations[:3], donations[5]]
+    days = [moment(times[0]).date() + timedelta(days=day) for day in range(3)]
+    runs = pd.DataFrame({"day": days, "status": ["failed", "done", "running"]})
+    trial.sql(TABLES)
+    execute(trial.engine, INSERT_THANKED, loaded)
+    runs.to_sql("runs", trial.engine, if_exists="append", index=False)
+    trial.situation = f"The run of {days[2]} had been killed, and donation {donations[5]['id']} typed in by hand."
+
+    trial.call(answer, trial.engine, [dict(donation) for donation in donations[1:]])
+    got = trial.sql("SELECT * FROM donations")
+    thanked = {row["id"]: row.get("thanked") for row in got.to_dict("records")}
+    symptoms = {
+        "history_lost": not all(thanked.get(donation["id"]) for donation in loaded),
+        "hole_left": donations[6]["id"] in thanked and donations[3]["id"] not in thanked,
+    }
+    expected = pd.DataFrame([donation | {"thanked": donation in loaded} for donation in donations])
+    examine(trial, got, expected, "The table `donations` does not hold the right rows.", symptoms)
+
+    got = trial.sql("SELECT * FROM runs")
+    symptoms = {"still_blocked": "running" in list(got["status"]), "runs_rewritten": True}
+    examine(trial, got, runs.replace("running", "failed"), "The table `runs` is not as it should be.", symptoms)

@@ -1,0 +1,85 @@
+# %% promote_all: right
+def run_sql(engine, *statements):
+    with engine.begin() as connection:
+        for statement in statements:
+            connection.execute(text(statement))
+
+
+def copy_to(table, rule):
+    return f"""
+        INSERT INTO silver.{table}
+        SELECT * FROM (SELECT hire_id::int, dock, started_at::timestamptz, received_at FROM bronze.hires) AS typed
+        WHERE {rule} AND hire_id NOT IN (SELECT hire_id FROM silver.{table})
+    """
+
+
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", "received_at >= started_at"))
+
+
+# %% promote_all: history_lost
+def promote_all(engine):
+    run_sql(engine, "TRUNCATE silver.hires", copy_to("hires", "received_at >= started_at"))
+
+
+# %% promote_all: lets_it_in
+def promote_all(engine):
+    run_sql(engine, copy_to("hires", "true"))
+
+
+# %% promote_all: one_date
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "started_at > '2030-01-01'"), copy_to("hires", "started_at <= '2030-01-01'"))
+
+
+# %% promote_all: thrown_away
+def promote_all(engine):
+    run_sql(engine, copy_to("hires", "received_at >= started_at"))
+
+
+# %% promote_all: still_a_watermark
+def promote_all(engine):
+    rule = "received_at >= started_at AND started_at > (SELECT max(started_at) FROM silver.hires)"
+    run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", rule))
+
+
+# %% repair_hires: right
+def move(rule):
+    return f"""
+        WITH moved AS (DELETE FROM silver.hires WHERE {rule} RETURNING *)
+        INSERT INTO silver.quarantine SELECT * FROM moved ON CONFLICT DO NOTHING
+    """
+
+
+def repair_hires(engine):
+    run_sql(engine, move("started_at > received_at"))
+    promote_all(engine)
+
+
+# %% repair_hires: history_lost
+def repair_hires(engine):
+    run_sql(engine, "TRUNCATE silver.hires")
+    promote_all(engine)
+
+
+# %% repair_hires: still_there
+def repair_hires(engine):
+    run_sql(engine, move("started_at > received_at"))
+    promote(engine)
+
+
+# %% repair_hires: one_date
+def repair_hires(engine):
+    run_sql(engine, move("started_at > '2062-01-01'"))
+    promote_all(engine)
+
+
+# %% repair_hires: not_caught_up
+def repair_hires(engine):
+    run_sql(engine, move("started_at > received_at"))
+
+
+# %% repair_hires: thrown_away
+def repair_hires(engine):
+    run_sql(engine, "DELETE FROM silver.hires WHERE started_at > received_at")
+    promote_all(engine)

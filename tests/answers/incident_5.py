@@ -1,0 +1,75 @@
+# %% load_safely: right
+def run_sql(engine, statement, values=None):
+    with engine.begin() as connection:
+        connection.execute(text(statement), values)
+
+
+def marked(answers):
+    return [row | {"taken_at": row["taken_at"] + "+00"} for row in map(to_row, answers)]
+
+
+def two_hours_on(answers):
+    return [answer | {"timestamp": answer["timestamp"] + 7200} for answer in answers]
+
+
+def load_safely(engine, answers):
+    with engine.begin() as connection:
+        connection.execute(text("SET LOCAL timezone = 'UTC'"))
+        connection.execute(text(insert), [to_row(answer) for answer in answers])
+
+
+# %% load_safely: no_zone
+def load_safely(engine, answers):
+    load(engine, answers)
+
+
+# %% load_safely: two_hours
+def load_safely(engine, answers):
+    load(engine, two_hours_on(answers))
+
+
+# %% load_safely: setting_changed
+def load_safely(engine, answers):
+    run_sql(engine, f"ALTER DATABASE {engine.url.database} SET timezone = 'UTC'")
+    engine.dispose()
+    load(engine, answers)
+
+
+# %% load_safely: second_run_fails
+def load_safely(engine, answers):
+    run_sql(engine, "INSERT INTO positions VALUES (:taken_at, :latitude, :longitude)", marked(answers))
+
+
+# %% repair_positions: right
+def repair_positions(engine, answers):
+    run_sql(engine, "DELETE FROM positions WHERE latitude = :latitude AND longitude = :longitude", marked(answers))
+    load_safely(engine, answers)
+
+
+# %% repair_positions: history_lost
+def repair_positions(engine, answers):
+    run_sql(engine, "DELETE FROM positions WHERE taken_at >= :taken_at", to_row(answers[0]))
+    load_safely(engine, answers)
+
+
+# %% repair_positions: history_lost
+def repair_positions(engine, answers):
+    run_sql(engine, "TRUNCATE positions")
+    load_safely(engine, answers)
+
+
+# %% repair_positions: misplaced_left
+def repair_positions(engine, answers):
+    load_safely(engine, answers)
+
+
+# %% repair_positions: holes_left
+def repair_positions(engine, answers):
+    statement = "UPDATE positions SET taken_at = :taken_at WHERE latitude = :latitude"
+    run_sql(engine, statement, marked(answers)[::-1])
+
+
+# %% repair_positions: two_hours
+def repair_positions(engine, answers):
+    run_sql(engine, "DELETE FROM positions WHERE taken_at >= :taken_at", marked(answers)[0])
+    load(engine, two_hours_on(answers))

@@ -1,0 +1,82 @@
+# %% sync_all: right
+def sync_all(engine, url):
+    since, records = watermark(engine) - 1, []
+    while True:
+        body = ask(url, since=since, offset=len(records))
+        fresh = [record for record in body["donations"] if record not in records]
+        records += fresh
+        if not body["more"]:
+            return insert_new(engine, records)
+        if not fresh:
+            raise ValueError("Stuck")
+
+
+# %% sync_all: still_loops
+def sync_all(engine, url):
+    sync(engine, url)
+
+
+# %% sync_all: skips_some
+def sync_all(engine, url):
+    while records := ask(url, since=watermark(engine) + 1)["donations"]:
+        insert_new(engine, records)
+
+
+# %% sync_all: trusts_more
+def sync_all(engine, url):
+    since, records = watermark(engine), []
+    while True:
+        body = ask(url, since=since, offset=len(records))
+        records += body["donations"]
+        if not body["more"]:
+            return insert_new(engine, records)
+
+
+# %% sync_all: gives_up_quietly
+def sync_all(engine, url):
+    since = watermark(engine)
+    for offset in range(0, 500, 50):
+        insert_new(engine, ask(url, since=since, offset=offset)["donations"])
+
+
+# %% sync_all: full_load
+def sync_all(engine, url):
+    for offset in range(0, 500, 50):
+        insert_new(engine, ask(url, offset=offset)["donations"])
+
+
+# %% repair_donations: right
+def run_sql(engine, statement):
+    with engine.begin() as connection:
+        connection.execute(text(statement))
+
+
+def repair_donations(engine, records):
+    export = pd.DataFrame(records)
+    known = pd.read_sql("SELECT id FROM donations", engine)["id"]
+    export[~export["id"].isin(known)].to_sql("donations", engine, if_exists="append", index=False)
+    run_sql(engine, "UPDATE runs SET status = 'failed' WHERE status <> 'done'")
+
+
+# %% repair_donations: history_lost
+def repair_donations(engine, records):
+    run_sql(engine, "TRUNCATE donations")
+    insert_new(engine, records)
+
+
+# %% repair_donations: hole_left
+def repair_donations(engine, records):
+    since = watermark(engine)
+    insert_new(engine, [record for record in records if record["received_at"] >= since])
+
+
+# %% repair_donations: still_blocked
+def repair_donations(engine, records):
+    insert_new(engine, records)
+    run_sql(engine, "UPDATE runs SET status = 'failed' WHERE day = '2026-02-17'")
+
+
+# %% repair_donations: runs_rewritten
+def repair_donations(engine, records):
+    insert_new(engine, records)
+    run_sql(engine, "DELETE FROM runs WHERE status = 'running'")
