@@ -1,0 +1,266 @@
+# %% tagged: right
+def tagged(notebook, tag):
+    found = []
+    for cell in notebook["cells"]:
+        if "tags" in cell["metadata"] and tag in cell["metadata"]["tags"]:
+            found.append(cell["source"])
+    return found
+
+
+# %% tagged: tags_assumed
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells if tag in cell.metadata.tags]
+
+
+# %% tagged: only_tag
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells if cell.metadata.get("tags") == [tag]]
+
+
+# %% tagged: first_only
+def tagged(notebook, tag):
+    for cell in notebook.cells:
+        if tag in cell.metadata.get("tags", []):
+            return cell.source
+
+
+# %% tagged: whole_cells
+def tagged(notebook, tag):
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+# %% tagged: wrong
+def tagged(notebook, tag):
+    return [cell.source for cell in report.cells if tag in cell.metadata.get("tags", [])]
+
+
+# %% arguments_for: right
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += (
+            ["-p", name, repr(value)] if type(value) in (int, float, bool) else ["--parameters_raw", name, value]
+        )
+    return arguments
+
+
+# %% arguments_for: text_guessed
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-p", name, str(value)]
+    return arguments
+
+
+# %% arguments_for: became_text
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-r", name, str(value)]
+    return arguments
+
+
+# %% arguments_for: became_text
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-p", name, str(value).lower()]
+    return arguments
+
+
+# %% arguments_for: not_strings
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-p", name, value]
+    return arguments
+
+
+# %% arguments_for: not_separate
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += [f"-p {name} {value}"]
+    return arguments
+
+
+# %% arguments_for: not_separate
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += f"{'-r' if isinstance(value, str) else '-p'} {name} {value}".split()
+    return arguments
+
+
+# %% ReportSettings: right
+class ReportSettings(BaseModel, extra="forbid"):
+    day: date
+    step_seconds: int = Field(180, gt=9, lt=601)
+    draw_map: bool = True
+
+
+# %% ReportSettings: extra_allowed
+class ReportSettings(BaseModel):
+    day: date
+    step_seconds: int = Field(180, ge=10, le=600)
+    draw_map: bool = True
+
+
+# %% ReportSettings: default_day
+class ReportSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    day: date = date(2026, 2, 15)
+    step_seconds: int = Field(180, ge=10, le=600)
+    draw_map: bool = True
+
+
+# %% ReportSettings: no_default
+class ReportSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    day: date
+    step_seconds: int = Field(ge=10, le=600)
+    draw_map: bool = True
+
+
+# %% ReportSettings: wrong_limits
+class ReportSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    day: date
+    step_seconds: int = Field(180, gt=10, lt=600)
+    draw_map: bool = True
+
+
+# %% ReportSettings: wrong
+class ReportSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    day: str
+    step_seconds: int = Field(180, ge=10, le=600)
+    draw_map: bool = True
+
+
+# %% ran_in_order: right
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    return all(count == place for place, count in enumerate(counts, start=1))
+
+
+# %% ran_in_order: only_rising
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source]
+    return counts == sorted(counts)
+
+
+# %% ran_in_order: markdown_counted
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.source]
+    return counts == list(range(1, len(counts) + 1))
+
+
+# %% ran_in_order: empty_counted
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    return counts == list(range(1, len(counts) + 1))
+
+
+# %% ran_in_order: unrun_ignored
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.get("execution_count")]
+    return counts == list(range(1, len(counts) + 1))
+
+
+# %% catch_up: right
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: reruns_finished
+def catch_up(days, folder, run):
+    failed = []
+    for day in days:
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: file_is_enough
+def catch_up(days, folder, run):
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.exists():
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: killed_is_finished
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.exists() and "failed" not in statuses(path):
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: stops_early
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+            break
+    return failed
+
+
+# %% catch_up: catches_everything
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except Exception:
+            failed.append(day)
+    return failed
