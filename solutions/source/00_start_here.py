@@ -85,7 +85,9 @@ def to_row(record):
 to_row(records[0])
 
 # %% [markdown]
-# That is Aruba as one row. We do the same to every record, and hand the rows to **pandas**, Python's library for tables. It calls a table a **DataFrame**. `head()` shows the first five rows, which is usually enough to see whether a step did what you meant.
+# That is Aruba as one row. `[to_row(record) for record in records]` does the same to every record: it is a loop that builds a list, called a **list comprehension**.
+#
+# We hand the rows to **pandas**, Python's library for tables. It calls a table a **DataFrame**. `head()` shows the first five rows, which is usually enough to see whether a step did what you meant.
 
 # %%
 import pandas as pd
@@ -119,7 +121,7 @@ pd.read_sql("SELECT * FROM countries WHERE name IN ('France', 'Japan', 'Brazil')
 # %% [markdown]
 # ## The answer
 #
-# Now for the quiz. We ask for the countries from the most populous down. `cumsum` keeps a running total of their people, and dividing by everybody turns it into a share of the world.
+# Now for the quiz. We ask for the countries from the most populous down. `cumsum` keeps a running total of their people, and dividing by everybody turns it into a share of the world, which we keep as a new column.
 
 # %%
 ranked = pd.read_sql("SELECT name, population FROM countries ORDER BY population DESC", lesson.engine)
@@ -127,7 +129,7 @@ ranked["share_so_far"] = ranked["population"].cumsum() / ranked["population"].su
 ranked.head(3).round(2)
 
 # %% [markdown]
-# Three countries, and we are already past 0.4 of the world. The answer is the number of countries that leave the share short of a half, and then one more.
+# Three countries, and we are already past 0.4 of the world. The answer is the number of countries that leave the share short of a half, and then one more. `< 0.5` gives `True` or `False` for each row, and `sum` counts each `True` as 1.
 
 # %%
 needed = int((ranked["share_so_far"] < 0.5).sum()) + 1
@@ -203,13 +205,13 @@ lesson.check("in_millions")
 # %% [markdown]
 # Now get it wrong on purpose: leave out the rounding, run both cells, and read what *not yet* tells you. You can check as often as you like.
 #
-# After a *not yet*, `lesson.given` holds the arguments that the check used. Until then it is empty, `()`.
+# After a *not yet*, `lesson.given` holds the arguments that the check used. Run the next cell to see them. If no check has failed yet, it shows an empty `()`.
 
 # %%
 lesson.given
 
 # %% [markdown]
-# When it holds something, add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
+# Now add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
 #
 # When you are stuck, ask for a **hint**. Each run of this cell gives away a little more.
 

@@ -162,7 +162,9 @@ extra_people = capitals["population"].sum() - countries["population"].sum()
 print(f"{len(capitals)} rows, and {extra_people:,} people too many")
 
 # %% [markdown]
-# South Africans are now counted three times. `explode` changed what a row stands for: it is a capital now, no longer a country. So give an exploded list a table of its own, and leave behind the numbers that belong to the country. `dropna` removes each row that has a missing value.
+# South Africans are now counted three times. `explode` changed what a row stands for: it is a capital now, no longer a country. So give an exploded list a table of its own, and leave behind the numbers that belong to the country.
+#
+# The next line is a **chain**, read from left to right, in which each step works on the table that the last one returned. Its final step, `dropna`, removes each row that has a missing value.
 
 # %%
 capitals = countries[["code", "capital"]].explode("capital").dropna()
@@ -171,7 +173,7 @@ capitals[capitals["code"].isin(["ZA", "AQ"])]
 # %% [markdown]
 # ### Exercise 2.2: who borders whom
 #
-# `borders` is a list too, of the neighbours' three-letter codes. Write `neighbours(table)`, which takes a DataFrame with the columns of `countries`. It returns a DataFrame with exactly two columns, `country` and `neighbour`, and one row for each item in each `borders` list.
+# `borders` is a list too, of the neighbours' three-letter codes. Write `neighbours(table)`, which takes a DataFrame with the columns of `countries`. It returns a DataFrame with one row for each item in each `borders` list, and exactly two columns: `country`, the country's name, and `neighbour`, the item.
 #
 # An island, whose list is empty, gets no row. Any other column may have missing values, which must not cost a country its rows. In `neighbours(countries)`, Afghanistan should have six.
 
@@ -218,7 +220,7 @@ Path("campuses.csv").write_text("town,postcode,students\nBoston,02115,1200\nDres
 pd.read_csv("campuses.csv")
 
 # %% [markdown]
-# The postcodes looked like numbers, and lost their first zero. And 1200 became `1200.0`: pandas' usual type for whole numbers, `int64`, has no way to say "missing", so one gap turns the whole column into **floats**, numbers with a decimal point. A long enough float even loses its last digits.
+# The postcodes looked like numbers, and lost their first zero. And 1200 became `1200.0`: pandas' usual type for whole numbers, `int64`, has no way to say "missing", so one gap turns the whole column into **floats**, numbers with a decimal point. A long enough float even loses its last digits. To see that, we make a column of one long number and one gap, and take the number out again.
 
 # %%
 print(int(pd.Series([9007199254740993, None])[0]))
@@ -300,14 +302,16 @@ lost["country"].value_counts().head()
 countries[countries["code"].isin(["RU", "TR", "KR", "VN", "TW"])][["code", "country"]]
 
 # %% [markdown]
-# `Viet Nam` is not `Vietnam`, to a computer. Names are written for people, and each source spells them its own way. Nor can a name be trusted to mean one thing. `nunique` counts the different values in a column, and the United States has fewer names than universities.
+# `Viet Nam` is not `Vietnam`, to a computer. Names are written for people, and each source spells them its own way.
+#
+# Names have a second fault as keys: two things can share one. The universities' own names show it. `nunique` counts the different values in a column.
 
 # %%
 american = universities[universities["code"] == "US"]
 print(f"{len(american):,} universities under {american['university'].nunique():,} names")
 
 # %% [markdown]
-# So join on a **code** whenever there is one. The two-letter codes are an international standard, which both APIs follow. We leave out the universities' own `country` column, or the result would have two, called `country_x` and `country_y`.
+# A join on those names would confuse one university with another. So join on a **code** whenever there is one. The two-letter codes are an international standard, which both APIs follow. We leave out the universities' own `country` column, or the result would have two, called `country_x` and `country_y`.
 
 # %%
 by_code = universities[["university", "code"]].merge(countries, on="code")
@@ -327,7 +331,7 @@ with lesson.expect_error():
 #
 # Write a tool that you can use before any join. `unmatched(left, right, key)` takes two DataFrames and the name of a column that both have, with no missing values. It returns a **sorted list** of the values in `left`'s column that are nowhere in `right`'s, each value once.
 #
-# `unmatched(universities, countries, "code")` should be `[]`, and with `"country"` it should list eleven names. Python's `set` and `sorted` both accept a Series.
+# `unmatched(universities, countries, "code")` should be `[]`, and with `"country"` it should list eleven names. Two of Python's own tools accept a Series: `set(column)` holds each of its values once, and `sorted` gives a list in order.
 
 
 # %% exercise="unmatched"
@@ -343,14 +347,14 @@ lesson.check("unmatched")
 # %% [markdown]
 # ## The answer
 #
-# We want a number for each country. `groupby` gathers the rows that share a value, as SQL's `GROUP BY` does, and `agg` says what to work out for each group. Read it as: a new column `universities`, made from `university` by counting. `"sum"` would add up instead. `as_index=False` keeps `code` as an ordinary column.
+# We want a number for each country. `groupby` gathers the rows that share a value, as SQL's `GROUP BY` does, and `agg` says what to work out for each group. Read it as: a new column `universities`, made from `university` by counting. `"sum"` would add up instead, and more entries, with commas between them, would make more columns. `as_index=False` keeps `code` as an ordinary column.
 
 # %%
 counts = universities.groupby("code", as_index=False).agg(universities=("university", "count"))
 counts.head(3)
 
 # %% [markdown]
-# Some countries have no university in the list, and so no row in `counts`. A left join from `countries` keeps them, with a missing count. Here, missing really does mean "none listed", so `fillna(0)` is honest. The gaps made the column floats, and `astype` turns it back.
+# Some countries have no university in the list, and so no row in `counts`. A left join from `countries` keeps them, with a missing count. Here, missing really does mean "none listed", so `fillna(0)` is honest. The gaps made the column floats, and `astype` turns it back. Unlike `assign`, `report[...] = ` changes the table itself.
 
 # %%
 report = countries.merge(counts, on="code", how="left", validate="many_to_one")
@@ -367,15 +371,18 @@ leaders = large.nlargest(10, "per_million")
 leaders[["country", "universities", "per_million"]].head(3).round(1)
 
 # %% [markdown]
-# The United States leads. The chart shows the top ten, and marks those that the join on names would have left out. As before, you need not study the drawing code.
+# The United States leads. The chart shows the top ten, and marks those that the join on names would have left out. You need not study the drawing code.
 
 # %%
+from matplotlib.patches import Patch
+
 vanished = leaders["code"].isin(lost["code_x"])
 axes = leaders.plot.barh(x="country", y="per_million", width=0.8, legend=False, ylabel="")
 for bar, gone in zip(axes.patches, vanished, strict=True):
     bar.set(facecolor="C1" if gone else "C0", hatch="//" if gone else "", edgecolor="white")
-labels = [f"{rate:.1f}" + "  lost" * gone for rate, gone in zip(leaders["per_million"], vanished, strict=True)]
-axes.bar_label(axes.containers[0], labels, padding=3)
+axes.bar_label(axes.containers[0], fmt="{:.1f}", padding=3)
+striped = Patch(facecolor="C1", hatch="//", edgecolor="white", label="Lost by a join on names")
+axes.legend(handles=[striped], loc="lower right")
 axes.invert_yaxis()
 axes.margins(x=0.12)
 axes.set_xlabel(f"Universities listed per million people, in countries of {large_millions} million or more")
@@ -432,7 +439,7 @@ lesson.check("region_report")
 # | `KeyError: ('a', 'b')` | Several columns need a list, so two pairs of brackets | `table[["a", "b"]]` |
 # | A `rename` that does nothing | The result was not kept, `columns=` is missing, or the old name is misspelt | `table = table.rename(columns=...)` |
 # | `TypeError: unhashable type: 'list'` | You grouped or joined on a column of lists | `.str[0]` or `explode` first |
-# | `The truth value of a Series is ambiguous` | You used `and`, `or` or `if` on a whole column | Filter twice, one condition at a time |
+# | `The truth value of a Series is ambiguous` | You used `and`, `or` or `if` on a whole column | `&` for "and", with brackets round each side: `(a > 1) & (b > 1)` |
 # | `IntCastingNaNError` | `int64` cannot hold a missing value | `"Int64"`, with a capital |
 # | Columns that end in `_x` and `_y` | Both sides of a join had that column | Leave one out before you join |
 #

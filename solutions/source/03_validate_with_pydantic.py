@@ -282,7 +282,7 @@ from datetime import UTC, datetime
 print(datetime.fromtimestamp(2000, UTC))
 
 # %% [markdown]
-# Two thousand seconds into 1970 is 33 minutes past midnight, and Pydantic refused only because that is not a whole day. We were saved by luck. Another member, who preferred not to say, typed a nought.
+# Two thousand seconds into 1970 is 33 minutes past midnight, and Pydantic refused only because that is not a whole day. We were saved by luck. Another member, who preferred not to say, typed a zero.
 #
 # **Predict:** what becomes of the birthday `"0"`? And of one in the year 2999?
 
@@ -293,21 +293,13 @@ try_out(CarefulPerson, {"birthday": "2999-01-01"})
 # %% [markdown]
 # Both are accepted, and the first is worse than it was. Anyone could see that `"0"` was nonsense, but 1 January 1970 looks like a birthday, and he will get a card every New Year's Day.
 #
-# For a rule of your own, write a **validator**: a method that is handed one field's value. It must either **return** the value to keep, or **raise** `ValueError`. We start from `CarefulPerson` and add two.
+# For a rule of your own, write a **validator**: a method that is handed one field's value. It must either **return** the value to keep, or **raise** `ValueError`. The simpler rule comes first. With `CarefulPerson` in its brackets, the new class starts with all of that model's fields.
 
 # %%
 from pydantic import field_validator
 
 
-class Member(CarefulPerson):
-    @field_validator("birthday", mode="before")
-    @classmethod
-    def written_in_full(cls, value):
-        try:
-            return date.fromisoformat(str(value))
-        except ValueError:
-            raise ValueError("should be a real date, written as YYYY-MM-DD") from None
-
+class BornPerson(CarefulPerson):
     @field_validator("birthday")
     @classmethod
     def not_in_the_future(cls, value):
@@ -317,9 +309,31 @@ class Member(CarefulPerson):
 
 
 # %% [markdown]
-# A line that starts with `@` is a **decorator**, a label on the function below it. `@field_validator` names the field to check. `@classmethod` and `cls`, in place of `self`, are there because the object does not exist yet. Copy both as they are. (`from None` says that our error replaces the one we caught.)
+# A line that starts with `@` is a **decorator**, a label on the function below it. `@field_validator` names the field to check, and Pydantic then calls the method for you. `@classmethod` and `cls`, in place of `self`, are there because the object does not exist yet. Copy both lines, in that order.
+
+# %%
+try_out(BornPerson, {"birthday": "2999-01-01"})
+try_out(BornPerson, {"birthday": "0"})
+
+# %% [markdown]
+# The year 2999 is refused, in our own words. But `"0"` still gets in, because a validator runs after the conversion, and ours was handed a respectable day in 1970.
 #
-# The first validator has `mode="before"`, so it sees the value as it arrived, before Pydantic can turn it into 1970. The second runs after the conversion, and can rely on having a date.
+# With `mode="before"`, a validator sees the value as it arrived, which may be of any type. So we do the converting ourselves, with `date.fromisoformat`, which knows nothing of Unix time. (`from None` says that our error replaces the one we caught.)
+
+
+# %%
+class Member(BornPerson):
+    @field_validator("birthday", mode="before")
+    @classmethod
+    def written_in_full(cls, value):
+        try:
+            return date.fromisoformat(str(value))
+        except ValueError:
+            raise ValueError("should be a real date, written as YYYY-MM-DD") from None
+
+
+# %% [markdown]
+# `Member` starts from `BornPerson`, so it has both rules. Here it meets a real birthday and all three bad ones.
 
 # %%
 for birthday in ["1990-05-17", "2000", "0", "2999-01-01"]:
@@ -386,12 +400,16 @@ len(members)
 # %% [markdown]
 # That runs, but twenty people have vanished, and nobody can say who or why. If the API renamed `email` tomorrow, it would throw away the whole club just as calmly.
 #
-# The better way is a **quarantine**: a place where each bad record is kept as it arrived, beside the reason. First we need the reason as one line of text. `"; ".join` strings the problems together.
+# The better way is a **quarantine**: a place where each bad record is kept as it arrived, beside the reason. First we need the reason as one line of text. `"; ".join` strings a list of texts together, with a semicolon between them.
 
 
 # %%
 def reason_for(error):
-    return "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+    texts = []
+    for problem in error.errors():
+        field, message = problem["loc"][0], problem["msg"]
+        texts.append(f"{field}: {message}")
+    return "; ".join(texts)
 
 
 # %% [markdown]
@@ -422,7 +440,7 @@ good.to_sql("members", lesson.engine, if_exists="replace", index=False)
 bad.to_sql("members_quarantine", lesson.engine, if_exists="replace", index=False)
 
 # %% [markdown]
-# A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to mend first.
+# `to_sql` answers with the number of rows that it wrote, here the twenty bad ones. A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to mend first.
 
 # %%
 query = "SELECT reason, count(*) AS records FROM members_quarantine GROUP BY reason ORDER BY records DESC, reason"

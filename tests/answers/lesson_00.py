@@ -119,3 +119,40 @@ def load_region(url, engine, region):
 def load_region(url, engine, region):
     rows = [to_row(record) for record in extract(url) if record["region"] == region]
     pd.DataFrame(rows).to_sql("quiz_countries", engine, index=False)
+
+
+# %% to_density_row: rounded
+def to_density_row(record):
+    return {"name": record["name"]["official"], "density": record["population"] // record["area"]}
+
+
+# %% to_density_row: other_keys
+def to_density_row(record):
+    return {"name": record["name"]["official"], "Density": record["population"] / record["area"]}
+
+
+# %% to_density_row: no_such_field
+def to_density_row(record):
+    return {"name": record["official"], "density": record["population"] / record["area"]}
+
+
+# %% smallest_query: every_column
+smallest_query = "SELECT * FROM countries WHERE population > 0 ORDER BY population LIMIT 5"
+
+
+# %% smallest_query: bad_syntax
+smallest_query = "SELECT name, population FROM countries ORDER BY population WHERE population>0 LIMIT 5"
+
+
+# %% load_region: no_rows
+def load_region(url, engine, region):
+    pd.DataFrame([to_row(r) for r in extract(url) if r["region"] == "region"]).to_sql(
+        "quiz_countries", engine, if_exists="replace", index=False
+    )
+
+
+# %% load_region: last_row_only
+def load_region(url, engine, region):
+    for r in extract(url):
+        if r["region"] == region:
+            pd.DataFrame([to_row(r)]).to_sql("quiz_countries", engine, if_exists="replace", index=False)

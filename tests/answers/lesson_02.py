@@ -172,6 +172,108 @@ def region_report(country_records, university_records):
 def region_report(country_records, university_records):
     places = pd.json_normalize(country_records).rename(columns={"cca2": "code", "name.common": "country"})
     listed = pd.DataFrame(university_records[1:]).rename(columns={"alpha_two_code": "code"})
-    counts = listed.groupby("code", as_index=False).agg(n=("name", "nunique"))
+    counts = listed.groupby("code", as_index=False).agg(n=("name", "count"))
     joined = places.merge(counts, on="code", how="left").fillna({"n": 0})
     return joined.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
+
+
+# %% area_table: head_only
+def area_table(records):
+    return (
+        pd.json_normalize(records)[["name.official", "area"]]
+        .rename(columns={"name.official": "official_name", "area": "area_km2"})
+        .head()
+    )
+
+
+# %% area_table: no_such_column
+def area_table(records):
+    return pd.DataFrame(records)[["name.official", "area"]].rename(
+        columns={"name.official": "official_name", "area": "area_km2"}
+    )
+
+
+# %% area_table: no_such_column
+def area_table(records):
+    return pd.json_normalize(records)["name.official", "area"].rename(
+        columns={"name.official": "official_name", "area": "area_km2"}
+    )
+
+
+# %% neighbours: codes_for_names
+def neighbours(table):
+    return (
+        table[["code", "borders"]]
+        .explode("borders")
+        .dropna()
+        .rename(columns={"borders": "neighbour", "code": "country"})
+    )
+
+
+# %% read_contacts: small_i
+def read_contacts(path):
+    return pd.read_csv(
+        path, keep_default_na=False, na_values=[""], dtype={"code": "str", "phone": "str", "interviews": "int64"}
+    )
+
+
+# %% unmatched: not_sorted
+def unmatched(left, right, key):
+    return list(left[~left[key].isin(right[key])][key].unique())
+
+
+# %% unmatched: in_a_series
+def unmatched(left, right, key):
+    return sorted(set(v for v in left[key] if v not in right[key]))
+
+
+# %% region_report: counts_countries
+def region_report(country_records, university_records):
+    c = pd.json_normalize(country_records).rename(columns={"cca2": "code"})
+    u = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    n = u.groupby("code", as_index=False).agg(universities=("name", "count"))
+    r = c.merge(n, on="code", how="left")
+    return r.groupby("region", as_index=False).agg(
+        population=("population", "sum"), universities=("universities", "count")
+    )
+
+
+# %% region_report: counts_names
+def region_report(country_records, university_records):
+    c = pd.json_normalize(country_records).rename(columns={"cca2": "code"})
+    u = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    n = u.groupby("code", as_index=False).agg(universities=("name", "nunique"))
+    r = c.merge(n, on="code", how="left")
+    return r.groupby("region", as_index=False).agg(
+        population=("population", "sum"), universities=("universities", "sum")
+    )
+
+
+# %% region_report: notebook_tables
+def region_report(country_records, university_records):
+    return report.groupby("region", as_index=False)[["population", "universities"]].sum()
+
+
+# %% neighbours: head_only
+def neighbours(table):
+    return table[["country", "borders"]].explode("borders").dropna().rename(columns={"borders": "neighbour"}).head()
+
+
+# %% read_contacts: head_only
+def read_contacts(path):
+    return pd.read_csv(
+        path, keep_default_na=False, na_values=[""], dtype={"code": "str", "phone": "str", "interviews": "Int64"}
+    ).head()
+
+
+# %% region_report: head_only
+def region_report(country_records, university_records):
+    c = pd.json_normalize(country_records).rename(columns={"cca2": "code"})
+    u = pd.DataFrame(university_records).rename(columns={"alpha_two_code": "code"})
+    n = u.groupby("code", as_index=False).agg(universities=("name", "count"))
+    r = c.merge(n, on="code", how="left")
+    return (
+        r.groupby("region", as_index=False)
+        .agg(population=("population", "sum"), universities=("universities", "sum"))
+        .head()
+    )

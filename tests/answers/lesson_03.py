@@ -351,3 +351,142 @@ def admit(model, records):
         except ValidationError as error:
             quarantined.append({"record": record, "reason": error.errors()[0]["loc"][0]})
     return accepted, quarantined
+
+
+# %% Card: shared
+class Card:
+    def __init__(self, name, born):
+        Card.name = name
+        Card.born = born
+
+    def greeting(self, year):
+        return f"Happy birthday, {self.name}! {year - self.born} today."
+
+
+# %% Card: not_stored
+class Card:
+    def __init__(self, name, born):
+        self.name = name
+        self.year = born
+
+    def greeting(self, year):
+        return f"Happy birthday, {self.name}! {year - self.year} today."
+
+
+# %% faulty_fields: calls_the_model
+def faulty_fields(model, record):
+    try:
+        model(record)
+    except ValidationError as e:
+        return [p["loc"][0] for p in e.errors()]
+    return []
+
+
+# %% Booking: other_kind_of_limit
+class Booking(BaseModel):
+    name: str = Field(min_length=1, max_length=40)
+    email: EmailStr
+    guests: int = Field(min_length=0, max_length=4)
+    diet: str | None = None
+
+
+# %% Booking: none_refused
+class Booking(BaseModel):
+    name: str = Field(min_length=1, max_length=40)
+    email: EmailStr
+    guests: int = Field(ge=0, le=4)
+    diet: str = None
+
+
+# %% Contact: plus_is_no_digit
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value.isdigit()):
+            raise ValueError("bad")
+        return value
+
+
+# %% Contact: empty_text
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value[0] == "+" and value[1:].isdigit()):
+            raise ValueError("bad")
+        return value
+
+
+# %% Contact: raises_validation_error
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value[1:].isdigit()):
+            raise ValidationError("bad")
+        return value
+
+
+# %% Contact: not_text_yet
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone", mode="before")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value[1:].isdigit()):
+            raise ValueError("bad")
+        return value
+
+
+# %% Contact: never_raises
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value[1:].isdigit()):
+            return ValueError("bad")
+        return value
+
+
+# %% Contact: not_tidied
+class Contact(BaseModel):
+    phone: str
+
+    @classmethod
+    @field_validator("phone")
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value[1:].isdigit()):
+            raise ValueError("bad")
+        return value
+
+
+# %% admit: counted_twice
+def admit(model, records):
+    ok, bad, seen = [], [], []
+    for r in records:
+        try:
+            m = model.model_validate(r)
+        except ValidationError as e:
+            bad.append({"record": r, "reason": reason_for(e)})
+        if m.email.lower() in seen:
+            bad.append({"record": r, "reason": "duplicate"})
+        else:
+            ok.append(m)
+            seen.append(m.email.lower())
+    return ok, bad

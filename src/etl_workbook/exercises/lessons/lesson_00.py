@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 import pandas as pd
+import psycopg2.errors
 import sqlalchemy
 from pydantic import Field
 
@@ -69,6 +70,10 @@ def in_millions(trial: Trial, answer: Any) -> None:
         "common_name": 'That is the common name, which `to_row` used. The same dictionary also has an `"official"`.',
         "whole_name": '`record["name"]` is a whole dictionary of names. Go one step further in, with a second `[...]`.',
         "upside_down": "That is square kilometres per person. Divide the population by the area.",
+        "rounded": "The density has lost its decimals. Divide with `/`, not `//`, and do not round.",
+        "other_keys": 'The dictionary should have just the keys `"name"` and `"density"`, in small letters.',
+        "no_such_field": "Your function asked for a key that is not there. Compare it with the record below: "
+        '`"official"` is inside `"name"`.',
     },
 )
 def to_density_row(trial: Trial, answer: Any) -> None:
@@ -81,7 +86,12 @@ def to_density_row(trial: Trial, answer: Any) -> None:
             "whole_name": expected | {"name": record["name"]},
             "upside_down": expected | {"density": 1 / density},
         }
-        trial.expect(trial.call(answer, record), expected, mistakes=wrong)
+        got = trial.call(answer, record, if_raises={KeyError: "no_such_field"})
+        if isinstance(got, dict) and set(got) != set(expected):
+            trial.mistake("other_keys", f"Came back: {show(got)}")
+        if isinstance(got, dict) and got in [expected | {"density": round(density, places)} for places in range(3)]:
+            trial.mistake("rounded", f"Expected:  {show(expected)}\nCame back: {show(got)}")
+        trial.expect(got, expected, mistakes=wrong)
 
 
 @exercise(
@@ -93,6 +103,9 @@ def to_density_row(trial: Trial, answer: Any) -> None:
         "nobody_lives_there": "Places where nobody lives came first. Leave out a population of 0, with `WHERE`.",
         "largest_first": "Those are the most populous. `DESC` puts the largest first, so leave it out.",
         "not_text": "`smallest_query` should be the SQL itself, in quotes. The check will call `pd.read_sql` for you.",
+        "every_column": "`SELECT *` gives every column. Name the two that you want in its place.",
+        "bad_syntax": "PostgreSQL could not read your query. Look just before the `^` below, and check the order of "
+        "the parts: `SELECT`, `FROM`, `WHERE`, `ORDER BY`, `LIMIT`.",
     },
 )
 def smallest_query(trial: Trial, answer: Any) -> None:
@@ -106,7 +119,11 @@ def smallest_query(trial: Trial, answer: Any) -> None:
     try:
         got = trial.sql(answer)
     except sqlalchemy.exc.DBAPIError as error:
+        if isinstance(error.orig, psycopg2.errors.SyntaxError):
+            trial.mistake("bad_syntax", str(error.orig).strip())
         trial.fail("PostgreSQL could not run your query.", str(error.orig).strip())
+    if list(got.columns) == COLUMNS:
+        trial.mistake("every_column", f"Came back: {show(got)}")
     ranked = rows[["name", "population"]]
     if 0 in list(got.get("population", [])):
         trial.mistake("nobody_lives_there", f"Came back: {show(got)}")
@@ -120,8 +137,12 @@ def smallest_query(trial: Trial, answer: Any) -> None:
         "and use the `engine` argument. Which `if_exists` is safe to run twice?",
     ],
     mistakes={
-        "old_records": "Your function did not ask the server that it was given. Call `extract(url)` inside it: the "
-        "notebook's `records` and `countries` hold the old answer.",
+        "old_records": "Your function did not ask the server that it was given. Call `extract(url)` inside it, with "
+        "its own `url`. The notebook's `records`, `countries` and `lesson.url` all belong to another server.",
+        "no_rows": "The table is empty, so no record passed your test. Compare each record's region with the "
+        "`region` argument, with no quotes round it.",
+        "last_row_only": "Only the last country is in the table. A `to_sql` inside the loop replaces the table each "
+        "time round: collect the rows first, and load once.",
         "other_database": "No table appeared in the database that your function was given. Call `to_sql` with the "
         "`engine` argument, not `lesson.engine`.",
         "other_table": "The rows went into a table of another name. Call it `quiz_countries`.",
@@ -146,8 +167,10 @@ def load_region(trial: Trial, answer: Any) -> None:
         if "quiz_countries" not in tables:
             trial.mistake("other_table" if tables else "other_database")
         got, expected = trial.sql("SELECT * FROM quiz_countries"), rows[rows["region"] == region]
+        if got.empty:
+            trial.mistake("no_rows")
         if "index" in got:
             trial.mistake("row_numbers")
-        wrong = {"every_region": rows, "appends": pd.concat([earlier, expected])}
+        wrong = {"every_region": rows, "appends": pd.concat([earlier, expected]), "last_row_only": expected[-1:]}
         trial.expect(got, expected, "The table does not hold the expected rows.", ordered=False, mistakes=wrong)
         earlier, trial.situation = expected, f"Your function had already run once, for {region}."

@@ -5,16 +5,18 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from etl_workbook.exercises.comparing import show
+from etl_workbook.exercises.comparing import difference, show
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 
 PLACES = ["Avonia", "Birchland", "Cedaria", "Dalemark", "Elmany", "Fernland", "Glenia", "Hollia", "Irisia", "Junia"]
+REGIONS = ["Africa", "Americas", "Antarctic", "Asia", "Europe", "Oceania"]
 NOT_RENAMED = (
     "A column still has its old name. `rename` needs `columns=` and the old name spelt exactly, "
     "and it returns a new table, which is the one to return."
 )
+HEAD_ONLY = "Only the first five rows came back. `head()` is for looking at a table: return the whole of it."
 
 
 class Parameters(LessonParameters):
@@ -51,6 +53,11 @@ def require_table(trial: Trial, got: Any) -> None:
         trial.fail("Your function should `return` a DataFrame.", f"Came back: {show(got)}")
 
 
+def require_every_row(trial: Trial, got: Any, expected: pd.DataFrame) -> None:
+    if difference(got, expected.head(), ordered=False) is None:
+        trial.mistake("head_only", f"Came back: {show(got)}")
+
+
 def columns_of(table: pd.DataFrame) -> str:
     return f"Came back with the columns: {list(table.columns)}"
 
@@ -64,17 +71,22 @@ def columns_of(table: pd.DataFrame) -> str:
         "not_renamed": NOT_RENAMED,
         "every_column": "The other columns are still there. `rename` removes nothing: pick your two with a list.",
         "common_name": "Those are the common names, which the lesson used. The official ones are in `name.official`.",
+        "head_only": HEAD_ONLY,
+        "no_such_column": "Your function asked for something that is not there. `name.official` is a column only "
+        'after `pd.json_normalize`, and picking several columns takes two pairs of brackets: `table[["a", "b"]]`.',
     },
 )
 def area_table(trial: Trial, answer: Any) -> None:
-    names, areas = trial.random.sample(PLACES, 3), trial.random.sample(range(100, 9000), 3)
-    got = trial.call(answer, [country(name, area=area) for name, area in zip(names, areas, strict=True)])
+    names, areas = trial.random.sample(PLACES, 6), trial.random.sample(range(100, 9000), 6)
+    records = [country(name, area=area) for name, area in zip(names, areas, strict=True)]
+    got = trial.call(answer, records, if_raises={KeyError: "no_such_column"})
     require_table(trial, got)
     if "name.official" in got or "area" in got:
         trial.mistake("not_renamed", columns_of(got))
     if "population" in got:
         trial.mistake("every_column", columns_of(got))
     expected = pd.DataFrame({"official_name": [f"Republic of {name}" for name in names], "area_km2": areas})
+    require_every_row(trial, got, expected)
     trial.expect(got, expected, ordered=False, mistakes={"common_name": expected.assign(official_name=names)})
 
 
@@ -90,6 +102,8 @@ def area_table(trial: Trial, answer: Any) -> None:
         "which `dropna()` removes.",
         "dropped_too_much": "A country was lost because another of its columns has a missing value. `dropna()` "
         "looks at every column, so pick your two before you call it.",
+        "codes_for_names": "`country` holds the two-letter codes. It should hold the names, as it does in `table`.",
+        "head_only": HEAD_ONLY,
     },
 )
 def neighbours(trial: Trial, answer: Any) -> None:
@@ -102,7 +116,7 @@ def neighbours(trial: Trial, answer: Any) -> None:
             "region": ["Asia", "Oceania", "Asia", None],
             "population": trial.random.sample(range(100, 9000), 4),
             "capital": [[f"{name} City"] for name in names],
-            "borders": [[third, fourth], [], [first], [first]],
+            "borders": [[third, fourth], [], [first, fourth], [first, third]],
         }
     )
     got = trial.call(answer, table)
@@ -110,12 +124,22 @@ def neighbours(trial: Trial, answer: Any) -> None:
     if "borders" in got and "neighbour" not in got:
         trial.mistake("not_renamed", columns_of(got))
     rows = pd.DataFrame(
-        {"country": [names[n] for n in (0, 0, 2, 3, 1)], "neighbour": [third, fourth, first, first, None]}
+        {
+            "country": [names[n] for n in (0, 0, 2, 2, 3, 3, 1)],
+            "neighbour": [third, fourth, first, fourth, first, third, None],
+        }
     )
     found = list(got.get("neighbour", []))
     if third in found and fourth not in found:
         trial.mistake("first_only", f"Came back: {show(got)}")
-    trial.expect(got, rows[:4], ordered=False, mistakes={"island_kept": rows, "dropped_too_much": rows[:3]})
+    expected = rows[:6]
+    require_every_row(trial, got, expected)
+    wrong = {
+        "island_kept": rows,
+        "dropped_too_much": rows[:4],
+        "codes_for_names": expected.assign(country=expected["country"].str[:2].str.upper()),
+    }
+    trial.expect(got, expected, ordered=False, mistakes=wrong)
 
 
 @exercise(
@@ -132,22 +156,28 @@ def neighbours(trial: Trial, answer: Any) -> None:
         'to mend that afterwards: give `read_csv` the type `"str"` for that column.',
         "not_nullable": '`interviews` does not have the dtype `"Int64"`. Left to guess, pandas makes floats of whole '
         "numbers that have a gap.",
+        "small_i": '`int` and `"int64"` cannot hold a missing value. The nullable type is `"Int64"`, with a capital I.',
+        "head_only": HEAD_ONLY,
     },
 )
 def read_contacts(trial: Trial, answer: Any) -> None:
     local, abroad = (f"{start}{trial.random.randrange(10**7, 10**8)}" for start in "0+")
     expected = pd.DataFrame(
         {
-            "code": ["PE", "NA", None, "FJ"],
-            "phone": [abroad, local, "0800123", None],
-            "interviews": pd.array([trial.random.randint(1, 30), None, 0, 4], dtype="Int64"),
+            "code": ["PE", "NA", None, "FJ", "IS", "LA"],
+            "phone": [abroad, local, "0800123", None, "+354555", "021555"],
+            "interviews": pd.array([trial.random.randint(1, 30), None, 0, 4, 1, 2], dtype="Int64"),
         }
     )
     path = trial.folder / "her_contacts.csv"
     expected.to_csv(path, index=False)
     trial.situation = f"The file held:\n{path.read_text(encoding='utf-8')}"
+    error = trial.attempt(answer, str(path)).error
+    if "has NA values" in str(error) or isinstance(error, pd.errors.IntCastingNaNError):
+        trial.mistake("small_i")
     got = trial.call(answer, str(path))
     require_table(trial, got)
+    require_every_row(trial, got, expected)
     if set(got.columns) == set(expected.columns) and len(got) == len(expected):
         details = f"Came back: {show(got)}"
         if got["code"].isna().sum() == 2:
@@ -173,6 +203,9 @@ def read_contacts(trial: Trial, answer: Any) -> None:
         "wrong_side": "Your list has values that are only in `right`. The question is which of `left`'s would be lost.",
         "fixed_key": "Your function looked for a column that these tables do not have. Use the `key` argument, "
         "with no quotes round it.",
+        "in_a_series": "A value that both tables have is in your list. `in` on a Series looks at its index, not its "
+        "values: if you used it, look in `set(right[key])` instead.",
+        "not_sorted": "Those are the right values, in another order. Return what `sorted` makes of them.",
     },
 )
 def unmatched(trial: Trial, answer: Any) -> None:
@@ -186,6 +219,10 @@ def unmatched(trial: Trial, answer: Any) -> None:
             trial.fail("Your function should `return` a list, as `sorted` gives.", f"Came back: {show(got)}")
         if spare in got:
             trial.mistake("wrong_side", f"Came back: {show(got)}")
+        if shared in got and absent[0] in got:
+            trial.mistake("in_a_series", f"Came back: {show(got)}")
+        if got != absent and difference(got, absent, ordered=False) is None:
+            trial.mistake("not_sorted", f"Came back: {show(got)}")
         trial.expect(got, absent, mistakes={"repeats": [absent[0], *absent]})
     trial.expect(trial.call(answer, right[1:], left, key), [])
 
@@ -209,6 +246,10 @@ def unmatched(trial: Trial, answer: Any) -> None:
         "region_in_index": "The regions are the table's index, not a column. Pass `as_index=False` to `groupby`.",
         "counts_countries": 'Those are numbers of countries. `"count"` counts rows: to add up each country\'s '
         'universities, use `"sum"`.',
+        "counts_names": 'Universities that share a name were counted as one. Use `"count"`, not `"nunique"`.',
+        "notebook_tables": "Those are the real world's figures. Make your tables from the two arguments, inside the "
+        "function: the notebook's `countries`, `counts` and `report` hold the lesson's data.",
+        "head_only": HEAD_ONLY,
     },
 )
 def region_report(trial: Trial, answer: Any) -> None:
@@ -230,13 +271,25 @@ def region_report(trial: Trial, answer: Any) -> None:
     expected = pd.DataFrame({"region": regions, "population": totals, "universities": [sizes[0] + 2, 3, 0]})
     if set(got.columns) == set(expected.columns):
         details = f"Expected {show(expected)}\nCame back: {show(got)}"
+        if got["population"].sum() > 1_000_000_000:
+            trial.mistake("notebook_tables", details)
         first, second = (got[got["region"] == region] for region in regions[:2])
-        if (first["universities"].sum(), second["universities"].sum()) == (sizes[0], sizes[2]):
+        counted = (first["universities"].sum(), second["universities"].sum())
+        if counted == (sizes[0], sizes[2]):
             trial.mistake("joined_on_names", details)
+        if counted in [(2, 2), (2, 1)]:
+            trial.mistake("counts_countries", details)
         if first["population"].sum() == people[0] * sizes[0] + people[1] * sizes[1]:
             trial.mistake("people_repeated", details)
     wrong = {
         "inner_join": expected.assign(population=[totals[0], people[2], 0])[:2],
-        "counts_countries": expected.assign(universities=[2, 2, 1]),
+        "counts_names": expected.assign(universities=[4, 2, 0]),
     }
     trial.expect(got, expected, ordered=False, mistakes=wrong)
+
+    places = [country(name, region, 1000) for name, region in zip(PLACES, REGIONS, strict=False)]
+    listed = [university("Central College", place["name"]["common"], place["cca2"]) for place in places]
+    got = trial.call(answer, places, listed)
+    expected = pd.DataFrame({"region": REGIONS, "population": 1000, "universities": 1})
+    require_every_row(trial, got, expected)
+    trial.expect(got, expected, ordered=False)

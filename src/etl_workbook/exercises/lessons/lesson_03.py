@@ -33,8 +33,8 @@ def runner(name: str, **changes: Any) -> dict[str, Any]:
     return {"nickname": name, "email": f"{name}@example.org", "age": "30", "laps": len(name)} | changes
 
 
-def validated(trial: Trial, model: Any, record: dict[str, Any]) -> Any:
-    """The model's object for this record, or None if it refuses the record."""
+def validated(trial: Trial, model: Any, record: dict[str, Any], crashes: dict[str, str]) -> Any:
+    """The model's object, or None if it refuses the record. `crashes` names a mistake by words in its error."""
     if not (isinstance(model, type) and issubclass(model, BaseModel)):
         trial.fail("Your answer should be a model: a class with `(BaseModel)` after its name.")
 
@@ -43,11 +43,15 @@ def validated(trial: Trial, model: Any, record: dict[str, Any]) -> Any:
 
     outcome = trial.attempt(validate, record)
     if outcome.error and not isinstance(outcome.error, ValidationError):
-        trial.fail(
-            "Your model raised an error that is not a `ValidationError`. A validator should raise only `ValueError`, "
-            'and with `mode="before"` its value may be of any type.'
-        )
+        for words, mistake in crashes.items():
+            if words in str(outcome.error):
+                trial.mistake(mistake)
+        trial.fail("Your model raised an error that is not a `ValidationError`.")
     return outcome.value
+
+
+def name_and_born(trial: Trial, card: Any) -> Any:
+    return trial.call(lambda: {key: getattr(card, key) for key in ("name", "born") if hasattr(card, key)})
 
 
 @exercise(
@@ -59,8 +63,10 @@ def validated(trial: Trial, model: Any, record: dict[str, Any]) -> Any:
     mistakes={
         "no_init": "The class would not take a name and a year. It needs `def __init__(self, name, born):`, with two "
         "underscores on each side and `self` first.",
-        "not_stored": "The card has forgotten a value. A plain variable vanishes when `__init__` ends, so store each "
-        "on the object: `self.name = name`, and the same for `born`.",
+        "not_stored": "The card needs attributes called exactly `name` and `born`. Store each on the object, in "
+        "`__init__`: `self.name = name`, and the same for `born`. A plain variable vanishes when `__init__` ends.",
+        "shared": "The first card has the second card's values. Store them on `self`, which is one card, and not on "
+        "`Card`, which all cards share.",
         "no_self": "Python hands a method its object as the first argument, and `greeting` has no place for it. "
         "Write `def greeting(self, year):`.",
         "bare_name": "`greeting` uses a name that it does not have. Reach the card's own values through `self`, as in "
@@ -72,9 +78,15 @@ def Card(trial: Trial, answer: Any) -> None:
     cards = [trial.call(answer, name, born, if_raises={TypeError: "no_init"}) for name, born in people]
     for card, (name, born), year in zip(cards, people, (2031, 2040), strict=True):
         trial.situation = f"Two cards were made. This one is Card({name!r}, {born})."
-        if not (hasattr(card, "name") and hasattr(card, "born")):
-            trial.mistake("not_stored")
-        trial.expect((card.name, card.born), (name, born), "The card's `name` and `born` are not what it was given.")
+        stored = name_and_born(trial, card)
+        if len(stored) < 2:
+            trial.mistake("not_stored", f"Of the two, it has: {show(stored)}")
+        trial.expect(
+            stored,
+            {"name": name, "born": born},
+            "The card's `name` and `born` are not what it was given.",
+            mistakes={"shared": {"name": people[1][0], "born": people[1][1]}},
+        )
         if not hasattr(card, "greeting"):
             trial.fail("The card has no method `greeting`. Indent its `def` under the class, level with `__init__`.")
 
@@ -99,12 +111,16 @@ def Card(trial: Trial, answer: Any) -> None:
         "tuples": '`"loc"` is a tuple, even when it holds a single name. Take its first item with `[0]`.',
         "first_only": "Only the first problem was reported. Go through all of `error.errors()` before you return.",
         "none_when_good": "For a good record your function returned `None`. Return `[]` when nothing was raised.",
+        "calls_the_model": "A model cannot be called with a whole record. Use `model.model_validate(record)`.",
     },
 )
 def faulty_fields(trial: Trial, answer: Any) -> None:
     trial.situation = "The model, Runner, needs `nickname` and `email` as text, and `age` and `laps` as whole numbers."
     name, number = trial.random.choice(NAMES), trial.random.choice(["age", "laps"])
-    got = trial.call(answer, Runner, runner(name, nickname=None, **{number: "many"}))
+    record = runner(name, nickname=None, **{number: "many"})
+    if "BaseModel.__init__" in str(trial.attempt(answer, Runner, dict(record)).error):
+        trial.mistake("calls_the_model")
+    got = trial.call(answer, Runner, record)
     if isinstance(got, list) and "firstname" in got:
         trial.mistake("own_model", f"Came back: {show(got)}")
     wrong = {"tuples": [("nickname",), (number,)], "first_only": ["nickname"]}
@@ -125,20 +141,24 @@ def faulty_fields(trial: Trial, answer: Any) -> None:
         "ends_excluded": "0 and 4 guests are both allowed. Use `ge` and `le`, which include the limit itself.",
         "limit_missing": "A value outside the limits was accepted. `name` and `guests` each need a `Field` with a "
         "lower and an upper limit.",
+        "other_kind_of_limit": "A limit does not suit its field. Text takes `min_length` and `max_length`, and a "
+        "number takes `ge` and `le`.",
+        "none_refused": "A `diet` of `None` was refused. Its type must allow that too: `str | None`.",
     },
 )
 def Booking(trial: Trial, answer: Any) -> None:
     name = trial.random.choice(NAMES)
     bare = {"name": name, "email": f"{name.lower()}@example.org", "guests": trial.random.randint(1, 3)}
     good = bare | {"diet": "vegan"}
+    crashes = {"Unable to apply constraint": "other_kind_of_limit"}
     allowed: list[tuple[dict[str, Any], str | None]] = [
         *[(good | change, None) for change in ({}, {"name": "A"}, {"name": "A" * 40})],
         *[(good | {"guests": guests}, "ends_excluded") for guests in (0, 4)],
-        (bare | {"diet": None}, None),
+        (bare | {"diet": None}, "none_refused"),
         (bare, "diet_required"),
     ]
     for record, mistake in allowed:
-        booking = validated(trial, answer, record)
+        booking = validated(trial, answer, record, crashes)
         if booking is None and mistake:
             trial.mistake(mistake)
         if booking is None:
@@ -154,7 +174,7 @@ def Booking(trial: Trial, answer: Any) -> None:
         *[({key: value for key, value in good.items() if key != absent}, None) for absent in bare],
     ]
     for record, mistake in refused:
-        if validated(trial, answer, record) is not None:
+        if validated(trial, answer, record, crashes) is not None:
             if mistake:
                 trial.mistake(mistake)
             trial.fail("Your model accepted this booking. Look for a value of the wrong type, or a field left out.")
@@ -172,26 +192,39 @@ def Booking(trial: Trial, answer: Any) -> None:
         "no_return": "A good number became `None`. Whatever a validator returns is what the model keeps, so end it "
         "with `return value`.",
         "not_tidied": "The number was kept with its spaces and hyphens. Check that the validator has its "
-        "`@field_validator` line, and that it returns the text that `replace` gave back.",
+        "`@field_validator` line, above `@classmethod`, and that it returns the text that `replace` gave back.",
         "tested_first": "A good number was refused because of its spaces or hyphens. Remove both before you test it.",
-        "never_raises": "A bad number was accepted, with another value in its place. Returning `False` or `None` "
-        "refuses nothing: `raise ValueError(...)`.",
+        "never_raises": "A bad number was accepted, with another value in its place. Returning `False`, `None` or an "
+        "error refuses nothing: `raise ValueError(...)`.",
+        "plus_is_no_digit": "A good number was refused. Remember that `+` is not a digit: test only what comes after "
+        "it, `value[1:]`.",
+        "empty_text": "Empty text has no `[0]`, so your validator crashed. `startswith` is safe on any text.",
+        "raises_validation_error": "A validator raises a plain `ValueError`. Pydantic makes the `ValidationError`.",
+        "not_text_yet": 'With `mode="before"` the value may not be text. Leave that out, and Pydantic makes sure of '
+        "the type before your validator runs.",
     },
 )
 def Contact(trial: Trial, answer: Any) -> None:
     area, line = trial.random.randint(100, 999), trial.random.randint(1000, 9999)
     tidy = f"+1{area}555{line}"
+    crashes = {
+        "index out of range": "empty_text",
+        "ValidationError": "raises_validation_error",
+        "'NoneType' object": "not_text_yet",
+    }
     for typed, kept in ((tidy, tidy), ("+7", "+7"), (f" +1 {area}-555-{line}", tidy)):
-        contact = validated(trial, answer, {"phone": typed})
+        contact = validated(trial, answer, {"phone": typed}, crashes)
         if contact is None and typed != kept:
             trial.mistake("tested_first")
+        if contact is None and typed == tidy:
+            trial.mistake("plus_is_no_digit")
         if contact is None:
             trial.fail("Your model refused a good number.")
         trial.expect(contact.phone, kept, mistakes={"no_return": None, "not_tidied": typed})
     for bad in (tidy[1:], f"+{area}CALLME", f"{area}+{line}", f"++{line}", f"+1({area}){line}", "+", "", None):
-        if (contact := validated(trial, answer, {"phone": bad})) is not None:
+        if (contact := validated(trial, answer, {"phone": bad}, crashes)) is not None:
             details = f"It was kept as {contact.phone!r}."
-            if bad and not contact.phone:
+            if bad and not (contact.phone and isinstance(contact.phone, str)):
                 trial.mistake("never_raises", details)
             trial.fail("Your model accepted a value that is not a `+` followed by digits.", details)
 
@@ -210,12 +243,14 @@ def Contact(trial: Trial, answer: Any) -> None:
         "keeps_dictionaries": "`accepted` holds dictionaries. Keep the object that `model_validate` returns, which "
         "has the converted values.",
         "duplicates_accepted": "The same address was accepted twice. Remember each accepted address, and look there "
-        "before you accept another.",
+        "before you accept another. Use `.lower()` at both of those steps.",
         "capitals_differ": "An address was accepted again because its capitals differed. Use `.lower()` both when you "
         "remember an address and when you look for it.",
         "refused_counts": "A good second attempt was called a duplicate of one that had been refused. Remember an "
         "address only when you accept its record.",
         "records_vanish": "Some records are in neither list. Accepted and quarantined must add up to what came in.",
+        "counted_twice": "The two lists hold more than came in. After you quarantine a record, `continue` to the "
+        "next, or the rest of the loop handles it again.",
     },
 )
 def admit(trial: Trial, answer: Any) -> None:
@@ -246,6 +281,8 @@ def admit(trial: Trial, answer: Any) -> None:
         trial.mistake("keeps_dictionaries", details)
     if len(accepted) + len(quarantined) < len(records):
         trial.mistake("records_vanish", details)
+    if len(accepted) + len(quarantined) > len(records):
+        trial.mistake("counted_twice", details)
 
     def objects(*places: int) -> list[Runner]:
         return [Runner.model_validate(records[place]) for place in places]
