@@ -104,6 +104,8 @@ def arguments_for(trial: Trial, answer: Any) -> None:
             trial.mistake("not_strings", f"Came back: {got!r}")
         arrived = as_papermill_reads(trial, got)
         details = f"Came back: {got!r}\nThe notebook would get: {arrived!r}"
+        if any(" " in name for name in arrived):
+            trial.mistake("not_separate", details)
         for name, value in parameters.items():
             if type(arrived.get(name, value)) is not type(value):
                 trial.mistake("text_guessed" if isinstance(value, str) else "became_text", details)
