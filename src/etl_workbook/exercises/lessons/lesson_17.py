@@ -1,0 +1,284 @@
+"""Checks and hints for lesson 17, Your own pipeline."""
+
+import importlib.util
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from etl_workbook import postgres
+from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.trial import Trial
+
+SETTINGS = ["API_URL", "COUNTRY", *(f"POSTGRES_{part}" for part in ("USER", "PASSWORD", "HOST", "PORT", "DB"))]
+# The lesson's own transform, which the learner's tests are tried on, and a way to break each of its promises.
+TRANSFORM = """
+def transform(record):
+    domains = record["domains"]
+    return {
+        "name": record["name"].strip(),
+        "country": record["country"],
+        "domain": domains[0].lower() if domains else None,
+        "state": record["state-province"] or None,
+    }
+"""
+BUGS = {
+    "takes the last of several domains": ("domains[0]", "domains[-1]"),
+    "leaves capitals in the domain": (".lower()", ""),
+    "crashes when there are no domains": (" if domains else None", ""),
+    "keeps an empty state as empty text": (" or None", ""),
+    "loses every state": ('record["state-province"] or None', "None"),
+}
+# One process for all the versions, because Python and pytest take longer to start than the tests take to run.
+RUN_TESTS = """
+import contextlib, io, json, pathlib, sys
+import pytest
+
+codes = []
+for folder in sys.argv[1:]:
+    for module in ("transform", "test_transform"):
+        sys.modules.pop(module, None)
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO() if codes else sys.stdout):
+        codes.append(int(pytest.main(["-qq", "--tb=short", "--capture=sys", "-p", "no:cacheprovider"])))
+pathlib.Path("codes.json").write_text(json.dumps(codes), encoding="utf-8")
+"""
+NO_TESTS_FOUND = 5  # pytest's exit code
+# The same output on every computer: no colours, no plug-ins, and nobody's own git settings.
+PLAIN = {
+    "COLUMNS": "80",
+    "PY_COLORS": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTEST_ADDOPTS": "",
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "LANGUAGE": "en",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "core.excludesFile",
+    "GIT_CONFIG_VALUE_0": "",
+}
+
+
+class Parameters(LessonParameters):
+    services = ["universities"]
+
+    country: Literal["Kenya", "Nigeria", "Portugal", "Chile", "Ghana", "Ireland"]
+
+    @classmethod
+    def obstacle(cls) -> str | None:
+        if not shutil.which("git"):
+            return "This lesson needs git, which is not installed. Get it from git-scm.com, then start Jupyter again."
+        if not importlib.util.find_spec("pytest"):
+            return "This lesson needs pytest, which is not installed. Run `python -m pip install pytest`."
+        return None
+
+
+def plain_environment() -> dict[str, str]:
+    """This process's environment, less whatever would change what git and pytest do or print."""
+    unwanted = re.compile(r"GIT_.*|CI|BUILD_NUMBER")
+    return {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)} | PLAIN
+
+
+def git(folder: Path, *arguments: str) -> str:
+    return subprocess.check_output(["git", *arguments], cwd=folder, env=plain_environment(), encoding="utf-8")
+
+
+def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def require_text(trial: Trial, answer: Any) -> None:
+    if not isinstance(answer, str):
+        trial.fail("The answer should be the file's text: one string, in triple quotes.")
+
+
+@exercise(
+    hints=[
+        "Look for every name in capitals and quotes in `settings.py` and in `pipeline.py`.",
+        "There are seven. One line is `POSTGRES_PORT=5432`, and another is `POSTGRES_PASSWORD=`.",
+    ],
+    mistakes={
+        "password_given": "`POSTGRES_PASSWORD` has a value. This file is published, and an example password tends to "
+        "become a real one. Put nothing after the `=`.",
+        "setting_missing": "The pipeline reads a setting that your example does not mention, so a newcomer's first "
+        "run would fail. Look in both `settings.py` and `pipeline.py`.",
+        "spaces_round_equals": "There is a space beside an `=`. That is good Python, but a shell would take the name "
+        "for a command. Write `NAME=value`.",
+    },
+)
+def env_example(trial: Trial, answer: Any) -> None:
+    require_text(trial, answer)
+    values = {}
+    # Lines are named by number, because one may hold a real password.
+    for number, line in enumerate(map(str.strip, answer.splitlines()), start=1):
+        if not line or line.startswith("#"):
+            continue
+        name, equals, value = line.partition("=")
+        if not equals or not name.strip().isidentifier():
+            trial.fail(f"Line {number} is neither `NAME=value` nor a comment.")
+        value = re.sub(r"\s+#.*", "", value)
+        if name != name.strip() or value != value.strip():
+            trial.mistake("spaces_round_equals", f"See line {number}.")
+        values[name] = value.strip("\"'")
+    if missing := [name for name in SETTINGS if name not in values]:
+        trial.mistake("setting_missing", f"Not mentioned: {', '.join(missing)}")
+    if values["POSTGRES_PASSWORD"]:
+        trial.mistake("password_given")
+    if empty := [name for name in SETTINGS if not values[name] and name != "POSTGRES_PASSWORD"]:
+        trial.fail(f"Give an example value for {', '.join(empty)}.")
+
+
+@exercise(
+    file="test_transform.py",
+    hints=[
+        "Write one test for each promise. Give it a record for which breaking that promise would change the result.",
+        'One domain cannot tell "first" from "last", and a domain in small letters cannot show that capitals are '
+        "lowered. Try two domains, a domain with capitals, no domains, an empty state and a real state.",
+    ],
+    mistakes={
+        "no_tests_found": "pytest found no tests. It runs only the functions whose names begin with `test`.",
+        "fails_on_right_code": "Your tests fail on the correct `transform`. Read pytest's report below: either a test "
+        "expects the wrong thing, or it has an error of its own.",
+        "cannot_fail": "Your tests passed on every broken version. A comparison alone does nothing: put `assert` "
+        "before it, and use records that put the promises to the test.",
+        "promise_untested": "Your tests catch some bugs, but they also pass on a broken `transform`. Add a record on "
+        "which that version gives a wrong result.",
+    },
+    seconds=60,
+)
+def tests_of_transform(trial: Trial, answer: Path) -> None:
+    versions = [TRANSFORM, *(TRANSFORM.replace(*change) for change in BUGS.values())]
+    folders = [f"version_{number}" for number in range(len(versions))]
+    for folder, version in zip(folders, versions, strict=True):
+        files: dict[str, str | bytes] = {"transform.py": version, answer.name: answer.read_bytes(), "pytest.ini": ""}
+        write(trial.folder / folder, files)
+    write(trial.folder, {"run_tests.py": RUN_TESTS})
+    trial.run_script(trial.folder / "run_tests.py", *folders, env=PLAIN)
+    right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
+    if right == NO_TESTS_FOUND:
+        trial.mistake("no_tests_found")
+    if right:
+        trial.mistake("fails_on_right_code")
+    missed = [f"They pass on a version that {bug}." for bug, code in zip(BUGS, broken, strict=True) if not code]
+    if missed:
+        trial.mistake("cannot_fail" if len(missed) == len(BUGS) else "promise_untested", "\n".join(missed))
+
+
+@exercise(
+    hints=[
+        "Write one pattern a line, with no spaces before it. `*.log` is one of them, and a folder's ends in `/`.",
+        "`.env*` covers all the settings files, the example included. Take that one back with a **later** line that "
+        "starts with `!`.",
+    ],
+    mistakes={
+        "secret_tracked": "Git would track a file of real settings. Ignore `.env`, and every `.env.something` too.",
+        "example_ignored": "`.env.example` is ignored, so nobody would receive it. Add `!.env.example` after the "
+        "pattern that hides it: the last line that matches wins.",
+        "indented": "A pattern begins with spaces, which git takes as part of the name. Start each at the margin.",
+    },
+)
+def gitignore(trial: Trial, answer: Any) -> None:
+    require_text(trial, answer)
+    word = "".join(trial.random.sample("bcdfghjklm", 5))
+    secret = [".env", ".env.production", f".env.{word}"]
+    clutter = [f"{word}.log", ".venv/pyvenv.cfg", "__pycache__/transform.cpython-312.pyc", f"raw/{word}.json"]
+    wanted = [".env.example", ".gitignore", "README.md", "pipeline.py", "requirements.txt", "sample.json", "raw.py"]
+    write(trial.folder, dict.fromkeys(secret + clutter + wanted, "") | {".gitignore": answer})
+    git(trial.folder, "init", "--quiet")
+    tracked = git(trial.folder, "ls-files", "--others", "--exclude-standard").splitlines()
+    extra, lost = sorted(set(tracked) - set(wanted)), sorted(set(wanted) - set(tracked))
+    details = f"Tracked, but should be ignored: {extra}\nIgnored, but should be tracked: {lost}"
+    if (extra or lost) and re.search(r"^[ \t]+[^\s#]", answer, re.MULTILINE):
+        trial.mistake("indented", details)
+    if set(extra) & set(secret):
+        trial.mistake("secret_tracked", details)
+    if lost == [".env.example"]:
+        trial.mistake("example_ignored", details)
+    if extra or lost:
+        trial.fail("Git would not track the right files.", details)
+
+
+@exercise(
+    hints=[
+        'Run the command with `subprocess.run(..., cwd=folder, capture_output=True, encoding="utf-8")`, and split '
+        'its `stdout` at `"\\0"`. The last piece is empty.',
+        "Each name is relative to the folder. Keep it if `secret.encode() in (folder / name).read_bytes()`.",
+    ],
+    mistakes={
+        "ignored_reported": "You reported a file that git ignores. That is where a secret belongs. Search only the "
+        "files that git lists.",
+        "new_files_missed": "You missed a file that is not tracked yet, but that the next `git add .` would take. "
+        "Give `ls-files` all the options in the exercise.",
+        "read_as_text": "One file is a picture, which cannot be read as text. Read bytes, and look for "
+        "`secret.encode()`.",
+    },
+)
+def leaks(trial: Trial, answer: Any) -> None:
+    secret, other = (f"key-{trial.random.getrandbits(48):x}" for _ in range(2))
+    folder, note = trial.folder / "project", f"docs/café notes {trial.random.randrange(100)}.md"
+    write(folder, {"old.env": f"KEY={secret}", "pipeline.py": f"KEY = '{other}'", "chart.png": b"\x89PNG\xff\x81"})
+    git(folder, "init", "--quiet")
+    git(folder, "add", ".")
+    write(folder, {".gitignore": "*.env\n", ".env": f"KEY={secret}", note: f"Try {secret} for now."})
+    trial.situation = f"The secret is in .env (ignored), old.env (tracked before it was ignored) and {note} (new)."
+    got = trial.call(answer, folder, secret, if_raises={UnicodeDecodeError: "read_as_text"})
+    if isinstance(got, list) and ".env" in got:
+        trial.mistake("ignored_reported", f"Came back: {got}")
+    trial.expect(got, [note, "old.env"], ordered=False, mistakes={"new_files_missed": ["old.env"]})
+    trial.situation = "This secret is in pipeline.py alone."
+    trial.expect(trial.call(answer, folder, other), ["pipeline.py"])
+    trial.situation = "This secret is in no file."
+    trial.expect(trial.call(answer, folder, "never-written"), [])
+
+
+@exercise(
+    file="status.py",
+    hints=[
+        "Start as `pipeline.py` does: `from settings import database_url, setting`, then `create_engine`.",
+        "Count with `WHERE country = :country`, and take the number with `.scalar()`. Print it, then call "
+        "`sys.exit(1)` if it is 0.",
+    ],
+    mistakes={
+        "needs_workbook": "Your script uses the workbook, which the people who run it will not have. Take the "
+        "database from `settings.py`.",
+        "country_ignored": "The count is not that of the country in `COUNTRY`. Read that setting, and count only its "
+        "rows.",
+        "glued_sql": "The apostrophe in the country's name broke your SQL. Pass the value as `:country`, as `load` "
+        "does.",
+        "always_succeeds": "The country has no rows, and your script ended with exit code 0. A scheduler reads only "
+        "the exit code, so call `sys.exit(1)`.",
+    },
+    seconds=30,
+)
+def status(trial: Trial, answer: Path) -> None:
+    country, count = "Côte d'Ivoire", trial.random.randint(3, 40)
+    trial.sql("CREATE TABLE universities (name text NOT NULL, country text NOT NULL, domain text, state text)")
+    for place, rows in {country: count, "Kenya": 50}.items():
+        fill = "INSERT INTO universities SELECT 'College ' || n, :place FROM generate_series(1, :rows) AS n"
+        trial.sql(fill, place=place, rows=rows)
+    # Found before the real package, so that the script runs as it would on a computer without the workbook.
+    write(trial.folder, {"etl_workbook.py": "raise ImportError('etl_workbook is not installed here')"})
+    search_path = os.pathsep.join(filter(None, [str(trial.folder), os.environ.get("PYTHONPATH")]))
+    environment = postgres.settings(trial.database_url) | {"PYTHONPATH": search_path}
+
+    for place, expected, code in ((country, count, 0), ("Atlantis", 0, 1)):
+        trial.situation = f"COUNTRY was {place}, which has {expected} of the table's {count + 50} rows."
+        finished = trial.run_script(answer, env=environment | {"COUNTRY": place})
+        if re.search("etl_workbook is not installed|name 'lesson'", finished.stderr):
+            trial.mistake("needs_workbook")
+        if "errors.SyntaxError" in finished.stderr and "Ivoire" in finished.stderr:
+            trial.mistake("glued_sql")
+        if finished.stdout.strip() in ("50", str(count + 50)):
+            trial.mistake("country_ignored")
+        trial.expect(finished.stdout.strip(), str(expected), "Your script should print the count, and nothing else.")
+        if code and not finished.returncode:
+            trial.mistake("always_succeeds")
+        trial.expect(finished.returncode, code, "The exit code is not right.")
