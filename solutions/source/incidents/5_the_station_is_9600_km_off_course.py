@@ -96,11 +96,12 @@ draw_world(world)
 world.plot(*track_line(predicted_track(orbit, latest["timestamp"], geocentric=True)), "--", label="Published orbit")
 world.plot(*track_line(latest), color="C3", linewidth=2.5, label="Our log, at the same times")
 world.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2)
-miss = f"{logged.loc[logged['miss_km'] > 100, 'miss_km'].mean().round(-2):,.0f} km"
-world.set_title(f"The log jumps, all at once, to about {miss} off course")
+far = logged.loc[logged["miss_km"] > 100, "miss_km"].round(-2)
+miss = f"between {far.min():,.0f} and {far.max():,.0f} km"
+world.set_title(f"All at once, the log is {miss} off course")
 timeline.plot((logged["timestamp"] - logged["timestamp"][0]).dt.total_seconds() / 3600, logged["miss_km"], "C3.")
 timeline.set(xlabel="Hours since the log began", ylabel="Off course (km)")
-lesson.show(figure, alt=f"Two tracks far apart on a world map. Below, the distance jumps from zero to about {miss}.")
+lesson.show(figure, alt=f"Two tracks far apart on a world map. Below, the distance jumps from zero to {miss}.")
 
 # %% [markdown]
 # ## Investigate
