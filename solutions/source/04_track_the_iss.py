@@ -78,7 +78,7 @@ moment.strftime("%Y-%m-%d %H:%M:%S")
 #
 # ### Exercise 4.1: thirteen digits
 #
-# Many APIs count **milliseconds**, thousandths of a second, so their Unix times have thirteen digits. Write `readable(milliseconds)`, which returns the time in UTC as text, in the form `YYYY-MM-DD HH:MM:SS`. Leave out any fraction of a second. For example, `readable(1771113725250)` is `"2026-02-15 00:02:05"`.
+# Many APIs count **milliseconds**, thousandths of a second, so their Unix times have thirteen digits. Write `readable(milliseconds)`, which returns the time in UTC as text, in the form `YYYY-MM-DD HH:MM:SS`. It must give the same answer on any computer. Cut off any fraction of a second, without rounding. For example, `readable(1771113725250)` is `"2026-02-15 00:02:05"`.
 
 
 # %% exercise="readable"
@@ -199,7 +199,7 @@ print(scratch.read_text(encoding="utf-8"))
 #
 # Write `load_new(frame, path)` for a one-row table from `transform`. If the file already has a row with that `timestamp`, anywhere in it, leave the file alone and return `False`. Otherwise create the file or append to it, and return `True`. Compare only the timestamps, because the service sometimes gives one moment two slightly different positions.
 #
-# `path` is a `Path`, and you may call `load`. To look for a value in a column, turn the column into a list first: `value in list(table["name"])`.
+# `path` is a `Path`, and you may call `load`. The new time is `frame["timestamp"][0]`: that column's value in row 0. To look for a value in a column, turn the column into a list first: `value in list(table["name"])`.
 
 
 # %% exercise="load_new"
@@ -256,7 +256,7 @@ logger.info("All is well")
 logger.warning("Poll %s failed", 3)
 
 # %% [markdown]
-# Only the warning appeared, stamped with your computer's time and its level, which `print` would not have done. The logger put the 3 in place of `%s`. (`stream=sys.stdout` sends messages where `print` sends its text. Without it, Jupyter shows them on red.)
+# Only the warning appeared, stamped with your computer's time and its level, which `print` would not have done. The logger put the 3 in place of `%s`. (`stream=sys.stdout` sends messages where `print` sends its text. Without it, Jupyter gives them a red background, as if all were errors.)
 #
 # **Predict:** we want to see progress too. Will this show it?
 
@@ -300,7 +300,7 @@ track(practice_url, scratch, polls=6, pause=0)
 #
 # ### The real run
 #
-# Never poll a public service more than once a second; Open Notify asks for five seconds between polls. With any other `source`, the next cell really waits that long. On the practice API it does not wait at all. That API has a **virtual clock** of its own, which jumps five seconds after each answer and so stands in for the waiting.
+# Never poll a public service more than once a second; Open Notify asks for five seconds between polls. With `source = "live"`, the next cell really waits that long. On the practice API it does not wait at all. That API has a **virtual clock** of its own, which jumps five seconds after each answer and so stands in for the waiting.
 
 # %%
 positions_file = Path("positions.csv")
@@ -317,7 +317,7 @@ print(f"Rows: {len(positions)}. Different times: {positions['timestamp'].nunique
 positions.tail(3)
 
 # %% [markdown]
-# There is a row for each poll, none is repeated, and the coordinates have come back as numbers.
+# There is a row for each poll, none is repeated, and the coordinates have come back as numbers. So the club can leave this running: a bad poll costs one row and leaves a note. A frozen service would still add repeats, and make the two counts differ. Your `load_new` in place of `load` would keep those out.
 #
 # ### Exercise 4.4: know when to give up
 #
@@ -325,6 +325,7 @@ positions.tail(3)
 #
 # - For each failed poll, log one **warning** with `logger`.
 # - After `patience` failures **in a row**, also log one **error**, and stop polling. A good poll starts the count again.
+# - As in `track`, do not catch an error from `load`.
 #
 # Use `extract`, `transform` and `load`. Leave out the pause: the check uses the practice API.
 
@@ -356,7 +357,7 @@ lesson.check("track_or_quit")
 # %% [markdown]
 # ## From notebook to script
 #
-# Nobody wants to keep a notebook open all night. A **script** is a file of Python that you run from a terminal, or that a scheduler runs for you. A cell that begins with `%%writefile` is not run: its text is saved under that name. Here is a small script with every part that the tracker will need.
+# Nobody wants to keep a notebook open all night. A **script** is a file of Python that you run from a terminal, or that a **scheduler**, a program that starts others at set times, runs for you. A cell that begins with `%%writefile` is not run: its text is saved under that name. Here is a small script with every part that the tracker will need.
 
 # %%
 # %%writefile minutes.py
@@ -412,7 +413,7 @@ print("Exit code:", finished.returncode)
 #
 # Write `tracker.py`, to be run as `python tracker.py OUTPUT.csv URL`. Each run makes **one** poll of that URL, so ten runs give one header and ten rows.
 #
-# - It has four functions, `extract`, `transform`, `load` and `main`, and a main guard.
+# - It has four functions, `extract`, `transform`, `load` and `main`, and a main guard. Its request has a time-out.
 # - After a good poll, it creates the file or appends to it, with the lesson's three columns and the time in UTC. It logs a message at level `INFO`, and exits with 0.
 # - After a failed poll (an error status, or an answer with no position), it leaves the file alone, logs a message at level `ERROR` in place of a traceback, and exits with 1.
 # - Each message shows its level, as in `minutes.py`.
@@ -531,11 +532,11 @@ orbit = pd.read_csv(scratch)
 # A map is only a chart with longitude across and latitude up. The workbook's `draw_world` paints the continents, and we put a dot on them for each row.
 
 # %%
-import matplotlib.pyplot as plt
+from matplotlib import pyplot
 
 from etl_workbook.iss.plots import draw_world
 
-figure, axes = plt.subplots(figsize=(9, 5))
+figure, axes = pyplot.subplots(figsize=(9, 5))
 draw_world(axes)
 axes.plot(orbit["longitude"], orbit["latitude"], "o", markersize=4, label="Practice polls, two minutes apart")
 axes.plot(positions["longitude"], positions["latitude"], "D", color="C3", label="Your positions.csv")
@@ -544,7 +545,7 @@ axes.set_title("In an hour and a half, the station goes almost once round the wo
 lesson.show(figure, alt="A world map. Dots form one wave, from about 52 degrees north to 52 south and back.")
 
 # %% [markdown]
-# Your ten positions are so close together that they make one mark. The dots run east from there, leave the map on the right and come back on the left. They form a wave, because the orbit is a circle tilted against the equator. [Lesson 06](06_iss_time_series.ipynb) follows it for a whole day.
+# The positions in your file are so close together that they make one mark. The dots run east, leave the map on the right and come back on the left. They form a wave, because the orbit is a circle tilted against the equator. [Lesson 06](06_iss_time_series.ipynb) follows it for a whole day.
 #
 # ## Errors you are likely to meet
 #

@@ -120,7 +120,7 @@ lesson.check("url_for")
 # %% [markdown]
 # ## Making a change stick
 #
-# A database outlives the notebook, so first we clear away whatever an earlier run of this lesson left. Run this cell now; it will make sense in a few minutes.
+# A database outlives the notebook, so first we clear away whatever an earlier run of this lesson left. Run the next cell now; it will make sense in a few minutes.
 
 # %%
 from sqlalchemy import text
@@ -200,7 +200,7 @@ universities.to_sql("first_try", engine, schema="raw", index=False)
 pd.read_sql("SELECT university_name, domains FROM raw.first_try ORDER BY domains LIMIT 3", engine)
 
 # %% [markdown]
-# The rows arrived, but look at `domains`: it has curly brackets where Python would show square ones. Each column of a table has a **type**, which decides what it can hold and how its values compare. We named none, so `to_sql` guessed. Let us see its guesses.
+# The rows arrived, but look at `domains`: it has curly brackets where Python would show square ones. Each column of a table has a **type**, which decides what it can hold and how its values compare. We named none, so `to_sql` guessed. Let us see its guesses. (`ORDER BY 1` sorts by the first column selected, and `GROUP BY` takes such numbers too.)
 
 # %%
 pd.read_sql(
@@ -209,7 +209,7 @@ pd.read_sql(
 )
 
 # %% [markdown]
-# Everything is `text`, so each list has silently become one string, brackets and all. Some people make every column text on purpose, because such a load never fails. To see the price, we count the universities of every country in the practice API, and store the counts that way.
+# Everything is `text`, so each list has silently become one string, brackets and all. Some people make every column text on purpose, because such a load never fails. To see the price, we count the universities of every country in the practice API, and store the counts that way. `reset_index` turns the counts into a table of two columns, and `dtype=Text` tells `to_sql` to make both of them text.
 
 # %%
 from sqlalchemy import Text
@@ -221,7 +221,7 @@ sizes.to_sql("sizes", engine, schema="raw", index=False, dtype=Text)
 len(sizes)
 
 # %% [markdown]
-# That is one row for each country. The office asks which five have the most universities. The query is faultless.
+# That is one row for each country. The office asks which five have the most universities. The query below is faultless.
 #
 # **Predict:** will the United States, with 1,860 in the practice API, come first?
 
@@ -247,8 +247,8 @@ from matplotlib import pyplot
 
 figure, panels = pyplot.subplots(1, 2, sharex=True, figsize=(9, 3))
 for axes, top, kind, colour in zip(panels, [as_text, as_integer], ["text", "integer"], ["C1", "C0"], strict=True):
-    axes.bar_label(axes.barh(top["country"], top["universities"].astype(int), color=colour), padding=3)
-    axes.set(xlabel="Universities listed", xlim=(0, 2100), ylim=(4.6, -0.6))
+    axes.bar_label(axes.barh(top["country"], top["universities"].astype(int), color=colour), fmt="{:,.0f}", padding=3)
+    axes.set(xlabel="Universities listed", xlim=(0, 2300), ylim=(4.6, -0.6))
     axes.set_title(f"Stored as {kind}", fontweight="normal")
 figure.suptitle("With the counts stored as text, the top five are all wrong", fontweight="bold")
 lesson.show(figure, alt="Two bar charts. As text, the top five have under 100 each. As integers, all have hundreds.")
@@ -286,12 +286,13 @@ with engine.begin() as connection:
 # %% [markdown]
 # Why *bronze*? Many teams name their layers after medals. **Bronze** is data as it was delivered, silver has been cleaned, and gold is ready for a report. [Lesson 11](11_raw_to_report_in_sql.ipynb) builds the other two.
 #
-# A bronze table also notes when and where each row came from. PostgreSQL fills in `loaded_at`, and we supply `source`. The practice API marks its answers with a **header**, a labelled note on the envelope, so that practice rows need never pass for real ones.
+# A bronze table also notes when and where each row came from. PostgreSQL fills in `loaded_at`, and we supply `source`. Beside its body, a response carries labelled notes called **HTTP headers**. The practice API adds one of its own, so that practice rows need never pass for real ones. For any other server we note the host, which `urlsplit` picks out of the URL.
 
 # %%
 from urllib.parse import urlsplit
 
 universities["source"] = "practice" if "X-Practice-Api" in response.headers else urlsplit(url).hostname
+universities[["university_name", "source"]].head(2)
 
 # %% [markdown]
 # ### Exercise 5.3: a table for fees
@@ -492,7 +493,7 @@ lesson.check("load_country")
 # %% [markdown]
 # ## Extra: the same job as a script
 #
-# A nightly job is a script, like the one in [lesson 04](04_track_the_iss.ipynb). The workbook comes with this lesson as one, `solutions/scripts/api_ingestion.py`, which needs nothing from the workbook itself. `subprocess.run` starts it as a terminal would, and it inherits our five environment variables. Always give it `--url` while you practise: without that, it asks the live service.
+# A nightly job is a script, like the one in [lesson 04](04_track_the_iss.ipynb). [solutions/scripts/api_ingestion.py](../solutions/scripts/api_ingestion.py) does this lesson's job, and needs nothing from the workbook itself. `subprocess.run` starts it as a terminal would, and it inherits our five environment variables. Always give it `--url` while you practise: without that, it asks the live service.
 
 # %%
 import subprocess
@@ -506,7 +507,7 @@ finished = subprocess.run(command, capture_output=True, text=True)
 print(finished.stdout + finished.stderr, end="")
 
 # %% [markdown]
-# It replaces one country's rows, as in exercise 5.5, so the rows that we loaded should still be there beside Canada's. Open the file when you have ten minutes: you will recognise `extract`, `transform`, `load` and the way it makes its engine. `docs/scripts.md` says how to run it from a terminal.
+# It replaces one country's rows, as in exercise 5.5, so the rows that we loaded should still be there beside Canada's. Open the file when you have ten minutes: you will recognise `extract`, `transform`, `load` and the way it makes its engine. [The scripts' page](../docs/scripts.md) says how to run it from a terminal.
 
 # %%
 pd.read_sql("SELECT country, source, count(*) FROM raw.universities_bronze GROUP BY 1, 2 ORDER BY 1", engine)

@@ -67,7 +67,7 @@ club_log.head(3)
 #
 # A member in Berlin asks where the station was at 20:00, when she went out to look. We make the times the table's **index**, its row labels, so that `.loc` can find a row by its time.
 #
-# **Predict:** does this find her row?
+# **Predict:** we look up 20:00, just as she said it. Is that her row?
 
 # %%
 by_time = club_log.set_index("timestamp")
@@ -125,7 +125,7 @@ if log_file:
 print(f"Positions in {origin}: {len(log):,}")
 
 # %% [markdown]
-# PostgreSQL has two types for a date with a time. `timestamp` is naive, and `timestamptz` is aware. Their names are so alike that many tables have the wrong one.
+# PostgreSQL has two types for a date with a time. `timestamp` is naive, and `timestamptz` is aware. Their names are so alike that many tables have the wrong one. A type's name in front of some quoted text makes a value of that type. To try it we use `lesson.engine`, a ready-made engine like the one that you built in lesson 05.
 #
 # **Predict:** we hand both of them the Berlin member's time, offset and all. What does each keep?
 
@@ -137,14 +137,18 @@ both = "SELECT timestamp '2026-02-15 20:00+01:00' AS naive, timestamptz '2026-02
 pd.read_sql(both, engine)
 
 # %% [markdown]
-# `timestamp` threw the offset away without a word, and nobody can now tell whose 20:00 it was. `timestamptz` kept the moment, which pandas shows in UTC. So use `timestamptz` for anything that happened. We also make it the **primary key**, the column that identifies a row: PostgreSQL will refuse a second position for the same moment.
+# `timestamp` threw the offset away without a word, and nobody can now tell whose 20:00 it was. `timestamptz` kept the moment, which pandas shows in UTC. So use `timestamptz` for anything that happened. Our column keeps its *name*, `timestamp`, but its *type* is `timestamptz`. We also make it the **primary key**, the column that identifies a row: PostgreSQL will refuse a second position for the same moment.
 
 # %%
+create_positions = """
+CREATE TABLE positions (
+    timestamp timestamptz PRIMARY KEY,
+    latitude  double precision,
+    longitude double precision
+)"""
 with engine.begin() as connection:
     connection.execute(text("DROP TABLE IF EXISTS positions"))
-    connection.execute(
-        text("CREATE TABLE positions (timestamp timestamptz PRIMARY KEY, latitude float, longitude float)")
-    )
+    connection.execute(text(create_positions))
     log.to_sql("positions", connection, if_exists="append", index=False)
 
 # %% [markdown]
@@ -172,7 +176,7 @@ pd.read_sql(in_berlin, engine)
 #
 # ### Exercise 6.2: a day in New York
 #
-# Set `daily_counts` to a query, as a string, that counts the rows of `positions` for each calendar day in the zone `America/New_York`. It gives two columns, `day` (a date) and `positions`, with the earliest day first. Try it with `pd.read_sql(daily_counts, engine)`.
+# Set `daily_counts` to a query, as a string, that counts the rows of `positions` for each calendar day in the zone `America/New_York`. It gives two columns, `day` (a date) and `positions`, with the earliest day first. Once you have named a column with `AS day`, you can group and sort by that name. Try it with `pd.read_sql(daily_counts, engine)`.
 
 # %% exercise="daily_counts"
 ### BEGIN SOLUTION
@@ -209,7 +213,7 @@ positions.assign(previous=positions["timestamp"].shift())[after_gap].head()
 #
 # Write `outages(positions, minutes)`. It returns a DataFrame with a row for each step of **more than** `minutes`, earliest first, and three columns: `start` (the last time before the gap), `end` (the first time after it) and `minutes` (its length, as a number). The rows of `positions` may come **in any order**.
 #
-# You will need `sort_values("timestamp")`. Dividing a step by `pd.Timedelta(minutes=1)` gives its length in minutes.
+# You will need `sort_values("timestamp")`. Dividing a step by `pd.Timedelta(minutes=1)` gives its length in minutes. `pd.DataFrame({"a": one_series, "b": another})` makes a table from columns.
 
 
 # %% exercise="outages"
@@ -245,20 +249,20 @@ hourly = positions.resample("h", on="timestamp").size()
 print(f"Hours: {len(hourly)}. Positions in the worst: {hourly.min()}.")
 
 # %% [markdown]
-# Now the empty hours are there, as zeros. Charts hide gaps too, because a line joins each point to the next however far apart they are. Here is the latitude drawn naively as a line, with the real positions as dots and the hourly counts below.
+# Now the empty hours are there, as zeros. Charts hide gaps too, because a line joins each point to the next however far apart they are. Here is the latitude as one unbroken line, with the logged positions as dots and the hourly counts below. You can run this lesson's drawing code without studying it.
 
 # %%
-import matplotlib.pyplot as plt
+from matplotlib import pyplot
 from matplotlib.dates import ConciseDateFormatter
 
-figure, (above, below) = plt.subplots(2, sharex=True, figsize=(9, 5), height_ratios=[2, 1])
+figure, (above, below) = pyplot.subplots(2, sharex=True, figsize=(9, 5), height_ratios=[2, 1])
 above.plot(positions["timestamp"], positions["latitude"], color="C1", label="Joined by a line")
 above.plot(positions["timestamp"], positions["latitude"], ".", color="C0", markersize=4, label="Logged")
 above.set(ylabel="Latitude (degrees north)", ylim=(-60, 80), yticks=[-50, 0, 50])
 above.legend(loc="upper right", ncols=2)
 below.bar(hourly.index, hourly, width=pd.Timedelta(minutes=57), align="edge")
 below.set(ylabel="Positions an hour", xlabel="Time (UTC)")
-below.xaxis.set_major_formatter(ConciseDateFormatter(below.xaxis.get_major_locator()))
+below.xaxis.set_major_formatter(ConciseDateFormatter(below.xaxis.get_major_locator(), show_offset=False))
 finding = f"Gaps in {origin}: {after_gap.sum()}. Hours with no position: {(hourly == 0).sum()} of {len(hourly)}"
 above.set_title(finding)
 lesson.show(figure, alt=f"Latitude over time, above bars of positions an hour. {finding}.")
@@ -295,21 +299,24 @@ lesson.check("quiet_periods")
 from etl_workbook.iss.plots import draw_world
 
 jump = positions["longitude"].diff().abs() > 180
-figure, axes = plt.subplots(figsize=(9, 5))
+figure, axes = pyplot.subplots(figsize=(9, 5))
 draw_world(axes)
-axes.plot(positions["longitude"], positions["latitude"], ".-", color="C3", linewidth=1, markersize=2)
+axes.plot(positions["longitude"], positions["latitude"], ".-", color="C0", linewidth=1, markersize=2)
+for row in positions.index[jump]:
+    pair = positions.loc[[row - 1, row]]
+    axes.plot(pair["longitude"], pair["latitude"], color="C3", linewidth=1.5)
 finding = f"Joining every dot draws {jump.sum()} false lines right across the map"
 axes.set_title(finding if jump.any() else "This log is too short to cross the date line")
-lesson.show(figure, alt=f"A world map of {origin}, joined naively. {axes.get_title('left')}.")
+lesson.show(figure, alt=f"A world map of {origin}, with every dot joined. {axes.get_title('left')}.")
 
 # %% [markdown]
-# The map's left and right edges are the same place: longitude 180, which we will call the **date line**, as that runs roughly along it. Going east from 179 to -179 is a trip of two degrees, but the chart draws it as 358 degrees west. `jump` marks those rows. Arithmetic goes wrong in the same way.
+# The map's left and right edges are the same place: longitude 180, which we will call the **date line**, as that runs roughly along it. Going east from 179 to -179 is a trip of two degrees, but the chart draws it as 358 degrees west. `jump` marks those rows, and their lines are the orange ones. Arithmetic goes wrong in the same way.
 
 # %%
 print(pd.Series([179, -179]).mean())
 
 # %% [markdown]
-# The average of two places in the Pacific is the longitude of London. So never resample longitudes with `mean`; take the `first` of each interval instead.
+# The average of two places in the Pacific is the longitude of London. So to thin a log to one row an hour, never end `resample` with `.mean()`. Use `.first()`, which keeps a position that was really logged.
 #
 # To mend the map, we lift the pen at each jump and each gap. `|` means "or". `cumsum` keeps a running total in which `True` counts as 1, so it goes up at every break, and gives each unbroken stretch a number of its own.
 
@@ -323,11 +330,12 @@ len(stretches)
 
 # %%
 latest = poll(lesson.url("iss"))
-figure, axes = plt.subplots(figsize=(9, 5))
+figure, axes = pyplot.subplots(figsize=(9, 5))
 draw_world(axes)
 for _, part in stretches:
     axes.plot(part["longitude"], part["latitude"], ".-", color="C0", linewidth=1, markersize=2)
-now = f"Fresh position ({source if source in ('practice', 'live') else 'your server'}): {latest['timestamp']:%d %b %Y, %H:%M} UTC"
+asked = source if source in ("practice", "live") else "your server"
+now = f"Fresh position ({asked}): {latest['timestamp']:%d %b %Y, %H:%M} UTC"
 axes.plot(latest["longitude"], latest["latitude"], "*", color="C3", markersize=15, label=now)
 axes.legend(loc="upper left", frameon=True)
 finding = f"In {origin}, the station stays within {positions['latitude'].abs().max():.0f}° of the equator"
@@ -335,7 +343,7 @@ axes.set_title(finding)
 lesson.show(figure, alt=f"A world map of the ground track, broken at gaps and at the date line. {finding}.")
 
 # %% [markdown]
-# Every line here was really flown. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One flaw is left: the lines stop a little short of the map's edges, since no poll fell exactly on the date line.
+# This is the club's map. It covers a day less two gaps, 225 minutes in all, and every line joins two polls a minute apart. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One flaw is left: the lines stop a little short of the map's edges, since no poll fell exactly on the date line.
 #
 # ### Exercise 6.5: where did it cross?
 #
@@ -343,7 +351,7 @@ lesson.show(figure, alt=f"A world map of the ground track, broken at gaps and at
 #
 # Between the rows on either side, assume a straight line. From longitude 179 to -177 is 4 degrees, and the date line comes after 1 of them, a quarter of the way. If the latitude goes from 10 to 14 meanwhile, the crossing is at 11. Estimating between two known points is called **interpolation**.
 #
-# Leave out a crossing if its two rows are more than `minutes` apart, because we do not know what happened in a gap. Allow a quarter of an hour. `positions.shift()` moves the whole table down by a row.
+# Leave out a crossing if its two rows are more than `minutes` apart, because we do not know what happened in a gap. Allow a quarter of an hour. You may loop over the rows, where `positions.iloc[n]` is row `n`. Or work on whole columns: `positions.shift()` moves the table down by a row, and `(a > 1) & (b > 1)` is true where both conditions are.
 
 
 # %% exercise="crossings"
@@ -368,7 +376,7 @@ lesson.check("crossings")
 #
 # ## Extra: the orbit, from the log alone
 #
-# Three columns are enough to measure a spacecraft. Its speed is distance over time, and the workbook's `distance_km` gives the distance along the ground between two places. We leave out the gaps, and take the **median**, the middle value, which a few bad rows cannot pull far.
+# Three columns are enough to measure a spacecraft. Its speed is distance over time, and the workbook's `distance_km` gives the distance along the ground between two places. We leave out the gaps with `~`, which means "not", and take the **median**, the middle value, which a few bad rows cannot pull far.
 
 # %%
 from etl_workbook.iss.track import distance_km
@@ -412,12 +420,12 @@ else:
 def snapshot(row):
     at = positions.iloc[row]
     trail = positions[positions["timestamp"].between(at["timestamp"] - pd.Timedelta(minutes=45), at["timestamp"])]
-    figure, axes = plt.subplots(figsize=(7, 4))
+    figure, axes = pyplot.subplots(figsize=(7, 4))
     draw_world(axes)
     axes.plot(trail["longitude"], trail["latitude"], ".", markersize=4)
     axes.plot(at["longitude"], at["latitude"], "*", color="C3", markersize=15)
-    axes.set_title(f"At {at['timestamp']:%H:%M} UTC it was at {at['latitude']:.0f}°, {at['longitude']:.0f}°")
-    plt.close(figure)
+    axes.set_title(f"At {at['timestamp']:%H:%M} UTC: latitude {at['latitude']:.0f}°, longitude {at['longitude']:.0f}°")
+    pyplot.close(figure)
     return figure
 
 

@@ -30,6 +30,35 @@ def readable(milliseconds):
     return str(pd.to_datetime(milliseconds, unit="ms"))
 
 
+# %% readable: local_clock
+def readable(milliseconds):
+    from datetime import datetime
+
+    return datetime.fromtimestamp(milliseconds / 1000).strftime("%Y-%m-%d %H:%M:%S")
+
+
+# %% readable: local_clock
+def readable(milliseconds):
+    return pd.Timestamp.fromtimestamp(milliseconds / 1000).strftime("%Y-%m-%d %H:%M:%S")
+
+
+# %% readable: local_clock
+def readable(milliseconds):
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(milliseconds // 1000))
+
+
+# %% readable: local_clock
+def readable(milliseconds):
+    from datetime import datetime, timezone
+
+    return str(datetime.fromtimestamp(milliseconds // 1000, timezone.utc).astimezone())[:19]
+
+
+# %% readable: rounded
+def readable(milliseconds):
+    return str(pd.to_datetime(round(milliseconds / 1000), unit="s"))
+
+
 # %% transform_other: right
 def transform_other(record):
     frame = transform({"timestamp": record["timestamp"], "iss_position": record})
@@ -56,6 +85,20 @@ def transform_other(record):
     frame = transform({"timestamp": record["timestamp"], "iss_position": record})
     frame["km_per_second"] = record["velocity"] / 60
     return frame
+
+
+# %% transform_other: not_text
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.assign(timestamp=pd.to_datetime(record["timestamp"], unit="s", utc=True))
+
+
+# %% transform_other: local_clock
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.assign(timestamp=str(pd.Timestamp.fromtimestamp(record["timestamp"])))
 
 
 # %% load_new: right
@@ -112,6 +155,14 @@ def load_new(frame, path):
     return is_new
 
 
+# %% load_new: whole_column
+def load_new(frame, path):
+    if path.exists() and frame["timestamp"] in list(pd.read_csv(path)["timestamp"]):
+        return False
+    load(frame, path)
+    return True
+
+
 # %% track_or_quit: right
 def track_or_quit(url, path, polls, patience):
     saved, left = 0, patience
@@ -120,7 +171,7 @@ def track_or_quit(url, path, polls, patience):
             load(transform(extract(url)), path)
             saved += 1
             left = patience
-        except Exception as error:
+        except (requests.RequestException, ValueError) as error:
             logger.warning(error)
             left -= 1
             if left == 0:
@@ -137,7 +188,7 @@ def track_or_quit(url, path, polls, patience):
             load(transform(extract(url)), path)
             saved += 1
             left = patience
-        except Exception as error:
+        except (requests.RequestException, ValueError) as error:
             logger.warning(error)
             left -= 1
             if left < 0:
@@ -153,7 +204,7 @@ def track_or_quit(url, path, polls, patience):
         try:
             load(transform(extract(url)), path)
             saved += 1
-        except Exception as error:
+        except (requests.RequestException, ValueError) as error:
             logger.warning(error)
             left -= 1
             if left == 0:
@@ -187,8 +238,25 @@ def track_or_quit(url, path, polls, patience):
             load(transform(extract(url)), path)
             saved += 1
             left = patience
-        except Exception as error:
+        except (requests.RequestException, ValueError) as error:
             print(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: load_error_hidden
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except Exception as error:
+            logger.warning(error)
             left -= 1
             if left == 0:
                 logger.error("The service is down")
@@ -483,6 +551,80 @@ def main():
     except KeyError:
         logging.error("No position")
         return 1
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_timeout
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: arguments_swapped
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[1])), sys.argv[2])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
     logging.info("Saved")
 
 

@@ -24,6 +24,18 @@ def url_for(prefix):
     return URL.create("postgresql+psycopg2", *parts)
 
 
+# %% url_for: no_underscore
+def url_for(prefix):
+    parts = [os.environ[prefix + part] for part in ["USER", "PASSWORD", "HOST", "PORT", "DB"]]
+    return URL.create("postgresql+psycopg2", *parts)
+
+
+# %% url_for: password_masked
+def url_for(prefix):
+    parts = [os.getenv(f"{prefix}_{part}", 5432) for part in ["USER", "PASSWORD", "HOST", "PORT", "DB"]]
+    return str(URL.create("postgresql+psycopg2", *parts))
+
+
 # %% run_all: right
 def run_all(engine, statements):
     with engine.connect() as connection:
@@ -114,6 +126,13 @@ create_fees = """create table if not exists raw.fees (
 );"""
 
 
+# %% create_fees: no_decimals
+create_fees = """create table if not exists raw.fees (
+    university_name varchar(200) not null, postcode varchar(10), students bigint,
+    fee numeric(10), deadline date, languages text array
+);"""
+
+
 # %% publish: right
 def publish(engine, frame):
     if len(frame) == 0:
@@ -191,6 +210,24 @@ def publish(engine, frame):
     load(engine, frame)
 
 
+# %% publish: no_schema
+def publish(engine, frame):
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM raw.partners_before"))
+        connection.execute(text("INSERT INTO raw.partners_before SELECT * FROM raw.partners"))
+        connection.execute(text("DELETE FROM raw.partners"))
+        frame.to_sql("partners", connection, index=False, if_exists="append")
+
+
+# %% publish: frame_ignored
+def publish(engine, frame):
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM raw.partners_before"))
+        connection.execute(text("INSERT INTO raw.partners_before SELECT * FROM raw.partners"))
+        connection.execute(text("DELETE FROM raw.partners"))
+        partners.to_sql("partners", connection, schema="raw", index=False, if_exists="append")
+
+
 # %% load_country: right
 def load_country(engine, country, frame):
     with engine.begin() as connection:
@@ -234,3 +271,10 @@ def load_country(engine, country, frame):
 def load_country(engine, country, frame):
     with engine.begin() as connection:
         frame.to_sql("universities_bronze", connection, schema="raw", index=False, if_exists="replace")
+
+
+# %% load_country: quoted_parameter
+def load_country(engine, country, frame):
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM raw.universities_bronze WHERE country = ':c'"), {"c": country})
+        frame.to_sql("universities_bronze", connection, schema="raw", index=False, if_exists="append")

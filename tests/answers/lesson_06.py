@@ -46,6 +46,27 @@ FROM positions GROUP BY 2 ORDER BY 2;
 """
 
 
+# %% daily_counts: no_brackets
+daily_counts = """
+SELECT timestamp AT TIME ZONE 'America/New_York'::date AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% daily_counts: not_a_date
+daily_counts = """
+SELECT timestamp AT TIME ZONE 'America/New_York' AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% daily_counts: not_ordered
+daily_counts = """
+SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day DESC
+"""
+
+
 # %% outages: right
 def outages(positions, minutes):
     times = sorted(positions["timestamp"])
@@ -80,10 +101,19 @@ def outages(positions, minutes):
     return pd.DataFrame(rows, columns=["start", "end", "minutes"])
 
 
-# %% outages: wrong
+# %% outages: days_lost
 def outages(positions, minutes):
     times = sorted(positions["timestamp"])
     rows = [(a, b, (b - a).seconds / 60) for a, b in zip(times, times[1:]) if b - a > pd.Timedelta(minutes=minutes)]
+    return pd.DataFrame(rows, columns=["start", "end", "minutes"])
+
+
+# %% outages: whole_minutes
+def outages(positions, minutes):
+    times = sorted(positions["timestamp"])
+    rows = [
+        (a, b, (b - a).total_seconds() // 60) for a, b in zip(times, times[1:]) if b - a > pd.Timedelta(minutes=minutes)
+    ]
     return pd.DataFrame(rows, columns=["start", "end", "minutes"])
 
 
@@ -115,6 +145,12 @@ def quiet_periods(positions, length, fewest):
 def quiet_periods(positions, length, fewest):
     counts = positions.set_index("timestamp").resample("h")["latitude"].count()
     return [start for start, count in counts.items() if count < fewest]
+
+
+# %% quiet_periods: nothing_filtered
+def quiet_periods(positions, length, fewest):
+    counts = positions.resample(length, on="timestamp").count()
+    return list(counts[counts < fewest].index)
 
 
 # %% crossings: right
@@ -167,6 +203,17 @@ def crossings(positions, minutes):
     for a, b in zip(rows, rows[1:]):
         close = (b["timestamp"] - a["timestamp"]).total_seconds() <= 60 * minutes
         if close and a["longitude"] * b["longitude"] < 0:
+            share = (180 - a["longitude"]) / ((b["longitude"] - a["longitude"]) % 360)
+            found.append(a["latitude"] * (1 - share) + b["latitude"] * share)
+    return found
+
+
+# %% crossings: limit_excluded
+def crossings(positions, minutes):
+    rows, found = positions.to_dict("records"), []
+    for a, b in zip(rows, rows[1:]):
+        close = (b["timestamp"] - a["timestamp"]).total_seconds() < 60 * minutes
+        if close and abs(b["longitude"] - a["longitude"]) > 180:
             share = (180 - a["longitude"]) / ((b["longitude"] - a["longitude"]) % 360)
             found.append(a["latitude"] * (1 - share) + b["latitude"] * share)
     return found

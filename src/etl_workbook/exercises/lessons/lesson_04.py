@@ -2,12 +2,17 @@
 
 import ast
 import contextlib
+import ctypes
 import logging
+import os
+import sys
+import time
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Annotated, Any
+from unittest import mock
 
 import pandas as pd
 import requests
@@ -20,6 +25,11 @@ from etl_workbook.exercises.trial import Trial
 Row = dict[str, Any]
 OVERWRITES = 'The earlier rows are gone. `to_csv` empties the file first, unless you give it `mode="a"`.'
 HEADER_AGAIN = "The header was written a second time. Write it only when the file does not exist yet."
+LOCAL_CLOCK = (
+    "The time is on the computer's own clock, which the check set to nine hours ahead of UTC. "
+    "Use `pd.to_datetime` with `utc=True`, as the lesson does."
+)
+TOKYO, TOKYO_AHEAD = {"TZ": "JST-9"}, timedelta(hours=9)
 
 
 class Parameters(LessonParameters):
@@ -74,6 +84,28 @@ def expect_appended(trial: Trial, path: Path, rows: list[Row]) -> None:
     trial.expect(table, pd.DataFrame(rows), "The file does not hold the expected rows.", mistakes=wrong)
 
 
+def on_tokyo_clock(row: Row) -> str:
+    return str(datetime.fromisoformat(row["timestamp"]) + TOKYO_AHEAD)
+
+
+def reread_zone() -> None:
+    if sys.platform == "win32":  # `time` has no tzset there, but the C library behind it does
+        ctypes.cdll.ucrtbase._tzset()
+    else:
+        time.tzset()
+
+
+@contextlib.contextmanager
+def in_tokyo() -> Iterator[None]:
+    """Move this process's clock, so that an answer in local time is wrong even on a computer set to UTC."""
+    try:
+        with mock.patch.dict(os.environ, TOKYO):
+            reread_zone()
+            yield
+    finally:
+        reread_zone()
+
+
 @contextlib.contextmanager
 def caught_messages() -> Iterator[list[logging.LogRecord]]:
     """Collect what is logged, in place of the notebook's own handlers."""
@@ -97,12 +129,16 @@ def caught_messages() -> Iterator[list[logging.LogRecord]]:
         'milliseconds: use `unit="ms"`.',
         "not_text": "You returned the time itself, and the exercise asks for text. Call `strftime` on it.",
         "month_for_minute": "Months and minutes are mixed up. In a pattern, `%m` is the month and `%M` the minute.",
+        "rounded": "The time was rounded up to the next second. Cut the fraction off instead: `strftime` does that "
+        "by itself.",
+        "local_clock": LOCAL_CLOCK,
     },
 )
 def readable(trial: Trial, answer: Any) -> None:
     for fraction in (0, 750):
         moment = some_moment(trial)
-        outcome = trial.attempt(answer, int(moment.timestamp()) * 1000 + fraction)
+        with in_tokyo():
+            outcome = trial.attempt(answer, int(moment.timestamp()) * 1000 + fraction)
         if any(word in str(outcome.error) for word in ("year", "bounds")):
             trial.mistake("as_seconds")
         if outcome.error:
@@ -114,7 +150,9 @@ def readable(trial: Trial, answer: Any) -> None:
             trial.mistake("not_text", f"Came back: {got!r}")
         if got in [moment.strftime(f"%Y-%{month}-%d %H:%{minute}:%S") for month, minute in ("mm", "MM", "Mm")]:
             trial.mistake("month_for_minute", f"Came back: {got!r}")
-        trial.expect(got, str(moment)[:19], "That is not the time in UTC, in the form YYYY-MM-DD HH:MM:SS.")
+        wrong = {"local_clock": str(moment + TOKYO_AHEAD)[:19], "rounded": str(moment + timedelta(seconds=1))[:19]}
+        summary = "That is not the time in UTC, in the form YYYY-MM-DD HH:MM:SS."
+        trial.expect(got, str(moment)[:19], summary, mistakes=wrong)
 
 
 @exercise(
@@ -126,6 +164,8 @@ def readable(trial: Trial, answer: Any) -> None:
         "still_nested": "Your function looks for `iss_position`, which only Open Notify has. In this record the "
         "coordinates are at the top, beside the timestamp.",
         "unix_time": "The timestamp is still a Unix time. Turn it into text, as `transform` does.",
+        "not_text": "The timestamp is a time, and `transform` gives text. Call `strftime` on it.",
+        "local_clock": LOCAL_CLOCK,
         "wrong_speed": "The speed is not in kilometres a second. `velocity` is in kilometres an hour, and an hour "
         "has 3,600 seconds.",
     },
@@ -135,13 +175,18 @@ def transform_other(trial: Trial, answer: Any) -> None:
         speed = trial.random.randint(760, 770) / 100
         record = {"name": "iss", "id": 25544, **row, "timestamp": unix(row), "altitude": 421.5}
         record |= {"velocity": float(round(speed * 3600)), "visibility": "daylight", "units": "kilometers"}
-        outcome = trial.attempt(answer, record)
+        with in_tokyo():
+            outcome = trial.attempt(answer, record)
         if isinstance(outcome.error, KeyError) and "iss_position" in str(outcome.error):
             trial.mistake("still_nested")
         if outcome.error:
             trial.fail("Your code raised an error.")
         expected = pd.DataFrame([row | {"km_per_second": speed}])
-        wrong = {"unix_time": expected.assign(timestamp=unix(row))}
+        wrong = {
+            "unix_time": expected.assign(timestamp=unix(row)),
+            "not_text": expected.assign(timestamp=datetime.fromtimestamp(unix(row), UTC)),
+            "local_clock": expected.assign(timestamp=on_tokyo_clock(row)),
+        }
         if isinstance(outcome.value, pd.DataFrame) and (outcome.value.get("km_per_second", pd.Series()) > 99).any():
             trial.mistake("wrong_speed", f"Expected km_per_second to be {speed}.")
         trial.expect(outcome.value, expected, mistakes=wrong)
@@ -149,7 +194,8 @@ def transform_other(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "There are three cases: no file yet, a file without this timestamp, and a file with it. Only the last is new.",
+        "There are three cases: no file yet, a file without this timestamp, and a file with it. Call `load` in "
+        "the first two.",
         'The new time is `frame["timestamp"][0]`. If `path.exists()`, read the file with `pd.read_csv` and look for '
         "that time in a list of its `timestamp` column. Return `False` if it is there; otherwise call `load`.",
     ],
@@ -157,6 +203,8 @@ def transform_other(trial: Trial, answer: Any) -> None:
         "no_file_yet": "On the first poll there is no file to read. Ask `path.exists()` before you read it.",
         "repeat_added": "A timestamp that was already in the file was added again. Compare the timestamps alone, and "
         "note that `value in column` searches pandas' row numbers: use `value in list(column)`.",
+        "whole_column": 'A whole column was used where one value is needed. `frame["timestamp"]` is a column, even '
+        'with one row: the time itself is `frame["timestamp"][0]`.',
         "last_row_only": "Your function notices a repeat only in the last row. Look through the whole column.",
         "overwrites": OVERWRITES,
         "header_again": HEADER_AGAIN,
@@ -166,9 +214,15 @@ def load_new(trial: Trial, answer: Any) -> None:
     rows, path = some_rows(trial, 3), trial.folder / "night.csv"
     for count, row in enumerate(rows, start=1):
         trial.situation = "The file held only earlier times." if path.exists() else "There was no file yet."
-        got = trial.call(answer, pd.DataFrame([row]), path, if_raises={FileNotFoundError: "no_file_yet"})
+        outcome = trial.attempt(answer, pd.DataFrame([row]), path)
+        if isinstance(outcome.error, FileNotFoundError):
+            trial.mistake("no_file_yet")
+        if "truth value of a Series" in str(outcome.error):
+            trial.mistake("whole_column")
+        if outcome.error:
+            trial.fail("Your code raised an error.")
         expect_appended(trial, path, rows[:count])
-        trial.expect(got, True, "The row was added, so your function should return `True`.")
+        trial.expect(outcome.value, True, "The row was added, so your function should return `True`.")
 
     for place, mistake in ((2, "repeat_added"), (0, "last_row_only")):
         trial.situation = f"Row {place + 1} of the file's 3 had this timestamp, with a slightly different position."
@@ -195,6 +249,8 @@ def load_new(trial: Trial, answer: Any) -> None:
         "`except (requests.RequestException, ValueError)`.",
         "not_logged": "No warning was logged for the failed polls. Use `logger.warning`: what `print` shows has no "
         "time or level, and never reaches a log file.",
+        "load_error_hidden": "Nothing could be saved, and your function took that for a failed poll. Catch only "
+        "`(requests.RequestException, ValueError)`, and call `load` in the `else`, as `track` does.",
     },
 )
 def track_or_quit(trial: Trial, answer: Any) -> None:
@@ -223,6 +279,12 @@ def track_or_quit(trial: Trial, answer: Any) -> None:
         summary = "The levels of the logged messages are not the expected ones."
         trial.expect(levels, expected, summary, ordered=False, mistakes={"not_logged": []})
 
+    trial.situation = "The server was healthy, but `path` was a folder, so `load` had to fail."
+    with caught_messages():
+        outcome = trial.attempt(answer, serve(trial, some_rows(trial, 2)), trial.folder, 2, 2)
+    if not outcome.error:
+        trial.mistake("load_error_hidden")
+
 
 def require_parts(trial: Trial, script: Path) -> None:
     try:
@@ -234,6 +296,8 @@ def require_parts(trial: Trial, script: Path) -> None:
         trial.mistake("notebook_names", f"Not defined in the script: {', '.join(missing)}")
     if not any(isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test) for statement in statements):
         trial.mistake("no_guard")
+    if not any("timeout" in ast.unparse(statement) for statement in statements):
+        trial.mistake("no_timeout")
 
 
 @exercise(
@@ -251,8 +315,11 @@ def require_parts(trial: Trial, script: Path) -> None:
         "notebook_names": "Your script needs a name that it does not have. It runs in a new Python, which knows "
         "nothing of the notebook: put every import and function in the file.",
         "no_guard": 'Your script has no main guard. End it with `if __name__ == "__main__":`, and call `main` there.',
-        "local_clock": "The time is on the computer's own clock, which the check set to nine hours ahead of UTC. "
-        "Convert with `utc=True`, as the lesson does.",
+        "local_clock": LOCAL_CLOCK,
+        "no_timeout": "Your request has no time-out, so a silent server would hold the script up for ever. Give "
+        "`requests.get` a `timeout=`.",
+        "arguments_swapped": "Your script took the file's name for the URL. The file is `sys.argv[1]`, and the URL "
+        "is `sys.argv[2]`.",
         "no_info": "The run showed no message with the level `INFO`. Call `logging.basicConfig` with "
         "`level=logging.INFO`, keep `%(levelname)s` in its format, and use `logger.info`.",
         "overwrites": OVERWRITES,
@@ -267,11 +334,13 @@ def tracker(trial: Trial, script: Path) -> None:
     url = serve(trial, rows)
     for count in (1, 2):
         trial.situation = f"This was run {count} on the same file. The server was healthy."
-        run = trial.run_script(script, path.name, url, env={"TZ": "JST-9"})
+        run = trial.run_script(script, path.name, url, env=TOKYO)
         if "NameError" in run.stderr:
             trial.mistake("notebook_names")
+        if f"Invalid URL '{path.name}'" in run.stdout + run.stderr:
+            trial.mistake("arguments_swapped")
         trial.expect(run.returncode, 0, "After a good poll, the exit code should be 0.")
-        if str(datetime.fromtimestamp(unix(rows[0]) + 9 * 3600, UTC))[:19] in read_back(trial, path).to_numpy():
+        if on_tokyo_clock(rows[0]) in read_back(trial, path).to_numpy():
             trial.mistake("local_clock")
         expect_appended(trial, path, rows[:count])
         if "INFO" not in run.stdout + run.stderr:

@@ -33,6 +33,14 @@ TABLE_DROPPED = (
 )
 # What PostgreSQL or SQLAlchemy says, and the mistake behind it.
 SYMPTOMS = {"lock timeout": "several_transactions", "other objects depend on it": "table_dropped"}
+TYPE_ADVICE = {
+    "university_name": "A name can be of any length: use `text`.",
+    "postcode": "Postcodes differ in length, and are kept just as they are written: use `text`.",
+    "students": "`students` is a whole number, and can pass 100,000: use `integer`.",
+    "fee": "`fee` is an exact amount, whatever the server's currency: use `numeric`.",
+    "deadline": "`deadline` is a day, with no time of day: use `date`.",
+    "languages": "`languages` is a list: use an array, `text[]`.",
+}
 
 
 class Parameters(LessonParameters):
@@ -109,6 +117,10 @@ def rows_of(trial: Trial, query: str) -> list[tuple[Any, ...]]:
         'name from the argument, as in `f"{prefix}_USER"`.',
         "glued_url": "The password's special characters were read as parts of the URL. Do not glue the URL together: "
         "hand the parts to `URL.create`.",
+        "no_underscore": "The variable's name lacks its underscore. The prefix has none, so add it, as in "
+        '`f"{prefix}_USER"`.',
+        "password_masked": "`str` hides a URL's password behind `***`, so this text could not log in. Return what "
+        "`URL.create` gives, as it is.",
         "port_required": "Your function failed when the port's variable was not set. Square brackets raise `KeyError` "
         "for a missing name: use `os.environ.get`, with 5432 as the default.",
     },
@@ -124,7 +136,13 @@ def url_for(trial: Trial, answer: Any) -> None:
         with mock.patch.dict(os.environ, variables | {f"{prefix}_PASSWORD": password}):
             if not port:
                 os.environ.pop(f"{prefix}_PORT", None)
-            got = trial.call(answer, prefix, if_raises={} if port else {KeyError: "port_required"})
+            outcome = trial.attempt(answer, prefix)
+        if isinstance(outcome.error, KeyError):
+            symptoms = dict.fromkeys((prefix + part for part in [*settings, "PASSWORD"]), "no_underscore")
+            name_symptom(trial, outcome.error, symptoms | {f"{prefix}_PORT": "port_required"})
+        if outcome.error:
+            trial.fail("Your code raised an error.")
+        got = outcome.value
         if not isinstance(got, sqlalchemy.URL | str):
             trial.fail("Return the URL, which is what `URL.create` gives.", f"Came back: {type(got).__name__}")
         url = sqlalchemy.make_url(got)
@@ -134,6 +152,8 @@ def url_for(trial: Trial, answer: Any) -> None:
             trial.mistake("glued_url")
         parts = [url.get_backend_name(), url.username, url.host, url.port, url.database]
         trial.expect(parts, ["postgresql", user, settings["HOST"], port or 5432, name])
+        if url.password == "***":
+            trial.mistake("password_masked")
         if url.password != password:
             trial.fail(f"The URL's password is not the one in `{prefix}_PASSWORD`. Hand it to `URL.create` as it is.")
 
@@ -180,6 +200,8 @@ def run_all(trial: Trial, answer: Any) -> None:
         "postcode_as_number": "As a number, the postcode `02139` becomes 2139. A code that nobody adds up is `text`.",
         "inexact_money": "`fee` must keep an amount such as 9250.10 exactly. Floating-point types round it a little, "
         "and whole numbers lose the pence: use `numeric`.",
+        "no_decimals": "Your `numeric` keeps too few decimal places, so it rounded 9250.10. Write `numeric` with no "
+        "brackets, or `numeric(10, 2)` for ten digits, two of them after the point.",
         "name_optional": "The table would accept a row with no `university_name`. Add `NOT NULL` to that column.",
     },
 )
@@ -207,7 +229,7 @@ def create_fees(trial: Trial, answer: Any) -> None:
                 trial.mistake("postcode_as_number", found)
             if name == "fee" and kind in ("real", "double precision", "integer", "bigint"):
                 trial.mistake("inexact_money", found)
-            trial.fail(f"The table of types has a better fit for `{name}`.", found)
+            trial.fail(TYPE_ADVICE[name], found)
         if name == "university_name" and nullable == "YES":
             trial.mistake("name_optional")
         if name != "university_name" and nullable == "NO":
@@ -218,7 +240,7 @@ def create_fees(trial: Trial, answer: Any) -> None:
     trial.situation = "The check inserted the exercise's example row."
     run_statement(trial, insert)
     if trial.sql("SELECT fee FROM raw.fees").iat[0, 0] != Decimal("9250.10"):
-        trial.mistake("inexact_money")
+        trial.mistake("no_decimals")
 
 
 def run_statement(trial: Trial, statement: Any, symptoms: Mapping[str, str] | None = None) -> pd.DataFrame:
@@ -243,7 +265,9 @@ def run_statement(trial: Trial, statement: Any, symptoms: Mapping[str, str] | No
         "old_rows_stay": "A table kept its old rows beside the new ones. Each of the two needs its own `DELETE`.",
         "copied_too_late": "`raw.partners_before` did not get the previous list. Copy the rows before you delete or "
         "replace them.",
+        "frame_ignored": "Your function loads the lesson's `partners`, whatever it is given. Load `frame`.",
         "empty_accepted": "An empty frame was published. Raise `ValueError` for it, before anything is changed.",
+        "no_schema": 'The new rows went into a new table, `public.partners`. Give `to_sql` `schema="raw"`.',
         "wrong_table": "Your function loads the lesson's `universities_bronze`. This exercise is about `raw.partners` "
         "and `raw.partners_before`.",
     },
@@ -267,6 +291,10 @@ def publish(trial: Trial, answer: Any) -> None:
 
     trial.situation = f"raw.partners held {old}, and raw.partners_before held {oldest}."
     call_load(trial, answer, frame.copy(), symptoms=SYMPTOMS | {"universities_bronze": "wrong_table"})
+    if trial.sql("SELECT to_regclass('public.partners')").iat[0, 0]:
+        trial.mistake("no_schema")
+    if {name for name, _ in rows_of(trial, "TABLE raw.partners")} == {"Avon College", "Birch University"}:
+        trial.mistake("frame_ignored")
     if rows_of(trial, "TABLE raw.partners_before") in ([], new):
         trial.mistake("copied_too_late")
     expect_tables({"not_committed": old, "old_rows_stay": old + new}, {"old_rows_stay": oldest + old})
@@ -293,8 +321,9 @@ def publish(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "others_deleted": "The other country's rows were deleted too. Give the `DELETE` a `WHERE`.",
-        "old_rows_stay": "The country's old rows are still there beside the new ones. `DELETE` them first, and put no "
-        "quotes round `:country`.",
+        "old_rows_stay": "The country's old rows are still there beside the new ones. `DELETE` them first.",
+        "quoted_parameter": "A bound parameter needs no quotes, because the driver adds its own. Write "
+        "`country = :country`.",
         "glued_value": "The apostrophe in the country's name ended the SQL string. Use a bound parameter, `:country`, "
         "with no quotes round it.",
         "not_committed": NOT_COMMITTED,
@@ -319,7 +348,7 @@ def load_country(trial: Trial, answer: Any) -> None:
         frame = pd.DataFrame([university(*row) | {"source": "practice"} for row in new])
         frame = frame.rename(columns={"name": "university_name", "state-province": "state"})
         trial.situation = f"The table held {kept + old}."
-        glued = {"syntax error": "glued_value"} if "'" in country else {}
+        glued = {"syntax error": "glued_value"} if "'" in country else {f"''{country}''": "quoted_parameter"}
         call_load(trial, answer, country, frame, symptoms=SYMPTOMS | glued)
         got = rows_of(trial, "SELECT university_name, country FROM raw.universities_bronze")
         wrong = {"others_deleted": new, "old_rows_stay": kept + old + new, "not_committed": kept + old}

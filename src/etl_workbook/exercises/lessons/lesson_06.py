@@ -1,6 +1,6 @@
 """Checks and hints for lesson 06, ISS time series."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Self
 
 import pandas as pd
@@ -88,6 +88,10 @@ def to_utc(trial: Trial, answer: Any) -> None:
         "berlin_days": "These are the days in Berlin. Change the zone to `'America/New_York'`.",
         "fixed_offset": "Your query is right in winter and wrong in summer. New York is not always five hours behind "
         "UTC: use the zone's name.",
+        "no_brackets": "`::date` was applied to the zone's name, which stands just before it. Put brackets round "
+        "`timestamp AT TIME ZONE ...`, as `berlin_day` does.",
+        "not_a_date": "`day` still has a time of day. Cut it down to a date with `::date`.",
+        "not_ordered": "The counts are right, but `GROUP BY` promises no order. End with `ORDER BY day`.",
     },
 )
 def daily_counts(trial: Trial, answer: Any) -> None:
@@ -115,7 +119,17 @@ def daily_counts(trial: Trial, answer: Any) -> None:
         "berlin_days": table((winter, 0, most), (winter, 1, 1), (summer, 0, most), (summer, 1, 1)),
         "fixed_offset": table((winter, -1, 1), (winter, 0, most), (summer, -1, 1), (summer, 0, most)),
     }
-    trial.expect(trial.call(run), table((winter, -1, 1), (winter, 0, most), (summer, 0, most + 1)), mistakes=wrong)
+    outcome = trial.attempt(run)
+    if 'type date: "America' in str(outcome.error):
+        trial.mistake("no_brackets")
+    if outcome.error:
+        trial.fail("PostgreSQL refused the query.")
+    got, expected = outcome.value, table((winter, -1, 1), (winter, 0, most), (summer, 0, most + 1))
+    if any(isinstance(day, datetime) and day.hour for day in got.get("day", [])):
+        trial.mistake("not_a_date")
+    trial.expect(got, expected, ordered=False, mistakes=wrong)
+    if not got["day"].is_monotonic_increasing:
+        trial.mistake("not_ordered")
 
 
 @exercise(
@@ -128,6 +142,9 @@ def daily_counts(trial: Trial, answer: Any) -> None:
         "not_sorted": "Your function is right only when the rows are in order. `diff` and `shift` use the row above, "
         "whatever its time. Sort first, and keep the result: `sort_values` returns a new table.",
         "limit_included": "A step of exactly `minutes` was listed. A gap is more than that: use `>`.",
+        "days_lost": "A gap of over a day came out too short, because `.seconds` leaves out the whole days. Divide by "
+        "`pd.Timedelta(minutes=1)`.",
+        "whole_minutes": "The half minute was lost. Divide with `/`, not `//`, and do not round.",
         "not_a_number": "`minutes` holds lengths of time, not numbers. Divide by `pd.Timedelta(minutes=1)`.",
     },
 )
@@ -141,6 +158,8 @@ def outages(trial: Trial, answer: Any) -> None:
         got = trial.call(answer, log_at([times[n] for n in (3, 0, 6, 2, 5, 1, 4)] if shuffled else times), limit)
         wrong = {
             "limit_included": every.iloc[[1, 3, 4]],
+            "days_lost": expected.assign(minutes=expected["minutes"] % 1440),
+            "whole_minutes": expected.assign(minutes=expected["minutes"] // 1),
             "not_a_number": expected.assign(minutes=pd.to_timedelta(expected["minutes"], unit="min")),
         }
         if shuffled and isinstance(got, pd.DataFrame) and set(got.get("start", [])) == set(times[:3]):
@@ -157,6 +176,8 @@ def outages(trial: Trial, answer: Any) -> None:
         "empty_missed": "The interval with no positions at all is missing. `groupby` makes no group for it: use "
         "`resample`.",
         "limit_included": "An interval with exactly `fewest` positions was listed. Use `<`.",
+        "nothing_filtered": "Every interval was listed. Count with `.size()`, which gives one Series (`.count()` "
+        "gives a table), and keep only the counts below `fewest`.",
         "counts_returned": "You returned the counts. The starting times are their labels, in `.index`.",
     },
 )
@@ -167,6 +188,7 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
         starts = [first + number * pd.Timedelta(length) for number in range(len(counts))]
         times = [start + (n + 1) * MINUTE for start, count in zip(starts, counts, strict=True) for n in range(count)]
         wrong = {"empty_missed": [starts[3]], "limit_included": starts[1:4], "counts_returned": [0, 1]}
+        wrong["nothing_filtered"] = starts
         got = trial.call(answer, log_at(times), length, fewest)
         trial.expect(as_list(got), [starts[1], starts[3]], mistakes=wrong)
 
@@ -174,7 +196,7 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
 @exercise(
     hints=[
         "With `before = positions.shift()`, each row has its predecessor beside it. First find the rows where the "
-        "longitude fell by over 180, and the step is short enough. Join two conditions with `&`, each in brackets.",
+        "longitude fell by over 180, and the step is short enough. In a loop, compare rows `n - 1` and `n` instead.",
         "Add 360 to the later longitude, so that -177 becomes 183. The share of the way to the date line is then "
         "(180 - earlier) / (later - earlier).",
         "The latitude is the earlier one, plus that share of the change in latitude. Compute it for every row, keep "
@@ -186,6 +208,8 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
         "long_way_round": "The step's width was measured the long way round the world. From 179 to -177 is 4 degrees: "
         "add 360 to the later longitude before you subtract.",
         "across_gap": "One of your crossings lies between rows that are more than `minutes` apart. Leave it out.",
+        "limit_excluded": "A crossing between rows exactly `minutes` apart was left out. Only more than that is a "
+        "gap: keep the steps that are `<=` the limit.",
         "greenwich_too": "There are too many crossings. The longitude also changes sign at Greenwich, so look for a "
         "fall of more than 180 degrees instead.",
     },
@@ -210,6 +234,7 @@ def crossings(trial: Trial, answer: Any) -> None:
         near_earlier = isinstance(got, list) and len(got) == 3
         if near_earlier and all(0 < abs(one - pair[0]) < 0.1 for one, pair in zip(got, pairs, strict=True)):
             trial.mistake("long_way_round")
-        trial.expect(got, expected, mistakes={"halfway": [sum(pair) / 2 for pair in pairs], "across_gap": known})
+        wrong = {"halfway": [sum(pair) / 2 for pair in pairs], "across_gap": known, "limit_excluded": known[::2]}
+        trial.expect(got, expected, mistakes=wrong)
     trial.situation = "This log never reaches the date line."
     trial.expect(as_list(trial.call(answer, pd.DataFrame(rows[:3]), 5)), [])
