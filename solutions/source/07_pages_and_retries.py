@@ -98,7 +98,9 @@ def get_pages(url, size):
 
 
 # %% [markdown]
-# A second function joins the pages' records into one DataFrame. From here on we use `practice_url`, even if you chose the live service. We are going to fetch the whole list many times and cause faults, and somebody else's free server is no place for that.
+# A second function joins the pages' records into one DataFrame. Its two `for`s read like one loop inside another: each body, then each record in it.
+#
+# From here on we use `practice_url`, even if you chose the live service. We are going to fetch the whole list many times and cause faults, and somebody else's free server is no place for that.
 
 
 # %%
@@ -141,7 +143,7 @@ lesson.check("all_universities")
 # %% [markdown]
 # ## Is that all of it?
 #
-# The obvious test is to compare our number of records with `total_data`. Let us see how good it is. Busy servers keep copies of recent answers to save work, and now and then they hand out the wrong copy. We make the practice API answer our third request with page 2 again.
+# The obvious test is to compare our number of records with `total_data`. Let us see how good it is. Busy servers keep copies of recent answers to save work, and now and then they hand out the wrong copy. We make the practice API answer our third request with page 2 again: `after=2` lets two requests through before the fault.
 #
 # **Predict:** does the test notice?
 
@@ -152,7 +154,7 @@ fetched = to_frame(bodies)
 len(fetched), bodies[0]["total_data"]
 
 # %% [markdown]
-# The numbers agree perfectly. One page came twice and another never came, and the two errors cancel out. They do not cancel out for the charity, though. We subtract each province's true count from ours, and keep those that differ.
+# The numbers agree perfectly. One page came twice and another never came, and the two errors cancel out. They do not cancel out for the charity, though. We subtract each province's true count from ours with `sub`, taking a province that is absent as 0, and keep those that differ.
 
 # %%
 errors = fetched["propinsi"].value_counts().sub(truth["propinsi"].value_counts(), fill_value=0)
@@ -195,7 +197,7 @@ fetched = to_frame(bodies)
 fetched["id"].nunique(), bodies[-1]["total_data"]
 
 # %% [markdown]
-# They agree. But the practice API lets us do what no real one would, and look at what it holds. Is there any open school that we did not get? The `~` means "not".
+# They agree. But the practice API lets us do what no real one would, and look at what it holds. Is there any open school that we did not get? `isin` marks the ones that we hold, and `~` means "not".
 
 # %%
 still_open = pd.DataFrame(lesson.api.records("schools"))
@@ -243,7 +245,7 @@ print(f"All {len(to_frame(bodies)):,} schools are here.")
 # - holds an `id` that was in **any** earlier body, or
 # - has a different `total_data` from the first body.
 #
-# If there is no such body, it returns `None`. Do not trust a body's own `page` field: a repeated page repeats that too. `enumerate(bodies, start=1)` gives each position with its body.
+# If there is no such body, it returns `None`. Do not trust a body's own `page` field: a repeated page repeats that too. `enumerate(bodies, start=1)` gives each position with its body. `set()` makes an empty set, and its `.update(ids)` adds to it.
 
 
 # %% exercise="first_bad_page"
@@ -265,7 +267,7 @@ lesson.check("first_bad_page")
 # %% [markdown]
 # ## Trying again
 #
-# At our page size the real list takes 431 requests. Suppose that each has just one chance in a hundred of failing, and that one failure ends the run, as it does now.
+# The real list has just over 215,000 schools, which at 500 a page is 431 requests. Suppose that each has just one chance in a hundred of failing, and that one failure ends the run, as it does now.
 #
 # **Predict:** on what share of nights does the job finish?
 
@@ -400,7 +402,7 @@ lesson.check("next_wait")
 # %% [markdown]
 # ### Let a library do it
 #
-# Now that you know what goes into a retry, you need not always write one. `requests` is built on a library called urllib3, whose `Retry` holds the same rules. It obeys `Retry-After`, dates included, and retries lost connections and time-outs too. `backoff_jitter` adds a little chance to each wait, so that a thousand clients who failed together do not all come back together.
+# Now that you know what goes into a retry, you need not always write one. `requests` is built on a library called urllib3, whose `Retry` holds much the same rules, though it makes its first retry at once. It obeys `Retry-After`, dates included, and retries lost connections and time-outs too. `backoff_jitter` adds a little chance to each wait, so that a thousand clients who failed together do not all come back together.
 
 # %%
 from urllib3 import Retry
@@ -445,7 +447,7 @@ with lesson.expect_error():
 #
 # Write `extract_schools(url, size, first_wait)`, which returns every school's record in one list, in order, asking for `size` at a time.
 #
-# - When a request gets a status in `WORTH_RETRYING`, or its body is cut off, retry **that request**. Make four attempts at most, then let its error be raised. Any other error status raises `requests.HTTPError` at once.
+# - When a request gets a status in `WORTH_RETRYING`, or its body is cut off, retry **that request**. Send it four times at most, whatever the mixture of failures, then let its error be raised. Any other error status raises `requests.HTTPError` at once.
 # - Back off: wait `first_wait` seconds before the first retry, and double that each time. If `Retry-After` asks for longer, obey it. It will be a whole number.
 # - Prove that the list is complete. If the proof fails, start again from page 1, **once**. If it fails again, raise `ValueError`.
 #

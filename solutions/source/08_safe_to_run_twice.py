@@ -74,7 +74,7 @@ def is_key(frame, columns):
 lesson.check("is_key")
 
 # %% [markdown]
-# From here on we use the practice API, whatever the source, because we need it to move from one day to the next. Its list is short enough for one page, so lesson 07's proof is one line. We keep three fields.
+# From here on we use the practice API, whatever the source, because we need it to move from one day to the next. Its list fits on one page, with one total, so all that remains of lesson 07's proof is to count the different ids. We keep three fields.
 
 
 # %%
@@ -176,7 +176,7 @@ pd.read_sql(summary, engine)
 # %% [markdown]
 # The notes survived, and nothing doubled. There are four more schools than in the rehearsal, because an upsert never deletes: those that closed are still here. [Lesson 09](09_when_the_source_changes.ipynb) has an extra on that.
 #
-# You saw in lesson 07 that a source can send one record twice. Here a school comes first with its old address and then with a new one.
+# You saw in lesson 07 that a source can send one record twice. Here a school comes first with its old address and then with a new one: `pd.concat` puts one frame below another.
 #
 # **Predict:** which address wins?
 
@@ -187,7 +187,7 @@ with lesson.expect_error(), engine.begin() as connection:
     connection.execute(text(upsert))
 
 # %% [markdown]
-# Neither. The rows of a table have no order, so PostgreSQL cannot know which is the later, and will not guess. A DataFrame does have an order, so we decide there, before staging. The usual rule is that the last one wins.
+# Neither: the statement is refused. The rows of a table have no order, so PostgreSQL cannot know which is the later, and will not guess. A DataFrame does have an order, so we decide there, before staging. The usual rule is that the last one wins.
 
 # %%
 twice.drop_duplicates("id", keep="last")[["name", "address"]]
@@ -224,7 +224,7 @@ lesson.check("upsert_enrolments")
 # %% [markdown]
 # ## A crash halfway
 #
-# Laptops sleep, networks drop and servers restart, so sooner or later a load will stop in the middle. To see what that leaves, we need a measure. `behind` counts the rows of a frame that the table lacks, or holds with other values: given no `on=`, `merge` matches on every shared column. On Wednesday, before the load, it is that day's number of changes.
+# Laptops sleep, networks drop and servers restart, so sooner or later a load will stop in the middle. To see what that leaves, we need a measure. Given no `on=`, `merge` matches on every shared column, so it keeps the rows that are the same in both tables. `behind` counts the rest: the schools that our table lacks, or holds with other values. Here it is on Wednesday, before the load.
 
 
 # %%
@@ -301,7 +301,7 @@ week_1 = pd.DataFrame({"school_id": ["A", "A", "B"], "books": [50, 50, 20]})
 # - If `name` is in `loaded_files`, change nothing, and return `False`.
 # - Otherwise, append all the rows to `deliveries`, add `name` to `loaded_files`, and return `True`.
 #
-# Make both changes in one transaction. If the load fails, the error is raised and neither table changes, so that the file can be tried again. To add the name, you can append a one-row frame, `pd.DataFrame({"name": [name]})`.
+# Make both changes in one transaction. If the load fails, the error is raised and neither table changes, so that the file can be tried again. A name may hold an apostrophe, so do not paste it into SQL. To add it, you can append a one-row frame, `pd.DataFrame({"name": [name]})`.
 
 
 # %% exercise="load_once"
@@ -399,7 +399,7 @@ alt = f"Bars for four runs. Thursday inserts {changes.inserted} rows and updates
 lesson.show(axes.figure, alt=f"{alt} Friday is alike. Both second runs are at zero.")
 
 # %% [markdown]
-# Those zeros are what idempotent looks like. The other bars are worth watching too. Once you know a normal night, one on which every row is updated, or none is for a month, tells you that something has changed at the source.
+# Those zeros are what idempotent looks like: a second run writes the same values again, and changes nothing. The other bars are worth watching too. Once you know a normal night, one on which every row is updated, or none is for a month, tells you that something has changed at the source.
 #
 # ### Exercise 8.4: which figures were corrected?
 #
@@ -435,7 +435,7 @@ figures
 # %% [markdown]
 # Write `load_enrolments(engine, frame)`, for a frame like `figures`. In one transaction:
 #
-# 1. Rows whose `pupils` is below zero go to `quarantine`, which afterwards holds just this run's bad rows. A missing `pupils` is not bad.
+# 1. Rows whose `pupils` is below zero go to `quarantine`, which afterwards holds just this run's bad rows. Empty it, but do not drop it. A missing `pupils` is not bad.
 # 2. Of the other rows that share a school and year, the last wins.
 # 3. The winners are upserted into `enrolments`, keeping its notes.
 #
@@ -505,7 +505,7 @@ pages = Paging(records="dataSekolah", size_param="perPage", size=400, page_param
 pipeline = Pipeline("toolkit_schools", pages, School, key="id", mode="upsert")
 
 # %% [markdown]
-# `run` does the rest, and prints as one line with the same sum that you have just built by hand. Into an empty table, every row is an insert.
+# `run` does the rest, and prints as one line with the same sum that you have just built by hand. Into an empty table, every row is an insert. ("Repaired" and "deleted" count work that we have not asked it to do.)
 
 # %%
 practice_url = lesson.api.url("schools")

@@ -16,7 +16,7 @@
 source = "practice"  # "live" asks the real REST Countries, and needs a key of your own
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
-lookback_minutes = 60  # how far back the repaired ISS job looks for late rows
+lookback_minutes = 60  # how far back the repaired positions job looks for late rows
 
 # %%
 from etl_workbook.course.lesson import start_lesson
@@ -26,7 +26,7 @@ lesson = start_lesson("09")
 # %% [markdown]
 # ## The API that went away
 #
-# Here is the club's extract. It reads version 3.1 of REST Countries, as our early lessons did, and it has a time-out and looks at the status. We run it once on the last day that it worked, and keep the result as `last_good`.
+# Here is the club's extract. It reads version 3.1 of REST Countries, the one that lessons 00 and 02 used, and it has a time-out and looks at the status. We run it once on the last day that it worked, and keep the result as `last_good`.
 
 # %%
 import pandas as pd
@@ -66,7 +66,9 @@ response.json()
 # %% [markdown]
 # Status 301 is a **redirect**: "ask at this other address". `requests` followed it without a word, and found a notice under status 200. Our loop then went through the notice's keys as if they were records. No retry will cure this, so we must move to version 5.
 #
-# ## A key, and where to keep it
+# ## An API key, and where to keep it
+#
+# We end the fault, and knock at the new address.
 
 # %%
 lesson.api.heal()
@@ -75,7 +77,7 @@ response = requests.get(url, timeout=10)
 response.status_code, response.json()
 
 # %% [markdown]
-# Status 401 means "say who you are". Version 5 wants an **API key**, a password for programs that you get by signing up. Whoever holds it can use up your allowance, or run up your bill.
+# Status 401 means "say who you are". Version 5 wants an **API key**, a password for programs that you get by signing up. (It has nothing to do with a table's key.) Whoever holds it can use up your allowance, or run up your bill.
 #
 # Some APIs take the key as a query parameter, so let us try that with a made-up one. **Predict:** if the request fails, who gets to see the key?
 
@@ -86,7 +88,7 @@ with lesson.expect_error():
 # %% [markdown]
 # Everyone who reads the error. It quotes the URL, and errors end up in logs and in messages asking for help. A key typed into a cell travels just as far, because notebooks are shared.
 #
-# So a key lives in an **environment variable**, like the database password in [lesson 05](05_load_into_postgres.ipynb). You would set it before starting Jupyter. The practice key is no secret, so here a cell sets it for you.
+# So a key lives in an **environment variable**, like the database password in [lesson 05](05_load_into_postgres.ipynb). You would set it before starting Jupyter. The practice key is no secret, so here a cell sets it for you. For the live service, set `RESTCOUNTRIES_API_KEY` to your own.
 
 # %%
 import os
@@ -95,7 +97,7 @@ if source == "practice":
     os.environ["RESTCOUNTRIES_API_KEY"] = lesson.api.key
 
 # %% [markdown]
-# The key then goes in a **header**: a named line that travels with the request, but is no part of its URL. This API wants a header called `Authorization`, holding the word `Bearer`, a space and the key. Never print `headers`, or leave it as the last line of a cell: outputs are saved with the notebook.
+# The key then goes in a **header**. In lesson 07 we read one from a response. A request has headers too, and they are no part of its URL. This API wants a header called `Authorization`, holding the word `Bearer`, a space and the key. Never print `headers`, or leave it as the last line of a cell: outputs are saved with the notebook.
 
 # %%
 headers = {"Authorization": f"Bearer {os.environ['RESTCOUNTRIES_API_KEY']}"}
@@ -151,26 +153,27 @@ def to_row(record):
 len([to_row(record) for record in data["objects"]]), data["meta"]
 
 # %% [markdown]
-# A tenth of the world, with no error. The old version sent everything at once, and this one sends pages. `limit` is the size of a page, at most 100, and `offset` is how many records to skip. As in lesson 07, we ask until there are no `more`, and then compare our count with the `total`.
+# A tenth of the world, with no error. The old version sent everything at once, and this one sends pages. `limit` is the size of a page, at most 100, and `offset` is how many records to skip. We ask until there are no `more`. As in lesson 07, the loop has a limit, and we compare the number of different countries with the `total`.
 
 
 # %%
 def extract(url, headers):
     records = []
-    while True:
+    for _ in range(100):
         response = requests.get(url, params={"limit": 100, "offset": len(records)}, headers=headers, timeout=10)
         response.raise_for_status()
         data = response.json()["data"]
         records += data["objects"]
         if not data["meta"]["more"] or not data["objects"]:
             break
-    if len(records) != data["meta"]["total"]:
-        raise ValueError(f"Got {len(records)} countries of {data['meta']['total']}")
+    names = {to_row(record)["name"] for record in records}
+    if len(names) != data["meta"]["total"]:
+        raise ValueError(f"Got {len(names)} different countries of {data['meta']['total']}")
     return records
 
 
 # %% [markdown]
-# A move is finished when you have shown that the new route gives the old table. An outer merge on every column does that: `indicator=True` marks each row as found in `both` tables, or in only one of them.
+# A move is finished when you have shown that the new route gives the old table. A merge on every column does that. `how="outer"` keeps the rows of both tables, matched or not, and lesson 02's `indicator=True` marks each as found in `both`, or in only one.
 
 # %%
 countries = pd.DataFrame([to_row(record) for record in extract(url, headers)])
@@ -225,7 +228,7 @@ print(len(damaged), "countries, with", damaged["population"].sum(), "people")
 # %% [markdown]
 # The count is right and the world is empty. `to_row` uses `record.get("population")`, which gives `None` when there is no such field. An upsert would now write 250 nulls over 250 good numbers.
 #
-# "The value is unknown" and "the field is gone" are different things, and `.get` makes them one. A Pydantic model tells them apart: `int | None`, **with no default**, accepts a null but insists on the field.
+# "The value is unknown" and "the field is gone" are different things, and `.get` makes them one. A Pydantic model, as in lesson 03, tells them apart: `int | None`, **with no default**, accepts a null but insists on the field.
 
 # %%
 from pydantic import BaseModel, ValidationError
@@ -244,7 +247,7 @@ for record in [{"population": None}, drifted[0]]:
 # %% [markdown]
 # The null passed and the renamed record did not. Adding `= None` to the model's field would bring the silence back. Plain `record["population"]` is just as strict as the model, and would do in `to_row`.
 #
-# One bad record belongs in quarantine. When every record fails in the same way, the source has changed: stop the run, and keep yesterday's table. Then find out what changed. `set(record)` makes a **set** of a record's field names: a collection with no order and no repeats. Subtracting one set from another leaves the items that only the first has.
+# One bad record belongs in quarantine. When every record fails in the same way, the source has changed: stop the run, and keep yesterday's table. Then find out what changed. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
 
 # %%
 before, after = set(lesson.api.records("countries_v5")[0]), set(drifted[0])
@@ -307,7 +310,10 @@ engine = lesson.engine
 with engine.begin() as connection:
     connection.execute(text("DROP TABLE IF EXISTS positions"))
     connection.execute(
-        text("CREATE TABLE positions (taken_at bigint PRIMARY KEY, received_at bigint, latitude real, longitude real)")
+        text("""
+        CREATE TABLE positions (
+            taken_at bigint PRIMARY KEY, received_at bigint, latitude double precision, longitude double precision
+        )""")
     )
 
 # %% [markdown]
@@ -334,7 +340,7 @@ def naive_load(engine, url):
 # %%
 def replay(load):
     with engine.begin() as connection:
-        connection.execute(text("TRUNCATE positions"))
+        connection.execute(text("DELETE FROM positions"))
     for hour in range(1, 7):
         lesson.api.clock.set(midnight + hour * 3600)
         load(engine, archive_url)
@@ -372,7 +378,7 @@ lesson.show(
 #
 # ### Look back, and let the key sort it out
 #
-# The usual cure is a **lookback**: start each run some way before the watermark. That fetches some rows again, so the insert must skip any key that the table already has, with `ON CONFLICT DO NOTHING`.
+# The usual cure is a **lookback**: start each run some way before the watermark. That fetches some rows again, so the insert must cope with keys that the table already has. Lesson 08 said `DO UPDATE`. A position never changes, so here `DO NOTHING` is enough.
 #
 # Each `:name` in the statement is a **bound parameter**, a gap that SQLAlchemy fills from a dictionary. Given a list of dictionaries, it runs the statement for each. The list must not be empty.
 
@@ -386,6 +392,10 @@ def insert_new(engine, positions):
     if positions:
         with engine.begin() as connection:
             connection.execute(text(statement), positions)
+
+
+# %% [markdown]
+# The repaired job starts `lookback_minutes` before the watermark. We replay the same night.
 
 
 # %%
@@ -404,11 +414,10 @@ print(len(repaired), "rows in the table,", ask_archive(archive_url)["total"], "i
 #
 # Measure the delay instead of guessing it. Write `lookback_for(positions)`, which takes a list of the archive's records and returns the **longest** delay between taking and receiving one, in whole minutes, **rounded up**. For an empty list it returns 0. `math.ceil` rounds up.
 
-# %%
+# %% exercise="lookback_for"
 import math
 
 
-# %% exercise="lookback_for"
 def lookback_for(positions):
     ### BEGIN SOLUTION
     delays = [position["received_at"] - position["taken_at"] for position in positions]
@@ -483,7 +492,7 @@ pd.read_sql(gone + " ORDER BY name", engine)
 #
 # ## Extra: keeping history
 #
-# An upsert forgets, too: it writes a school's new address over the old one. A **history table** keeps one row for each version, with the days on which it began and ceased to be true. A null in `valid_to` means "still true".
+# An upsert forgets, too: it writes a school's new address over the old one. A **history table** keeps one row for each version, with the days on which it began and ceased to be true. A null in `valid_to` means "still true". We start it from Sunday's snapshot, and `NULL::date` gives that empty column its type.
 
 # %%
 with engine.begin() as connection:
@@ -496,7 +505,7 @@ with engine.begin() as connection:
     )
 
 # %% [markdown]
-# Each day takes two steps, in one transaction. First close every open version that the snapshot no longer bears out, because the school has moved or gone. Then open a version for every school that now has none. `IS NOT DISTINCT FROM` is an `=` that also counts two nulls as equal.
+# Each day takes two steps, in one transaction. First close every open version that the snapshot no longer bears out, because the school has moved or gone. Then open a version for every school that now has none. `IS NOT DISTINCT FROM`, the opposite of lesson 08's comparison, is an `=` that also counts two nulls as equal.
 
 # %%
 close_old = """

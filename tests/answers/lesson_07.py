@@ -83,7 +83,7 @@ def all_universities(url, size):
         records += response.json()
 
 
-# %% all_universities: wrong
+# %% all_universities: status_ignored
 def all_universities(url, size):
     records, offset = [], 0
     while True:
@@ -92,6 +92,16 @@ def all_universities(url, size):
         if len(response.json()) < size:
             return records
         offset += size
+
+
+# %% all_universities: status_ignored
+def all_universities(url, size):
+    records = []
+    for page in range(1000):
+        found = requests.get(url, params={"offset": page * size, "limit": size}, timeout=5).json()
+        if not found:
+            return records
+        records += found
 
 
 # %% first_bad_page: right
@@ -150,6 +160,16 @@ def first_bad_page(bodies):
     for index, body in enumerate(bodies):
         ids = [record["id"] for record in body["dataSekolah"]]
         if any(one in seen for one in ids):
+            return index + 1
+        seen += ids
+
+
+# %% first_bad_page: shrinking_only
+def first_bad_page(bodies):
+    seen = []
+    for index, body in enumerate(bodies):
+        ids = [record["id"] for record in body["dataSekolah"]]
+        if any(one in seen for one in ids) or body["total_data"] < bodies[0]["total_data"]:
             return index + 1
         seen += ids
 
@@ -232,6 +252,26 @@ def next_wait(status, headers, attempt):
         except (KeyError, ValueError):
             return min(60, 2**attempt / 2)
         return min(asked, 60)
+
+
+# %% next_wait: no_header
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except ValueError:
+            return min(60, 2**attempt / 2)
+        return None if asked > 60 else asked
+
+
+# %% next_wait: gives_up_at_sixty
+def next_wait(status, headers, attempt):
+    if status in WORTH_RETRYING:
+        try:
+            asked = int(headers["Retry-After"])
+        except (KeyError, ValueError):
+            return min(60, 2**attempt / 2)
+        return None if asked >= 60 else asked
 
 
 # %% extract_schools: right
@@ -330,4 +370,54 @@ def extract_schools(url, size, first_wait):
 def extract_schools(url, size, first_wait):
     bodies = read_bodies(url, size, first_wait)
     prove_complete(bodies)
+    return to_frame(bodies).to_dict("records")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        response = requests.get(url, params=params, timeout=5)
+        if response.ok:
+            return response.json()
+        time.sleep(first_wait * (attempt + 1))
+
+
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    return session.get(url, params=params, timeout=5).json()
+
+
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
+
+
+# %% extract_schools: returns_frame
+def extract_schools(url, size, first_wait):
+    return to_frame(get_pages(url, size))
+
+
+# %% extract_schools: nested_retries
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            return get_patiently(url, params, first_wait)
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
+
+
+# %% extract_schools: first_pass_kept
+def extract_schools(url, size, first_wait):
+    bodies = read_bodies(url, size, first_wait)
+    if first_bad_page(bodies):
+        bodies += read_bodies(url, size, first_wait)
     return to_frame(bodies).to_dict("records")

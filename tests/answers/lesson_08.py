@@ -23,6 +23,11 @@ def is_key(frame, columns):
     return frame[columns].duplicated()
 
 
+# %% is_key: one_per_column
+def is_key(frame, columns):
+    return not frame[columns].isna().any() and not frame[columns].duplicated().any()
+
+
 # %% upsert_enrolments: right
 upsert_enrolments = """
 UPDATE enrolments e SET pupils = n.pupils FROM new_enrolments n WHERE (e.school_id, e.year) = (n.school_id, n.year);
@@ -53,6 +58,17 @@ INSERT INTO enrolments SELECT * FROM new_enrolments ON CONFLICT DO NOTHING"""
 upsert_enrolments = """
 INSERT INTO enrolments SELECT * FROM new_enrolments
 ON CONFLICT (school_id, year) DO UPDATE SET pupils = EXCLUDED.pupils, note = EXCLUDED.note"""
+
+
+# %% upsert_enrolments: lessons_staging
+upsert_enrolments = """
+INSERT INTO enrolments SELECT * FROM staging ON CONFLICT DO NOTHING"""
+
+
+# %% upsert_enrolments: not_excluded
+upsert_enrolments = """
+INSERT INTO enrolments SELECT * FROM new_enrolments
+ON CONFLICT (school_id, year) DO UPDATE SET pupils = new_enrolments.pupils"""
 
 
 # %% load_once: right
@@ -116,6 +132,15 @@ def load_once(engine, name, frame):
         return added.rowcount == 1
 
 
+# %% load_once: name_in_sql
+def load_once(engine, name, frame):
+    with engine.begin() as connection:
+        added = connection.execute(text(f"INSERT INTO loaded_files VALUES ('{name}') ON CONFLICT DO NOTHING"))
+        if added.rowcount:
+            frame.to_sql("deliveries", connection, index=False, if_exists="append")
+        return added.rowcount == 1
+
+
 # %% corrections: right
 corrections = """
 SELECT n.school_id, n.year, n.pupils new_pupils, o.pupils old_pupils
@@ -142,6 +167,13 @@ corrections = """
 SELECT n.school_id, n.year, n.pupils new_pupils, o.pupils old_pupils
 FROM new_enrolments n LEFT JOIN enrolments o USING (school_id, year)
 WHERE coalesce(n.pupils, -1) <> coalesce(o.pupils, -1)"""
+
+
+# %% corrections: null_as_zero
+corrections = """
+SELECT n.school_id, n.year, n.pupils new_pupils, o.pupils old_pupils
+FROM new_enrolments n JOIN enrolments o USING (school_id, year)
+WHERE coalesce(n.pupils, 0) <> coalesce(o.pupils, 0)"""
 
 
 # %% load_enrolments: right
@@ -238,3 +270,19 @@ def load_enrolments(engine, frame):
 def load_enrolments(engine, frame):
     with engine.begin() as connection:
         frame.to_sql("quarantine", connection, index=False, if_exists="replace")
+
+
+# %% load_enrolments: null_as_new
+def load_enrolments(engine, frame):
+    with engine.begin() as connection:
+        held = pd.read_sql("SELECT school_id, year, pupils AS old FROM enrolments", connection)
+        new = winners(frame).merge(held, how="left")["old"].isna().sum()
+        counts = write_figures(connection, frame, winners(frame))
+    return counts | {"inserted": new, "updated": counts["inserted"] + counts["updated"] - new}
+
+
+# %% load_enrolments: staging_left
+def load_enrolments(engine, frame):
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TABLE staging (LIKE enrolments)"))
+        return write_figures(connection, frame, winners(frame))

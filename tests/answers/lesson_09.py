@@ -42,6 +42,21 @@ def auth_header(variable):
     return {"Authorization": f"Bearer {key}"}
 
 
+# %% auth_header: name_in_quotes
+def auth_header(variable):
+    key = os.environ.get("variable")
+    if not key:
+        raise RuntimeError(f"Set {variable}")
+    return {"Authorization": f"Bearer {key.strip()}"}
+
+
+# %% auth_header: error_returned
+def auth_header(variable):
+    if variable not in os.environ or os.environ[variable].strip() == "":
+        return RuntimeError(variable + " is not set")
+    return dict(Authorization="Bearer " + os.environ[variable].strip())
+
+
 # %% as_v3: right
 def as_v3(record):
     old = {"capital": [], "name": {"common": record["names"]["common"]}, "cca2": record["codes"]["alpha_2"]}
@@ -65,6 +80,14 @@ def as_v3(r):
 def as_v3(r):
     capital = [city["name"] for city in r["capitals"]]
     return {"cca2": r["codes"]["alpha_3"], "name": {"common": r["names"]["common"]}, "capital": capital}
+
+
+# %% as_v3: official_name
+def as_v3(record):
+    old = {"capital": [], "name": record["names"], "cca2": record["codes"]["alpha_2"]}
+    for city in record["capitals"]:
+        old["capital"].append(city["name"])
+    return old
 
 
 # %% drift: right
@@ -94,6 +117,12 @@ def drift(records, expected):
 def drift(records, expected):
     columns = set(pd.DataFrame(records).columns)
     return sorted(set(expected) - columns), sorted(columns - set(expected))
+
+
+# %% drift: not_two_lists
+def drift(records, expected):
+    columns = set(pd.DataFrame(records).columns)
+    return set(expected) - columns, columns - set(expected)
 
 
 # %% lookback_for: right

@@ -6,6 +6,7 @@ import time
 from typing import Annotated, Any, Self
 from unittest import mock
 
+import pandas as pd
 import requests
 from pydantic import Field, model_validator
 
@@ -16,7 +17,7 @@ from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
-FIRST_WAIT = 0.05
+FIRST_WAIT = 0.08  # not the lesson's 0.05, which its `session` has built in
 
 
 class Parameters(LessonParameters):
@@ -74,6 +75,8 @@ def page_count(trial: Trial, answer: Any) -> None:
         "first_skipped": "The first request skipped some records. `offset` starts at 0.",
         "list_of_pages": "You returned a list of pages. `append` adds a page as one item: use `extend`.",
         "last_page_lost": "The last, part-full page is missing. Keep a page's records before you decide to stop.",
+        "status_ignored": "Your function should raise `requests.HTTPError` here. Call `raise_for_status()` for every "
+        "page.",
     },
 )
 def all_universities(trial: Trial, answer: Any) -> None:
@@ -105,9 +108,9 @@ def all_universities(trial: Trial, answer: Any) -> None:
         trial.expect(outcome.value, records, mistakes={"last_page_lost": records[:full]})
 
     trial.situation = "The server was set to answer with status 503 from the second request on."
-    trial.api.fail(503, after=1, times=None)
+    trial.api.fail(503, after=1, times=20)  # not for ever, so that a loop which ignores the status still ends
     if not isinstance(trial.attempt(answer, url, size).error, requests.HTTPError):
-        trial.fail("Your function should raise `requests.HTTPError` here. Call `raise_for_status()` for every page.")
+        trial.mistake("status_ignored")
 
 
 @exercise(
@@ -125,6 +128,7 @@ def all_universities(trial: Trial, answer: Any) -> None:
         "whole_pages_only": "Only one record of this body had been seen before, and that is enough. Compare the ids "
         "one by one, and not whole pages.",
         "total_ignored": "No id is repeated here, but `total_data` changed. Compare each with the first body's.",
+        "shrinking_only": "A total that grows is a change too. Compare the totals with `!=`.",
     },
 )
 def first_bad_page(trial: Trial, answer: Any) -> None:
@@ -146,7 +150,9 @@ def first_bad_page(trial: Trial, answer: Any) -> None:
         trial.situation = f"Body {bad} {description}."
         trial.expect(trial.call(answer, earlier + rest), bad, mistakes=wrong)
     trial.situation = "Body 2 has a larger total, and body 3 is the first one again."
-    trial.expect(trial.call(answer, [sound[0], sound[1] | {"total_data": 13}, sound[0]]), 2)
+    trial.expect(
+        trial.call(answer, [sound[0], sound[1] | {"total_data": 13}, sound[0]]), 2, mistakes={"shrinking_only": 3}
+    )
 
 
 @exercise(
@@ -165,18 +171,24 @@ def first_bad_page(trial: Trial, answer: Any) -> None:
         "date_crashes": "`Retry-After` held a date, which is no number. Test it with `.isdigit()` first.",
         "comes_back_early": "The server asked for more than 60 seconds. Coming back after 60 would disobey it, so "
         "give up.",
+        "no_header": "Many answers have no `Retry-After`, and your function needs one. "
+        '`headers.get("Retry-After", "")` gives an empty string in its place.',
+        "gives_up_at_sixty": "A wait of exactly 60 seconds is allowed. Give up only when it is over 60.",
     },
 )
 def next_wait(trial: Trial, answer: Any) -> None:
     for attempt, status in enumerate(trial.random.sample([429, 500, 502, 503, 504], 5), start=1):
         wait = [1, 2, 4, 8, 16][attempt - 1]
-        trial.expect(trial.call(answer, status, {}, attempt), wait, mistakes={"starts_at_two": 2 * wait})
+        got = trial.call(answer, status, {}, attempt, if_raises=dict.fromkeys([AttributeError, KeyError], "no_header"))
+        trial.expect(got, wait, mistakes={"starts_at_two": 2 * wait})
     trial.expect(trial.call(answer, 503, {}, 8), 60, mistakes={"no_ceiling": 128})
     for status, headers in [(404, {}), (400, {}), (401, {}), (501, {}), (403, {"Retry-After": "5"})]:
         if (got := trial.call(answer, status, headers, 1)) is not None:
             trial.mistake("retries_everything", f"Came back: {got!r}")
     for status, asked in [(429, trial.random.randint(9, 59)), (503, trial.random.randint(1, 7)), (429, 60), (429, 0)]:
         got = trial.call(answer, status, {"Retry-After": str(asked)}, 4, if_raises={TypeError: "header_as_text"})
+        if asked == 60 and got is None:
+            trial.mistake("gives_up_at_sixty")
         trial.expect(got, asked, mistakes={"header_ignored": 8, "header_as_text": str(asked)})
     dated = {"Retry-After": "Sun, 15 Feb 2026 09:30:00 GMT"}
     trial.expect(trial.call(answer, 503, dated, 3, if_raises={ValueError: "date_crashes"}), 4)
@@ -211,6 +223,7 @@ def attempt_without_waiting(trial: Trial, answer: Any, *arguments: Any) -> tuple
     ],
     mistakes={
         "returns_bodies": "You returned the pages' bodies. Return one list of the records in their `dataSekolah`.",
+        "returns_frame": "You returned a DataFrame. Return the list of records that `to_frame` would make one from.",
         "no_retry": "A passing failure ended the extract. The lesson's `get_pages` never retries: fetch each page "
         "as `get_patiently` does, with four attempts.",
         "cut_off_escapes": "A cut-off body ended the extract. It has no error status: `requests.get` itself raises "
@@ -219,6 +232,10 @@ def attempt_without_waiting(trial: Trial, answer: Any, *arguments: Any) -> tuple
         "retry_after_ignored": "The server asked for a wait in `Retry-After`, and your function came back sooner.",
         "too_many_attempts": "The failing request was sent more than four times. After the fourth, let the error be "
         "raised. Start again from page 1 only for a failed proof, which is a `ValueError`.",
+        "nested_retries": "One retry loop is inside another, so their attempts multiply. `get_patiently` and `session` "
+        "each count for themselves: write one loop, round `requests.get`, for both kinds of failure.",
+        "first_pass_kept": "The records of the failed pass are still in your result. Begin each pass with an empty "
+        "list of bodies.",
         "retries_everything": "A status that will not change was retried. Retry only those in `WORTH_RETRYING`.",
         "not_proved": "The list was incomplete, and your function returned it. Call `prove_complete` on the bodies.",
         "no_second_pass": "The proof failed, rightly, and your function gave up. Start again from page 1, once, with "
@@ -243,8 +260,10 @@ def extract_schools(trial: Trial, answer: Any) -> None:
         require_request(trial)
         if isinstance(outcome.value, list) and any("dataSekolah" in item for item in outcome.value):
             trial.mistake("returns_bodies")
+        if isinstance(outcome.value, pd.DataFrame):
+            trial.mistake("returns_frame")
         if mistake == "no_second_pass" and outcome.value != trial.api.records("schools"):
-            trial.mistake("not_proved")
+            trial.mistake("first_pass_kept" if len(outcome.value or []) > 4 * size else "not_proved")
         trial.expect(outcome.value, trial.api.records("schools"))
 
     def times_asked(page: int) -> int:
@@ -261,7 +280,7 @@ def extract_schools(trial: Trial, answer: Any) -> None:
     if times_asked(1) > 1:
         trial.fail("Retry only the request that failed. Page 1 had arrived safely, and was fetched again.")
     # A little under 1 + 2 + 4 first waits, because urllib3 makes its first retry at once.
-    if sum(waits) < 5.5 * FIRST_WAIT or "first_wait" in unused_arguments(answer):
+    if sum(waits) < 5.5 * FIRST_WAIT or max(waits) < 3.5 * FIRST_WAIT or "first_wait" in unused_arguments(answer):
         trial.mistake("no_back_off")
 
     trial.api.fail(429, after=1, retry_after=1)
@@ -286,6 +305,13 @@ def extract_schools(trial: Trial, answer: Any) -> None:
             trial.mistake(mistake)
         if not isinstance(outcome.error, requests.RequestException):
             trial.fail("Page 2 never arrived, so your function should let that request's error be raised.")
+
+    trial.api.fail(503, times=2, after=1)
+    trial.api.fail("cut_off")
+    trial.api.fail(503, times=2)
+    run("The server was set to answer page 2 with 503 twice, then a cut-off body, then 503 twice more.")
+    if times_asked(2) > 4:
+        trial.mistake("nested_retries")
 
     trial.api.fail("repeat_page", after=1)
     expect_all(run("The server was set to send page 1 in place of page 2, once.")[0], "no_second_pass", ValueError)

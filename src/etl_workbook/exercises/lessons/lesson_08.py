@@ -15,6 +15,7 @@ from etl_workbook.exercises.lessons.lesson_05 import (
     TABLE_DROPPED,
     call_load,
     in_scratch_database,
+    name_symptom,
     rows_of,
     run_statement,
     watch,
@@ -74,6 +75,8 @@ def require_sql(trial: Trial, answer: Any) -> None:
         "missing_allowed": "A row has no value in one of these columns, so they cannot say which row it is.",
         "one_by_one": "Each of these columns repeats, but no two rows agree in both. Test the columns together.",
         "whole_frame": "Your function looked at columns that it was not asked about. Start from `frame[columns]`.",
+        "one_per_column": "On a DataFrame, `.any()` gives one answer for each column, and `if`, `not` and `and` need "
+        "just one. Write `.any(axis=None)`.",
     },
 )
 def is_key(trial: Trial, answer: Any) -> None:
@@ -93,7 +96,11 @@ def is_key(trial: Trial, answer: Any) -> None:
         (frame, ["code", "phone"], False, "missing_allowed"),
     ]
     for given, columns, expected, mistake in cases:
-        got = trial.call(answer, given.copy(), columns)
+        outcome = trial.attempt(answer, given.copy(), columns)
+        if outcome.error:
+            name_symptom(trial, outcome.error, {"truth value of a Series": "one_per_column"})
+            trial.fail("Your code raised an error.")
+        got = outcome.value
         if not isinstance(got, bool | np.bool_):
             trial.fail("Your function should return one `True` or `False`.", f"Came back: {type(got).__name__}")
         trial.expect(got, expected, mistakes={mistake: not expected} if mistake else None)
@@ -107,6 +114,8 @@ def is_key(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "wrong_table": WRONG_TABLE,
+        "lessons_staging": "The rows are not in the lesson's `staging`. Select them from `new_enrolments`.",
+        "not_excluded": "After `DO UPDATE`, the new row goes by the name `EXCLUDED`, whichever table it came from.",
         "plain_insert": "The insert met a key that is there already. Say what to do about it, with `ON CONFLICT`.",
         "half_a_key": "`ON CONFLICT` must name the table's whole key, which is `(school_id, year)`.",
         "not_updated": "The new row went in, but the corrected figure did not. Use `DO UPDATE`, and take the value "
@@ -124,6 +133,7 @@ def upsert_enrolments(trial: Trial, answer: Any) -> None:
     others = [*untouched, (b, 2026, fifth, None)]
     wrong = {"not_updated": [*others, (a, 2025, third, "Visited")], "note_lost": [*others, (a, 2025, fourth, None)]}
     symptoms = {'"schools"': "wrong_table", "duplicate key": "plain_insert", "no unique or exclusion": "half_a_key"}
+    symptoms |= {'"staging"': "lessons_staging", 'entry for table "new_enrolments"': "not_excluded"}
     for times in ("once", "twice"):
         run_statement(trial, answer, symptoms)
         summary = f"After your statement has run {times}, `enrolments` does not hold the expected rows."
@@ -141,15 +151,18 @@ def upsert_enrolments(trial: Trial, answer: Any) -> None:
         "first. Note that `in` on a pandas column searches its row numbers: use `.tolist()`.",
         "name_not_kept": "The rows went in, but the name was not added to `loaded_files`, so the next run cannot know.",
         "repeats_dropped": "Two identical rows are two real deliveries here. Append them all.",
+        "name_in_sql": "The apostrophe in this name ended your SQL's string early. Keep the name out of the SQL: read "
+        "the names and look for it in Python, and add it with `to_sql`.",
         "not_committed": NOT_COMMITTED,
         "several_transactions": SEVERAL_TRANSACTIONS,
-        "table_dropped": TABLE_DROPPED,
+        "table_dropped": '`if_exists="replace"` drops the table, with all that earlier files put there. Use "append".',
     },
 )
 @in_scratch_database
 def load_once(trial: Trial, answer: Any) -> None:
     a, b = school_ids(trial, 2)
     first, second, third = (f"week_{number}.csv" for number in trial.random.sample(range(2, 53), 3))
+    second = f"mary's_{second}"
     books = trial.random.randint(10, 90)
     rows = [(a, books), (a, books), (b, books + 5)]
     frame = pd.DataFrame(rows, columns=["school_id", "books"])
@@ -170,7 +183,7 @@ def load_once(trial: Trial, answer: Any) -> None:
     trial.expect(got, True)
 
     trial.situation = "Another file, with the same rows, had been loaded."
-    got = call_load(trial, answer, second, frame.copy())
+    got = call_load(trial, answer, second, frame.copy(), symptoms=SYMPTOMS | {"syntax error": "name_in_sql"})
     expect_tables([first, second])
     trial.expect(got, True)
 
@@ -194,6 +207,8 @@ def load_once(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "null_missed": NULL_MISSED,
+        "null_as_zero": "A figure that was unknown and is now 0 has changed. Compare the two as they are, with "
+        "`IS DISTINCT FROM`.",
         "half_a_key": "One year's figure was compared with another year's. Join on both `school_id` and `year`.",
         "new_rows_included": "A school and year that is in only one of the tables is no correction. Use a plain "
         "`JOIN`, not a `LEFT JOIN`.",
@@ -204,7 +219,7 @@ def corrections(trial: Trial, answer: Any) -> None:
     require_sql(trial, answer)
     a, b, c, d, e = school_ids(trial, 5)
     earlier, was, now, found, lost, fresh = trial.random.sample(range(50, 900), 6)
-    changed = [(a, 2025, was, now), (b, 2025, None, found), (c, 2025, lost, None)]
+    changed = [(a, 2025, was, now), (b, 2025, None, found), (c, 2025, lost, None), (d, 2024, None, 0)]
     same: list[Row] = [(a, 2024, earlier), (d, 2025, None)]
     old = same + [row[:3] for row in changed]
     create_enrolments(trial, old, [*same, *[(*row[:2], row[3]) for row in changed], (e, 2025, fresh)])
@@ -219,7 +234,7 @@ def corrections(trial: Trial, answer: Any) -> None:
     ):
         trial.mistake("half_a_key")
     wrong = {"null_missed": table(changed[:1]), "new_rows_included": table([*changed, (e, 2025, None, fresh)])}
-    trial.expect(got, table(changed), ordered=False, mistakes=wrong)
+    trial.expect(got, table(changed), ordered=False, mistakes=wrong | {"null_as_zero": table(changed[:3])})
 
 
 @exercise(
@@ -238,6 +253,10 @@ def corrections(trial: Trial, answer: Any) -> None:
         "missing_lost": "A row with no `pupils` was not loaded. A missing value is neither `< 0` nor `>= 0`, so take "
         "as good whatever is not bad: `frame[~is_bad]`.",
         "null_missed": NULL_MISSED,
+        "null_as_new": "A row that was there already, with no `pupils`, was counted as inserted. To see whether a row "
+        "has a partner, test a column of the key, which is never `NULL`.",
+        "staging_left": "Your staging table was still there from the run before. Make it `TEMP`, with "
+        "`ON COMMIT DROP`.",
         "counted_too_late": "Every row was counted as unchanged, because the upsert had already run. Count first.",
         "quarantine_grows": "`quarantine` still holds an earlier run's rows, so each rerun makes it longer. `DELETE` "
         "them first.",
@@ -267,10 +286,14 @@ def load_enrolments(trial: Trial, answer: Any) -> None:
     def counts(inserted: int, updated: int, unchanged: int) -> dict[str, int]:
         return dict(zip(COUNTS, [inserted, updated, unchanged, 1, len(bad)], strict=True))
 
-    symptoms = SYMPTOMS | {'"schools"': "wrong_table", "a second time": "key_twice"}
+    symptoms = SYMPTOMS | {'"schools"': "wrong_table", "a second time": "key_twice", "DuplicateTable": "staging_left"}
     wrong_tables = {"not_committed": old, "first_wins": table(of_a=first), "missing_lost": table(of_c=was)}
     nothing_new = counts(0, 0, len(new) + 4)
-    wrong_counts = {"null_missed": counts(len(new), 1, 3), "counted_too_late": nothing_new}
+    wrong_counts = {
+        "null_missed": counts(len(new), 1, 3),
+        "null_as_new": counts(len(new) + 1, 2, 1),
+        "counted_too_late": nothing_new,
+    }
     for expected in (counts(len(new), 3, 1), nothing_new):
         got = call_load(trial, answer, frame.copy(), symptoms=symptoms)
         summary = "`enrolments` does not hold the expected rows."

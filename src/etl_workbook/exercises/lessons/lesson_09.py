@@ -58,6 +58,9 @@ def mount_archive(api: PracticeApi, positions: list[dict[str, Any]]) -> None:
     ],
     mistakes={
         "fixed_variable": "Your function read RESTCOUNTRIES_API_KEY, whatever name it was given. Look up `variable`.",
+        "name_in_quotes": "The variable was set, and your function did not find it. Look up `variable`, with no "
+        "quotes round it: it holds the name.",
+        "error_returned": "Your function returned the error, so its caller would carry on. Write `raise`.",
         "no_bearer": "The header holds the key alone. It should be the word `Bearer`, a space, and then the key.",
         "not_stripped": "The white space round the key is still there, and would be refused. Use `.strip()`.",
         "bare_key_error": "A `KeyError` does not tell anyone what to do. Read the variable with `.get`, and raise a "
@@ -78,6 +81,8 @@ def auth_header(trial: Trial, answer: Any) -> None:
             if key in outcome.printed or "Bearer" in outcome.printed:
                 outcome.printed = ""
                 trial.fail("Your function printed the key. Outputs are saved with the notebook, so never print one.")
+            if isinstance(outcome.error, RuntimeError | KeyError):
+                trial.mistake("name_in_quotes")
             if outcome.error:
                 trial.fail("Your code raised an error.")
             if decoy in str(outcome.value):
@@ -97,9 +102,9 @@ def auth_header(trial: Trial, answer: Any) -> None:
 
 def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> None:
     trial.situation = f"{variable} {state}."
-    error = trial.attempt(answer, variable).error
-    if error is None:
-        trial.mistake("sends_nothing")
+    outcome = trial.attempt(answer, variable)
+    if (error := outcome.error) is None:
+        trial.mistake("error_returned" if isinstance(outcome.value, Exception) else "sends_nothing")
     if isinstance(error, KeyError):
         trial.mistake("bare_key_error")
     if not isinstance(error, RuntimeError) or variable not in str(error):
@@ -117,6 +122,7 @@ def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> Non
         "first_capital": "Your function takes only the first capital. Some countries have several and some have none, "
         "so make a list of however many there are.",
         "three_letters": "`cca2` is the two-letter code, which version 5 calls `alpha_2`.",
+        "official_name": '`name` should hold the common name and nothing else: `{"common": ...}`.',
     },
 )
 def as_v3(trial: Trial, answer: Any) -> None:
@@ -137,6 +143,11 @@ def as_v3(trial: Trial, answer: Any) -> None:
             "first_capital": expected | {"capital": capitals[:1]},
             "three_letters": expected | {"cca2": name[:3].upper()},
         }
+        if isinstance(got, dict) and got in (
+            expected | {"name": record["names"]},
+            expected | {"name": {"common": record["names"]["official"]}},
+        ):
+            trial.mistake("official_name", f"Came back: {got}")
         trial.expect(got, expected, mistakes=wrong)
 
 
@@ -148,6 +159,7 @@ def as_v3(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "first_record_only": "The change began after the first record, and your function missed it. Look at them all.",
+        "not_two_lists": "Return two lists, as `return missing, new`. `sorted` turns a set into a sorted list.",
         "swapped": "The two lists are the wrong way round. Return the missing fields first, and the new ones second.",
         "null_as_missing": "A field that holds `None` or `0` was reported as missing. Ask whether the field is `in` "
         "the record, not what it holds.",
@@ -161,6 +173,8 @@ def drift(trial: Trial, answer: Any) -> None:
     sound = dict.fromkeys(expected, 1)
     trial.situation = "Nothing had changed."
     got = trial.call(answer, [dict(sound), sound | {empty: None}, sound | {empty: 0}], list(expected))
+    if isinstance(got, dict | set) or (isinstance(got, tuple | list) and any(isinstance(one, set) for one in got)):
+        trial.mistake("not_two_lists", f"Came back: {got}")
     if got and empty in got[0]:
         trial.mistake("null_as_missing")
     trial.expect(got, ([], []))
@@ -213,8 +227,8 @@ def lookback_for(trial: Trial, answer: Any) -> None:
         "means strictly after. Start one second earlier.",
         "inserted_twice": "A row that the table already had was inserted again. Runs must overlap a little, so skip "
         "such rows with `ON CONFLICT`, as `insert_new` does.",
-        "asks_too_much": "The table is right, but your job asked again for rows that it received long ago. Send "
-        "`received_after`, and take it from the largest `received_at` in the table, not the largest `taken_at`.",
+        "asks_too_much": "The table is right, but your job asked again for rows that it received long ago. "
+        "`received_after` should be at most a minute before the table's largest `received_at` (not `taken_at`).",
         "null_watermark": "The table was empty, so `max` gave null, which is `None` in Python. Use `coalesce(..., 0)`.",
     },
 )
