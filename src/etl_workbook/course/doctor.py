@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import importlib.metadata
 import platform
+import shutil
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
@@ -80,6 +81,10 @@ def airflow() -> str:
         return "not installed. Only lessons 14 and 15 need it"
 
 
+def git() -> str:
+    return shutil.which("git") or "not installed. Only lesson 17 needs it"
+
+
 EXAMINATIONS: dict[str, Callable[[], str]] = {
     "Python": python,
     "Libraries": libraries,
@@ -88,6 +93,7 @@ EXAMINATIONS: dict[str, Callable[[], str]] = {
     "Port 5432": port_5432,
     "Practice API": practice_api,
     "Airflow": airflow,
+    "git": git,
 }
 
 

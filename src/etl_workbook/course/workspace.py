@@ -1,11 +1,11 @@
 """A lesson's database and folder: the learner's own, or throwaway ones."""
 
 import contextlib
+import hashlib
 import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from etl_workbook import paths, postgres
 from etl_workbook.course.catalog import Entry
@@ -19,10 +19,13 @@ def files_folder() -> Path:
 
 def database_name(server_url: str, name: str) -> str:
     """On a server that a class shares, each user's lesson_01 needs a name of its own."""
-    user = urlsplit(server_url).username or "workbook"
+    user = postgres.settings(server_url)["POSTGRES_USER"] or "workbook"
     if user == "workbook" or not re.match(r"(lesson|incident)_\d", name):
         return name
-    return f"{re.sub(r'[^a-z0-9]', '_', user.lower())[:20]}_{name}"
+    prefix = re.sub(r"[^a-z0-9]", "_", user.lower())[:20]
+    if prefix != user:  # ana.lee must not get the databases of ana_lee
+        prefix = f"{prefix[:13]}_{hashlib.sha256(user.encode()).hexdigest()[:6]}"
+    return f"{prefix}_{name}"
 
 
 def kept_name(entry: Entry, database: str, source: str) -> str:
