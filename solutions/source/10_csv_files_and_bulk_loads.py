@@ -51,7 +51,7 @@ truth["district"] = truth["district"].str.strip()
 truth.drop(columns="id").head(3)
 
 # %% [markdown]
-# **CSV** stands for comma-separated values, but much of the world, Indonesia included, writes one and a half as `1,5`. A spreadsheet there puts semicolons between the values instead. The next cell saves the file as such a spreadsheet would, with the title that its author typed at the top.
+# The CSV file of [lesson 04](04_track_the_iss.ipynb) had commas between its values. But much of the world, Indonesia included, writes one and a half as `1,5`. A spreadsheet there puts semicolons between the values instead. The next cell saves the file as such a spreadsheet would, with the title that its author typed at the top.
 
 # %%
 with open("schools.csv", "w", encoding="utf-8-sig", newline="") as file:
@@ -158,7 +158,7 @@ schools.equals(truth)
 # 31200|ID|-
 # ```
 #
-# `account` and `country` must be text, exactly as written, and `amount` must be numbers. An empty cell is missing, and so is a `-`. Nothing else is.
+# `account` and `country` must be text, exactly as written, and `amount` must be numbers. In any column, an empty cell is missing, and so is a lone `-`. Nothing else is.
 
 
 # %% exercise="read_grants"
@@ -224,9 +224,9 @@ for chunk in chunks:
 count("schools")
 
 # %% [markdown]
-# A fifth of the schools have vanished, and they are the ones that we looked at. `chunks` is not a list. It is an **iterator**: a bookmark in the file, which gives each chunk once and then moves on. Our `next`, two cells earlier, used up the first chunk, and the loop began at the second.
+# A fifth of the schools have vanished, and they are the ones that we looked at. `chunks` is not a list. It is an **iterator**: a bookmark in the file, which gives each chunk once and then moves on. Our `next` used up the first chunk, and the loop began at the second.
 #
-# So make an iterator in the same cell as the loop that uses it. And compare the count with the sender's, which here is in the title.
+# So make an iterator in the same cell as the loop that uses it. And compare the count with the sender's, which here is in the title. We start again with `TRUNCATE`, which empties a table and keeps its columns.
 
 # %%
 with open("schools.csv", encoding="utf-8-sig") as file:
@@ -238,13 +238,13 @@ for chunk in pd.read_csv("schools.csv", chunksize=chunk_rows, **options):
 count("schools"), promised
 
 # %% [markdown]
-# The two agree. (`TRUNCATE` empties a table and keeps its columns.) The same comparison would catch a file that was cut short on its way to us.
+# The two agree. The same comparison would catch a file that was cut short on its way to us.
 #
 # ### Exercise 10.3: an average, a chunk at a time
 #
 # Write `mean_of(chunks, column)`. `chunks` is an iterator of DataFrames, which may differ in length. Return the mean of that column over all their rows, leaving out missing values. At least one value is not missing.
 #
-# Suppose that the file does not fit in memory: do not collect the chunks or join them together. A column's `.sum()` and `.count()` both skip missing values.
+# Suppose that the file does not fit in memory: do not collect the chunks or their values. A column's `.sum()` and `.count()` both skip missing values.
 
 
 # %% exercise="mean_of"
@@ -424,13 +424,13 @@ lead = speeds.max() / speeds.min()
 finding = f'{speeds.idxmax()} was {lead:.1f} times as fast as "{speeds.idxmin()}", on {promised:,} rows'
 
 axes = speeds.plot.barh(xlabel="Rows loaded per second (median of three runs)", title=finding, figsize=(8, 3))
-axes.bar_label(axes.containers[0], fmt="{:,.0f}", padding=3)
+axes.bar_label(axes.containers[0], [f"{speed:,.0f}: a million in {1e6 / speed:,.0f} s" for speed in speeds], padding=3)
 axes.xaxis.set_major_formatter("{x:,.0f}")
-axes.margins(x=0.12)
+axes.margins(x=0.5)
 lesson.show(axes.figure, alt=f"Bars of rows per second for three ways of loading. {finding}.")
 
 # %% [markdown]
-# Divide a million by each bar to estimate the wait for a million rows. The methods differ in how often they stop for a reply: the loop after every row, `to_sql` after each thousand, and `COPY` only at the start and the end. Every stop costs more when the database is across a network.
+# The labels give the charity its estimate: the wait for a million rows, if the same speed holds. The methods differ in how often they stop for a reply: the loop after every row, `to_sql` after each thousand, and `COPY` only at the start and the end. Every stop costs more when the database is across a network.
 #
 # For a small table any of them will do, and `to_sql` is the least to write. Set `rows` to 100,000 and run the lesson again, to see whether your estimate holds.
 #
@@ -490,11 +490,11 @@ assert count("staging") == promised
 pd.Series(timings).round(3)
 
 # %% [markdown]
-# The saving depends on your disk and on `rows`. With a small file it can be lost in the noise, or even seem to be a cost. The price is certain, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, which you can fill again from the file, and nothing that is your only copy.
+# The saving depends on your disk and on `rows`. With a small file it can be lost in the noise, or even seem to be a cost. The price is certain, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, the waiting room of lesson 08, which you can fill again from the file, and nothing that is your only copy.
 #
 # ## Extra: indexes after the load
 #
-# An **index** is a sorted list that lets PostgreSQL find rows without reading the whole table. Every primary key has one. An index that is there during a load is updated for each row, whereas one that is made afterwards is sorted in one go. We will time both orders, with the indexes' making included.
+# A database's **index**, which is no relation to a DataFrame's, is a sorted list that lets PostgreSQL find rows without reading the whole table. Every primary key has one. An index that is there during a load is updated for each row, whereas one that is made afterwards is sorted in one go. We will time both orders, with the indexes' making included.
 
 
 # %%
@@ -533,7 +533,7 @@ pd.Series(timings).round(3)
 # | You see | It means | Try |
 # |---|---|---|
 # | `ParserError: Expected 1 fields in line 3, saw 3`, or a table of one column | The separator is wrong, or there is a title | Look at the first lines; set `sep` and `skiprows` |
-# | `UnicodeDecodeError` | The file is not UTF-8 | Ask the sender. From Excel in western Europe or America, it is often `cp1252` |
+# | `UnicodeDecodeError` | The file is not UTF-8 | Ask the sender. From Excel in western Europe or America, it is often `encoding="cp1252"` |
 # | `KeyError: 'id'`, though you can see the column | A BOM is stuck to its name | `encoding="utf-8-sig"` |
 # | A loop over chunks does nothing | The iterator has been used up | Call `read_csv` again |
 # | `invalid input syntax for type integer: "9.0"` | A missing value turned the column into floats | Read it with the type `"Int64"` |

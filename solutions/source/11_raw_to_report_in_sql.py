@@ -10,7 +10,7 @@
 # - keep bad rows out with constraints and quality tests,
 # - rebuild everything from the raw data, in one step.
 #
-# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). If you know `SELECT`, `WHERE` and `ORDER BY`, the rest of the SQL is explained on the way. **Takes** about an hour.
+# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), keys from [lesson 08](08_safe_to_run_twice.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). If you know `SELECT`, `WHERE` and `ORDER BY`, the rest of the SQL is explained on the way. **Takes** about an hour.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real services, and needs a key as in lesson 09
@@ -24,7 +24,7 @@ from etl_workbook.course.lesson import start_lesson
 lesson = start_lesson("11")
 
 # %% [markdown]
-# To save typing, we make two small functions. `query` returns the result of a `SELECT` as a DataFrame. `run` is for statements that change something: it runs them in one transaction, in which several can stand with semicolons between them.
+# To save typing, we make two small functions. `query` returns the result of a `SELECT` as a DataFrame. `run` is for statements that change something. Give it several, with semicolons between them, and it runs them in one transaction.
 
 # %%
 import pandas as pd
@@ -58,7 +58,7 @@ run("""
 """)
 
 # %% [markdown]
-# Bronze is the raw layer of lesson 05, and the only one that Python fills. We append the fields that we need, uncorrected, and note which load each row came in. `domains` becomes an **array**: a list inside one cell. Load 1 is the whole world. Load 2 is Kenya again, because somebody wanted to be sure.
+# Bronze does the job of lesson 05's `raw` schema, and is the only layer that Python fills. We append the fields that we need, uncorrected, and note which load each row came in. As in that lesson, `domains` is an **array**: a list inside one cell. Load 1 is the whole world. Load 2 is Kenya again, because somebody wanted to be sure.
 
 # %%
 import requests
@@ -81,8 +81,9 @@ for load_number, params in [(1, {}), (2, {"country": "Kenya"})]:
 # %%
 import os
 
-key = lesson.api.key if source == "practice" else os.environ["RESTCOUNTRIES_API_KEY"]
-headers = {"Authorization": f"Bearer {key}"}
+if source == "practice":
+    os.environ["RESTCOUNTRIES_API_KEY"] = lesson.api.key
+headers = {"Authorization": f"Bearer {os.environ['RESTCOUNTRIES_API_KEY']}"}
 records = []
 for offset in [0, 100, 200]:
     params = {"limit": 100, "offset": offset}
@@ -236,7 +237,7 @@ query("""
 #                           domain                 name, region, population
 # ```
 #
-# We declare **constraints**: rules that PostgreSQL enforces on every row. `PRIMARY KEY` allows each value once, and never null. `NOT NULL` demands a value. `CHECK` refuses a row for which its condition is false, but lets a null through.
+# We declare **constraints**: rules that PostgreSQL enforces on every row. `PRIMARY KEY` allows each value once, and never null. `NOT NULL` demands a value. `CHECK` refuses a row for which its condition is false, but lets a null through. Then `INSERT INTO ... SELECT` fills each table with a query's rows.
 
 # %%
 dimensions = """
@@ -254,7 +255,7 @@ dimensions = """
 run(dimensions)
 
 # %% [markdown]
-# The fact table has one more kind. `REFERENCES` makes a **foreign key**: the value must be the primary key of a row in that other table. Its own primary key is a pair of columns, and is the grain written down. `unnest` is SQL's `explode`: it gives a row for each item of an array.
+# The fact table has one more kind of constraint. `REFERENCES` makes a **foreign key**: the value must be the primary key of a row in that other table. Nothing stops two universities from sharing a domain, so the fact table's own primary key is the pair: its grain, written down. `unnest` is SQL's `explode`, giving a row for each item of an array, and `DISTINCT` drops repeated rows.
 
 # %%
 facts = """
@@ -298,7 +299,7 @@ query("""
 """)
 
 # %% [markdown]
-# Antarctica has kept a row. To avoid fan-out we count first and join afterwards, so that both sides have one row for each country. `WITH` gives a name to that first step, and `coalesce` turns a null into 0. We save the query as a **view**, which can be read like a table.
+# Antarctica has kept a row. To avoid fan-out we count first and join afterwards, so that both sides have one row for each country. `WITH` gives a name to that first step, and `coalesce` turns a null into 0. We make it a **view**, as in lesson 05: a saved query, which runs afresh whenever it is read.
 
 # %%
 report = """
@@ -347,7 +348,7 @@ query("""
 #
 # ### Exercise 11.3: every country
 #
-# Write a query on `gold.dim_country` and `gold.fact_domain` with one row for **every** country, and three columns: the country's `code`, its number of `domains` (its rows in the fact table), and its number of `universities`. A country with none shows 0 in both.
+# Write a query on `gold.dim_country` and `gold.fact_domain` with one row for **every** country, and three columns: the country's `code`, its number of `domains` (its rows in the fact table, even if two have the same domain), and its number of `universities`. A country with none shows 0 in both.
 
 # %% exercise="coverage"
 ### BEGIN SOLUTION
@@ -453,7 +454,7 @@ with lesson.expect_error():
 # | `day` | `date` | |
 # | `students` | `integer` | is 0 or more |
 #
-# None of the three may be null. Try your statement with `run`, not `query`. The check runs it, and then inserts good rows and bad.
+# None of the three may be null. Try your statement with `run`, not `query`. To try it more than once, put `DROP TABLE IF EXISTS gold.fact_signup;` in front. The check runs it, and then inserts good rows and bad.
 
 # %% exercise="signups"
 ### BEGIN SOLUTION

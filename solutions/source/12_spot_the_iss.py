@@ -1,11 +1,11 @@
 # %% [markdown]
 # # 12 · Spot the ISS
 #
-# The International Space Station can outshine every star, and you need no telescope to see it. The astronomy club wants to hold a "Spot the ISS" gathering in London. Its log says where the station has been, but people need to know something else. **When should they go outside, and which way should they look?**
+# The International Space Station can outshine every star, and you need no telescope to see it. The astronomy club wants to hold a "Spot the ISS" gathering in London. The club's log says where the station has been, but people need to know something else. **When should they go outside, and which way should they look?**
 #
 # This pipeline extracts only two lines of text. All its value is added in the transform. By the end you can:
 #
-# - read the figures that describe an orbit, and tell when they are too old,
+# - read the numbers that describe an orbit, and tell when they are too old,
 # - list the station's passes over any place,
 # - work out which of them can be seen,
 # - draw a chart of where to look.
@@ -57,7 +57,7 @@ print(line1, line2, sep="\n")
 float(line2[8:16])
 
 # %% [markdown]
-# That is the 51.6 degrees beyond which the ground track never goes.
+# The orbit is tilted 51.6 degrees to the equator, which is why lesson 06's ground track went no further north or south than that.
 #
 # ### Exercise 12.1: once round the world
 #
@@ -87,7 +87,7 @@ epoch = pd.Timestamp(iss.epoch.utc_datetime()).floor("s")
 epoch
 
 # %% [markdown]
-# Skyfield has its own type for times, which `timescale` makes from aware ones. `iss.at(time)` is then the station's position. Tutorials often paste an element set into their code, like this one from 2014.
+# Skyfield has its own type for times, which `timescale` makes from aware ones. `iss.at(time)` is then the station's position, and `wgs84`, the model of the Earth that GPS uses, turns that into latitude and longitude. Tutorials often paste an element set into their code, like this one from 2014.
 #
 # **Predict:** we ask both sets where the station is at our epoch. Will the old one raise an error, be slightly off, or be far off?
 
@@ -98,7 +98,7 @@ old = EarthSatellite(
 )
 for label, satellite in [("Fresh", iss), ("Old", old)]:
     north, east = wgs84.latlon_of(satellite.at(timescale.from_datetime(epoch)))
-    print(f"{label}: latitude {north.degrees:z.1f}, longitude {east.degrees:.1f}")
+    print(f"{label}: latitude {north.degrees:z.1f}, longitude {east.degrees:.1f}")  # z shows -0.0 as 0.0
 
 # %% [markdown]
 # It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula foresees. Data can go stale and still look well. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
@@ -139,8 +139,10 @@ lesson.check("compass")
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.patches import Wedge
 
 NIGHT, DUSK, DAY, GOLD, PALE, SEA = "#0B1533", "#3B4F8C", "#CFE5F5", "#FFC845", "#B8C4E0", "#2A7F9E"
+ARROW = {"arrowstyle": "-|>", "color": GOLD, "mutation_scale": 24, "shrinkA": 0, "shrinkB": 0}
 EARTH, ORBIT = 6371, 6371 + 420  # kilometres from the Earth's centre
 
 
@@ -154,7 +156,7 @@ def side_view(title, xlim, ylim):
     axes.set(title=title, xlim=xlim, ylim=ylim, aspect="equal", facecolor=NIGHT, yticks=[])
     axes.set_xlabel("Kilometres (drawn to scale)")
     axes.add_patch(plt.Circle((0, -EARTH), EARTH, color=SEA, zorder=2))
-    axes.plot(*around(ORBIT, np.linspace(-60, 60, 200)), ":", color=PALE)
+    axes.plot(*around(ORBIT, np.linspace(-60, 60, 200)), ":", color="#8793B3")
     return figure, axes
 
 
@@ -171,12 +173,17 @@ for word, angle, height in [("Rises", -reach, 10), ("Peaks", 0, 90), ("Sets", re
     axes.text(1.13 * x, y + 90, f"{word} at {height}°\n{np.hypot(x, y):,.0f} km away", color="white", ha="center")
 axes.axhline(0, color=PALE, linewidth=0.8, linestyle="--")
 axes.text(1350, -85, "Your horizon", color=PALE)
+axes.add_patch(Wedge((0, 0), 900, 0, 10, color=GOLD, alpha=0.3, linewidth=0))
+axes.text(930, 75, "10° of elevation", color=GOLD, va="center")
+axes.text(-2250, 75, "The orbit", color=PALE, rotation=18)
+for angle in (-reach / 2, reach / 2):
+    axes.annotate("", around(ORBIT, angle + 0.5), around(ORBIT, angle), arrowprops=ARROW)
 axes.plot(0, 0, "^", color="white", markersize=9, zorder=3)
 axes.text(0, -150, "You", color="white", ha="center", weight="bold")
 lesson.show(figure, alt=f"The curved Earth with the orbit close above it, and a short arc of it marked. {title}.")
 
 # %% [markdown]
-# The station skims the planet, so the Earth's own curve hides it unless it is within about 1,500 km. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
+# The station skims the planet, so it is 10 degrees up only while it is within about 1,500 km of you. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
 
 # %%
 start = timescale.from_datetime(epoch)
@@ -240,7 +247,7 @@ sky = sky.assign(elevation=elevation.degrees.round(1), azimuth=azimuth.degrees.r
 sky.head(3)
 
 # %% [markdown]
-# ## Up is not the same as visible
+# ## Which pass should we announce?
 #
 # The obvious plan is to announce the highest pass. `idxmax` gives the label of the row with the largest value.
 #
@@ -251,30 +258,33 @@ highest = sky.loc[sky["elevation"].idxmax()]
 print(f"{highest['time'].tz_convert(tz):%A %d %B at %H:%M %Z}, {highest['elevation']:.0f}° high")
 
 # %% [markdown]
-# Straight overhead, and in broad daylight. The sum is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. Each triangle below is a watcher, with the station overhead.
+# Straight overhead, and in broad daylight. The arithmetic is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. The white dots in the figure are three watchers, each with the station straight overhead.
 
 # %%
 last = np.degrees(np.arccos(EARTH / ORBIT))  # how far past sunset the orbit enters the shadow
 title = f"Overhead, it shines in a dark sky only while the Sun is 6° to {last:.0f}° below the horizon"
 figure, axes = side_view(title, (-3300, 4700), (-1750, 1250))
-axes.fill_between([-3300, 4700], 1250, -1750, color=DUSK, zorder=0)
+axes.set(facecolor="#FFF4D6", xlabel="Kilometres (to scale, except for the depth of the sky)")
 axes.fill_between([0, 4700], 0, -1750, color=NIGHT, zorder=0)
-axes.fill_between([0, 4700], 0, -1750, color=NIGHT, alpha=0.55, linewidth=0, zorder=2)
-axes.plot(*around(ORBIT, np.linspace(6, last)), color=GOLD, linewidth=4)
+axes.fill_between([0, 4700], 0, -1750, color=NIGHT, alpha=0.6, linewidth=0, zorder=2)
+axes.add_patch(Wedge((0, -EARTH), EARTH + 200, 84, 150, color="#9CCBEE", linewidth=0))
+axes.text(*around(EARTH + 95, -5), "Bright sky", color=NIGHT, size=9, ha="center", va="center", rotation=5)
 for height in (650, 850, 1050):
-    axes.arrow(-3200, height, 600, 0, color=GOLD, head_width=70, linewidth=1)
-axes.text(-2400, 810, "Sunlight", color=GOLD, weight="bold")
+    axes.annotate("", (-2500, height), (-3200, height), arrowprops=ARROW | {"color": "#C77700"})
+axes.text(-2430, 850, "Sunlight", color="#8F5600", weight="bold", va="center")
 axes.text(4600, -190, "The Earth's shadow", color=PALE, ha="right", style="italic")
-cases = [
-    (-16, "Day", "the sky is too bright"),
-    (13, "Dusk or dawn", "it can be seen"),
-    (33, "Night", "it is in shadow"),
-]
-for angle, when, verdict in cases:
-    axes.plot(*around(ORBIT, angle), "o", color=GOLD if angle < last else DUSK, markeredgecolor="white", markersize=10)
-    axes.plot(*around(EARTH + 40, angle), marker=(3, 0, -angle), color="white", markersize=10, zorder=3)
-    axes.text(*around(EARTH - 560, angle), f"{when}:\n{verdict}", color="white", ha="center", va="center")
-axes.text(*around(ORBIT + 260, 13), "Sunlit, above a dark sky", color=GOLD, ha="center", weight="bold")
+for colour, width in [(NIGHT, 7), (GOLD, 4)]:
+    axes.plot(*around(ORBIT, np.linspace(6, last)), color=colour, linewidth=width, zorder=3)
+for angle in (6, last):
+    spot, label = around(ORBIT, angle), around(ORBIT + 480, angle)
+    axes.annotate(f"Sun {angle:.0f}° below", spot, label, ha="center", arrowprops={"arrowstyle": "-"})
+cases = {-16: "Day:\nthe sky is too bright", 13: "Dusk or dawn:\nit can be seen", 33: "Night:\nit is in shadow"}
+for angle, words in cases.items():
+    axes.plot(*around(ORBIT, angle), "*", color=GOLD if angle < last else DUSK, mec=DUSK, markersize=24, zorder=4)
+    axes.plot(*around(EARTH, angle), "o", color="white", mec=NIGHT, markersize=8, zorder=3)
+    colour = GOLD if 6 < angle < last else "white"
+    axes.text(*around(EARTH - 560, angle), words, color=colour, weight="bold", ha="center", va="center")
+axes.text(*around(ORBIT + 200, -16), "The station", ha="center")
 lesson.show(figure, alt=f"Three watchers, by day, at dusk and at night, with the station above each. {title}.")
 
 # %% [markdown]
@@ -308,7 +318,8 @@ grid = pd.Series(pd.date_range(epoch.floor("D") - pd.Timedelta(days=2), periods=
 grid_sun = sun_direction(timescale.from_datetimes(grid.tolist()))
 light = on_calendar(grid).assign(sun=sun_elevation(grid_sun, here.latitude.degrees, here.longitude.degrees))
 light = light.pivot_table(index="date", columns="hour", values="sun")
-marks = on_calendar(sky.groupby("number")["time"].first()).join(sky.groupby("number")["visible"].any())
+marks = on_calendar(sky.groupby("number")["time"].first())
+marks = marks.join(sky.groupby("number").agg({"visible": "any", "sun": "min"}))
 light = light.loc[marks["date"].min() : marks["date"].max()]
 
 # %%
@@ -319,22 +330,24 @@ shades = LinearSegmentedColormap.from_list("sky", [(0, NIGHT), (0.55, DUSK), (0.
 picture = axes.imshow(light, cmap=shades, vmin=-24, vmax=6, aspect="auto", extent=(0, 24, len(light) - 0.5, -0.5))
 marks["row"] = light.index.get_indexer(marks["date"])
 lost, good = marks[~marks["visible"]], marks[marks["visible"]]
-axes.scatter(lost["hour"], lost["row"], s=35, color="#8793B3", edgecolor="white", label="Cannot be seen")
-axes.scatter(good["hour"], good["row"], s=260, color=GOLD, edgecolor=NIGHT, marker="*", label="Can be seen")
+bright, shaded = lost[lost["sun"] >= -6], lost[lost["sun"] < -6]
+axes.scatter("hour", "row", data=shaded, s=45, color=NIGHT, edgecolor=PALE, label=f"In shadow: {len(shaded)}")
+axes.scatter("hour", "row", data=good, s=280, color=GOLD, edgecolor=NIGHT, marker="*", label=f"Visible: {len(good)}")
+axes.scatter("hour", "row", data=bright, s=45, color="white", edgecolor=DUSK, label=f"Sky too bright: {len(bright)}")
 axes.set_yticks(range(len(light)), light.index.strftime("%a %d %b"))
-axes.set(xticks=range(0, 25, 3), xlabel=f"Hour of the day ({tz})")
+axes.set_xticks(range(0, 25, 3), [f"{hour:02}:00" for hour in range(0, 25, 3)])
 figure.colorbar(picture, label="Sun's elevation (degrees)", ticks=[-24, -18, -12, -6, 0, 6], extend="both", pad=0.02)
-figure.legend(loc="outside lower center", ncols=2)
+figure.legend(loc="outside lower center", ncols=3)
 title = f"{len(good)} of {len(marks)} passes can be seen from {place_name}"
-axes.set_title(f"{title}, all in the hours near dawn or dusk" if len(good) else title)
+axes.set(title=title, xlabel=f"Time on the clock ({tz})")
 lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {title}.")
 
 # %% [markdown]
-# The stars lie in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run drifts earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
+# Daylight takes far more passes than the shadow does. The stars lie between the two, in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run drifts earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
 #
 # ### Exercise 12.4: why can't I see it?
 #
-# Write `verdict(elevation, sun, sunlit)` for one moment: the station's elevation, the Sun's elevation, and whether the station is sunlit. Return the **first** of these that applies:
+# Write `verdict(elevation, sun, sunlit)` for one moment, such as a row of `sky`: the station's elevation, the Sun's elevation, and whether the station is sunlit. Return the **first** of these that applies:
 #
 # | Return | When |
 # |---|---|
@@ -381,11 +394,14 @@ def empty_sky():
     figure, axes = plt.subplots(figsize=(6.8, 7.2), subplot_kw={"projection": "polar"})
     axes.set_theta_zero_location("N")
     axes.set_thetagrids(range(0, 360, 45), POINTS, size=13, weight="bold", color=NIGHT)
+    axes.tick_params(axis="x", pad=9)
     glow = np.linspace(0, 90, 90)
     colours = LinearSegmentedColormap.from_list("glow", [NIGHT, DUSK])
     axes.pcolormesh(np.linspace(0, 2 * np.pi, 181), glow, np.tile(glow[1:, None] ** 4, 180), cmap=colours, zorder=0)
     clear_side = path.loc[path["elevation"].idxmax(), "azimuth"] + 180
-    axes.set_rgrids([30, 60, 80], ["60°", "30°", "10°"], angle=clear_side, color=PALE, ha="center", va="center")
+    axes.set_rgrids(
+        [30, 60, 80], ["60° up", "30° up", "10° up"], angle=clear_side, color=PALE, ha="center", va="center"
+    )
     axes.set_rlim(0, 90)
     axes.grid(color=PALE, alpha=0.25)
     return figure, axes
@@ -394,17 +410,13 @@ def empty_sky():
 # %%
 figure, axes = empty_sky()
 angle, radius = np.radians(path["azimuth"]), 90 - path["elevation"]
-axes.plot(angle, radius, ":", color="#8793B3", linewidth=2, label="Cannot be seen")
-for width, alpha, label in [(13, 0.1, None), (7, 0.22, None), (2.5, 1, "Can be seen")]:
-    axes.plot(
-        angle,
-        radius.where(path["visible"]),
-        color=GOLD,
-        linewidth=width,
-        alpha=alpha,
-        label=label,
-        solid_capstyle="round",
-    )
+axes.plot(angle, radius, ":", color="#8793B3", linewidth=2)
+for width, alpha in [(13, 0.1), (7, 0.22), (2.5, 1)]:
+    axes.plot(angle, radius.where(path["visible"]), color=GOLD, linewidth=width, alpha=alpha, solid_capstyle="round")
+track = list(zip(angle, radius, strict=True))
+for step in (len(track) * 7 // 16, len(track) * 9 // 16):  # an arrow on each side of the peak
+    colour = GOLD if path["visible"].iloc[step] else "#8793B3"
+    axes.annotate("", track[step], track[max(step - 1, 0)], arrowprops=ARROW | {"color": colour})
 middle = (angle.iloc[0] + angle.iloc[-1]) / 2  # labels stand to either side of the path, in turn
 aside = np.array([-26 * np.sin(middle), 16 * np.cos(middle)])
 for row in path.index[path["time"].dt.second < 5]:  # the first row of each minute
@@ -415,7 +427,8 @@ for row in path.index[path["time"].dt.second < 5]:  # the first row of each minu
 first, peak = path.iloc[0], path["elevation"].max()
 title = f"{first['time']:%A %d %B}: it rises at {first['time']:%H:%M %Z} and climbs to {peak:.0f}°"
 axes.set_title(title if path["visible"].any() else f"{title}, unseen", loc="center", pad=18)
-figure.legend(loc="outside lower center", ncols=2, title=f"From {place_name}. Hold it overhead, with N to the north.")
+how = "Hold it overhead, with N to the north. The rim is your horizon."
+figure.supxlabel(f"From {place_name}. The path is gold where the station can be seen.\n{how}", size=10)
 lesson.show(figure, alt=f"The sky as a dark disc, crossed by the station's path with a dot each minute. {title}.")
 
 # %% [markdown]
@@ -451,6 +464,8 @@ def notice(sky, zone, fewest):
 lesson.check("notice")
 
 # %% [markdown]
+# When it is right, `notice(sky, tz, 12)` lists the passes that can be seen for a minute or more, and `.map(compass)` on its `azimuth` column puts the directions into words.
+#
 # The command `workbook iss passes` does all of this from a terminal, and keeps its download for six hours. [Its page](../docs/iss-passes.md) shows how.
 #
 # ---

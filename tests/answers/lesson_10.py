@@ -189,3 +189,32 @@ def replace_schools(engine, path, size):
     if loaded != int(open(path, encoding="utf-8").readline().split(":")[1]):
         raise ValueError("The counts differ")
     return loaded
+
+
+# %% read_grants: missing_kept
+def read_grants(path):
+    layout = {"sep": "|", "skiprows": 2, "thousands": ".", "dtype": {"account": str}}
+    return pd.read_csv(path, **options | layout | {"na_values": ["-"]})
+
+
+# %% read_grants: missing_kept
+def read_grants(path):
+    layout = {"sep": "|", "skiprows": 2, "thousands": ".", "dtype": {"account": str}}
+    return pd.read_csv(path, **options | layout | {"na_values": {"amount": ["", "-"], "country": [""]}})
+
+
+# %% mean_of: all_in_memory
+def mean_of(chunks, column):
+    return statistics.fmean([value for chunk in chunks for value in chunk[column].dropna()])
+
+
+# %% mean_of: all_in_memory
+def mean_of(chunks, column):
+    return pd.concat([chunk[column] for chunk in chunks]).mean()
+
+
+# %% copy_visits: became_floats
+def copy_visits(engine, path):
+    table = pd.read_csv(path, sep="|", na_values="?")[["school", "teachers", "pupils"]]
+    with engine.begin() as connection:
+        naive_copy(connection, table, "visits")

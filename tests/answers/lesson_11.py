@@ -224,3 +224,28 @@ by_region = """
         round(sum(u) * 1e6 / sum(population), 1) AS per_million
     FROM gold.dim_country LEFT JOIN counted ON country_code = code GROUP BY region
 """
+
+
+# %% subregions: creates_table
+subregions = """
+    CREATE TABLE silver.subregions AS SELECT code, subregion FROM bronze.countries
+"""
+
+
+# %% namesakes: limit_kept
+namesakes = """
+    SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING count(*) > 1 LIMIT 3
+"""
+
+
+# %% namesakes: name_in_having
+namesakes = """
+    SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING copies > 1
+"""
+
+
+# %% coverage: shared_once
+coverage = """
+    SELECT code, count(DISTINCT domain) AS domains, count(DISTINCT main_domain) AS universities
+    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY code
+"""

@@ -1,6 +1,6 @@
 # %% period_minutes: right
 def period_minutes(line):
-    return 1440 / float(line.split()[-1])
+    return 1440 / float(line.split()[7])
 
 
 # %% period_minutes: off_by_one
@@ -61,11 +61,10 @@ def peak_elevations(satellite, place, start, end, lowest):
     return [view[0].degrees for view in views if view[0].degrees > 10]
 
 
-# %% peak_elevations: wrong
+# %% peak_elevations: lessons_own
 def peak_elevations(satellite, place, start, end, lowest):
     times, events = satellite.find_events(place, start, end)
-    views = [(satellite - here).at(time).altaz() for time in times[events == 1]]
-    return [view[0].degrees for view in views if view[0].degrees > lowest]
+    return [(iss - here).at(time).altaz()[0].degrees for time in times[events == 1]]
 
 
 # %% peak_elevations: every_event
@@ -132,3 +131,66 @@ def notice(sky, zone, fewest):
     table["when"] = table["time"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M")
     table["highest"] = groups["elevation"].max()
     return table[groups.size() >= 1][["when", "azimuth", "highest"]]
+
+
+# %% period_minutes: last_word
+def period_minutes(line):
+    return 1440 / float(line.split()[-1])
+
+
+# %% peak_elevations: not_from_place
+def peak_elevations(satellite, place, start, end, lowest):
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    return [satellite.at(time).altaz()[0].degrees for time in times[events == 1]]
+
+
+# %% verdict: on_the_line
+def verdict(elevation, sun, sunlit):
+    reasons = {"too low": elevation < 10, "too bright": sun > -6, "in shadow": not sunlit}
+    return next((reason for reason in reasons if reasons[reason]), "visible")
+
+
+# %% verdict: is_false
+def verdict(elevation, sun, sunlit):
+    reasons = {"too low": elevation < 10, "too bright": sun >= -6, "in shadow": sunlit is False}
+    return next((reason for reason in reasons if reasons[reason]), "visible")
+
+
+# %% notice: exact_dropped
+def notice(sky, zone, fewest):
+    records = [
+        (f"{rows['time'].min().tz_convert(zone):%Y-%m-%d %H:%M}", rows["azimuth"].iloc[0], rows["elevation"].max())
+        for _, rows in sky[sky["visible"]].groupby("number")
+        if len(rows) > fewest
+    ]
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: unseen_rows
+def notice(sky, zone, fewest):
+    records = [
+        (f"{rows['time'].min().tz_convert(zone):%Y-%m-%d %H:%M}", rows["azimuth"].iloc[0], rows["elevation"].max())
+        for _, rows in sky.groupby("number")
+        if len(rows) >= fewest
+    ]
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: smallest_azimuth
+def notice(sky, zone, fewest):
+    records = [
+        (f"{rows['time'].min().tz_convert(zone):%Y-%m-%d %H:%M}", rows["azimuth"].min(), rows["elevation"].max())
+        for _, rows in sky[sky["visible"]].groupby("number")
+        if len(rows) >= fewest
+    ]
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: by_label
+def notice(sky, zone, fewest):
+    records = [
+        (f"{rows['time'].min().tz_convert(zone):%Y-%m-%d %H:%M}", rows["azimuth"][0], rows["elevation"].max())
+        for _, rows in sky[sky["visible"]].groupby("number")
+        if len(rows) >= fewest
+    ]
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])

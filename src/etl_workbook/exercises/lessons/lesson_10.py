@@ -92,16 +92,18 @@ def lines_above(trial: Trial, answer: Any) -> None:
         "what does count as missing.",
         "amounts_are_text": "The amounts are still text. One value that pandas cannot read is enough for that: it "
         "needs `decimal`, `thousands`, and `-` among the `na_values`.",
+        "missing_kept": "An empty cell or a `-` is still there as text. Either means missing, in any column, so "
+        "`na_values` must list both.",
     },
 )
 def read_grants(trial: Trial, answer: Any) -> None:
-    accounts = [f"{number:05}" for number in trial.random.sample(range(1, 999), 4)]
+    accounts = [f"{number:05}" for number in trial.random.sample(range(1, 999), 5)]
     thousands, units = trial.random.randint(2, 99), trial.random.randint(100, 999)
-    written = [f"NA|{thousands}.{units},25", f"|{units},5", "ID|-", f"KE|{thousands}.000"]
+    written = [f"NA|{thousands}.{units},25", f"|{units},5", "ID|-", f"KE|{thousands}.000", "-|"]
     lines = ["Grants paid", "Amounts in euros", "account|country|amount"]
     lines += [f"{account}|{rest}" for account, rest in zip(accounts, written, strict=True)]
-    amounts = [thousands * 1000 + units + 0.25, units + 0.5, None, thousands * 1000]
-    expected = pd.DataFrame({"account": accounts, "country": ["NA", None, "ID", "KE"], "amount": amounts})
+    amounts = [thousands * 1000 + units + 0.25, units + 0.5, None, thousands * 1000, None]
+    expected = pd.DataFrame({"account": accounts, "country": ["NA", None, "ID", "KE", None], "amount": amounts})
 
     path = write_file(trial, "grants.csv", lines)
     got = trial.call(answer, path, if_raises={pd.errors.ParserError: "wrong_layout"})
@@ -112,8 +114,10 @@ def read_grants(trial: Trial, answer: Any) -> None:
             trial.mistake("zeros_lost", details)
         if pd.isna(got["country"].iloc[0]):
             trial.mistake("namibia_lost", details)
-        if isinstance(got["amount"].iloc[0], str):
+        if isinstance(got["amount"].iloc[0], str) and not got["country"].eq("").any():
             trial.mistake("amounts_are_text", details)
+        if got["country"].isin(["", "-"]).any():
+            trial.mistake("missing_kept", details)
     trial.expect(got, expected)
 
 
@@ -130,7 +134,7 @@ def read_grants(trial: Trial, answer: Any) -> None:
         "`.count()` only those with a value.",
         "used_twice": "Your count is 0. An iterator can be gone through only once, so a second loop over `chunks` "
         "finds nothing. Build the total and the count in the same loop.",
-        "all_in_memory": "The mean is right, but your function held all the chunks at once, which a large file would "
+        "all_in_memory": "The mean is right, but your function held all the values at once, which a large file would "
         "not allow. Keep only a running total and a count.",
     },
 )
@@ -140,21 +144,10 @@ def mean_of(trial: Trial, answer: Any) -> None:
     values.append([trial.random.randint(500, 900)])
     parts = [[*values[0], None], *values[1:]]
     tables = [pd.DataFrame({"year": 2026, column: part}) for part in parts]
-    handed_out: list[weakref.ref[pd.DataFrame]] = []
-    still_held: list[bool] = []
-
-    def chunks() -> Iterator[pd.DataFrame]:
-        for table in tables:
-            chunk = table.copy()
-            handed_out.append(weakref.ref(chunk))
-            yield chunk
-        if all(reference() is not None for reference in handed_out):
-            gc.collect()  # slow, so only when it could change the verdict
-        still_held.extend(reference() is not None for reference in handed_out)
 
     def call() -> Any:
         trial.given = (tables, column)  # as a list, because the iterator will have been used up
-        return answer(chunks(), column)
+        return answer((table.copy() for table in tables), column)
 
     trial.situation = f"The chunks' column {column!r} held: {parts}\n`lesson.given` has them as a list."
     got = trial.call(call, if_raises={ZeroDivisionError: "used_twice"})
@@ -165,7 +158,31 @@ def mean_of(trial: Trial, answer: Any) -> None:
         "used_twice": float("inf"),
     }
     trial.expect(got, total / count, mistakes=wrong)
-    if still_held and all(still_held):
+    require_forgetting(trial, answer, column, values)
+
+
+class Watched(float):
+    """A number that, unlike a plain one, can tell a weak reference when nothing holds it any more."""
+
+
+def require_forgetting(trial: Trial, answer: Any, column: str, parts: list[list[int]]) -> None:
+    """Fail if every value is still held when the chunks run out, whether in tables, columns or a list."""
+    handed_out: list[weakref.ref[Watched]] = []
+    all_held: list[bool] = []
+
+    def chunks() -> Iterator[pd.DataFrame]:
+        for part in parts:
+            values = [Watched(value) for value in part]
+            handed_out.extend(map(weakref.ref, values))
+            yield pd.DataFrame({column: values}, dtype=object)
+        if all(reference() is not None for reference in handed_out):
+            gc.collect()  # slow, so only when it could change the verdict
+        all_held.append(all(reference() is not None for reference in handed_out))
+
+    given = trial.given
+    trial.attempt(lambda: answer(chunks(), column))
+    trial.given = given
+    if any(all_held):
         trial.mistake("all_in_memory")
 
 
@@ -180,6 +197,8 @@ def mean_of(trial: Trial, answer: Any) -> None:
         "the table's name, in the order in which the file has them.",
         "header_loaded": "`COPY` tried to load the header as a row. Add `HEADER true`.",
         "null_unknown": "`COPY` tried to read `?` as a number. Tell it what stands for a missing value, with `NULL`.",
+        "became_floats": "A missing value made pandas turn whole numbers into floats, such as `9.0`, which `COPY` "
+        "refuses. This file needs no pandas: hand the open file to `copy_expert`.",
         "not_committed": "There was no error, but the rows are not in the table. Use `with engine.begin()`, which "
         "commits at its end, on the `engine` that your function is given.",
         "not_copy": NOT_COPY,
@@ -199,6 +218,7 @@ def copy_visits(trial: Trial, answer: Any) -> None:
 
     if error := trial.attempt(answer, trial.engine, path).error:
         causes = {"SD": "by_position", "pupils": "header_loaded", "school": "header_loaded", "?": "null_unknown"}
+        causes |= {f"{number}.0": "became_floats" for number in (pupils, teachers)}
         for value, mistake in causes.items():
             if f'integer: "{value}' in str(error):
                 trial.mistake(mistake)

@@ -1,5 +1,6 @@
 """Checks and hints for lesson 11, From raw to report in SQL. Each answer is a string of SQL."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -37,10 +38,13 @@ class Parameters(LessonParameters):
 
 def make_table(trial: Trial, name: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Make one of the lesson's tables with the check's own rows, and show it if the answer fails."""
-    trial.sql(f"CREATE SCHEMA IF NOT EXISTS {name.split('.')[0]}; CREATE TABLE {name} ({TABLES[name]})")
     with trial.engine.begin() as connection:
-        connection.exec_driver_sql(f"INSERT INTO {name} VALUES ({', '.join(['%s'] * len(rows[0]))})", list(rows))
-    table = trial.sql(f"SELECT * FROM {name}")
+        made = connection.exec_driver_sql(
+            f"CREATE SCHEMA IF NOT EXISTS {name.split('.')[0]}; CREATE TABLE {name} ({TABLES[name]}); "
+            f"INSERT INTO {name} VALUES {', '.join(['%s'] * len(rows))} RETURNING *",
+            tuple(rows),
+        )
+        table = pd.DataFrame(list(map(tuple, made)), columns=list(made.keys()), dtype=object)
     trial.given = (*(trial.given or ()), table)
     trial.situation += f"The check's {name} held:\n{table.to_string(index=False)}\n"
 
@@ -91,10 +95,10 @@ def make_star(trial: Trial, countries: list[tuple[str, str, int | None, list[int
     """Each country is its code, its region, its population, and the number of domains of each of its universities."""
     make_table(trial, "gold.dim_country", [(code, f"{code}land", *rest) for code, *rest, _ in countries])
     facts = [
-        (f"{prefix}u{number}.{code.lower()}", f"u{number}.{code.lower()}", code)
+        (f"{label}.{code.lower()}", f"u{number}.{code.lower()}", code)
         for code, _, _, sizes in countries
         for number, size in enumerate(sizes, start=1)
-        for prefix in ("", "mail.", "alumni.")[:size]
+        for label in (f"u{number}", "shared", f"mail.u{number}")[:size]
     ]
     make_table(trial, "gold.fact_domain", facts)
 
@@ -112,6 +116,7 @@ def make_star(trial: Trial, countries: list[tuple[str, str, int | None, list[int
         "last_load_only": "Countries that are not in the very last load have gone. Each country has its own newest "
         "load, and `DISTINCT ON (code)` finds it.",
         "double_quotes": "In SQL, double quotes are for names. An empty text is two single quotes: `''`.",
+        "creates_table": "Give the `SELECT` alone, with no `CREATE` in front of it. The check reads its rows.",
     },
 )
 def subregions(trial: Trial, answer: Any) -> None:
@@ -119,9 +124,10 @@ def subregions(trial: Trial, answer: Any) -> None:
     old, new, middle, other = (f"{place} Coast" for place in trial.random.sample(PLACES, 4))
     loads = [(moved, old, 1), (once, other, 1), (empty, "", 1), (moved, new, 3), (moved, middle, 2)]
     make_table(trial, "bronze.countries", [(code, f"{code}land", "North", sub, "900", n) for code, sub, n in loads])
-    got = select(
-        trial, answer, ["code", "subregion"], {errors.SyntaxError: "double_quotes"} if '""' in str(answer) else {}
-    )
+    causes: dict[type, str] = {errors.SyntaxError: "double_quotes"} if '""' in str(answer) else {}
+    if "CREATE" in str(answer).upper():
+        causes[errors.InvalidSchemaName] = "creates_table"
+    got = select(trial, answer, ["code", "subregion"], causes)
     rest = [(once, other), (empty, None)]
     if got["code"].duplicated().any():
         trial.mistake("every_load", f"Came back:\n{got.to_string(index=False)}")
@@ -144,16 +150,26 @@ def subregions(trial: Trial, answer: Any) -> None:
         "grouping_refused": "Every column that you select must be in the `GROUP BY`, apart from the count. And a "
         "condition on the count goes in `HAVING`, after the `GROUP BY`, and not in `WHERE`.",
         "pairs_only": "A name that occurs three times is missing. Ask for more than one row, not for exactly two.",
+        "limit_kept": "Only three of the pairs came back. The lesson's `LIMIT` was there to keep its output short: "
+        "leave it out.",
+        "name_in_having": "`HAVING` is applied before the columns get their names, so it does not know `copies`. "
+        "Write `count(*)` there again.",
     },
 )
 def namesakes(trial: Trial, answer: Any) -> None:
-    twice, thrice, single = (f"{place} College" for place in trial.random.sample(PLACES, 3))
+    twice, thrice, single, other = (f"{place} College" for place in trial.random.sample(PLACES, 4))
     home, abroad = trial.random.sample(CODES, 2)
-    groups = [(twice, home, 2), (twice, abroad, 1), (thrice, abroad, 3), (single, home, 1)]
+    repeated = [(thrice, abroad, 3), (twice, home, 2), (other, home, 2), (other, abroad, 2)]
+    groups = [*repeated, (twice, abroad, 1), (single, home, 1)]
     pairs = [(name, code) for name, code, copies in groups for _ in range(copies)]
     make_table(trial, "silver.universities", [(f"u{n}.edu", *pair, [f"u{n}.edu"]) for n, pair in enumerate(pairs)])
-    got = select(trial, answer, ["name", "country_code", "copies"], {errors.GroupingError: "grouping_refused"})
-    expect_rows(trial, got, [groups[0], groups[2]], {"no_having": groups, "pairs_only": groups[:1]})
+    causes: dict[type, str] = {errors.GroupingError: "grouping_refused"}
+    if re.search(r"HAVING\s+copies", str(answer), re.IGNORECASE):
+        causes[errors.UndefinedColumn] = "name_in_having"
+    got = select(trial, answer, ["name", "country_code", "copies"], causes)
+    if len(got) == 3 and re.search(r"LIMIT\s+3", answer, re.IGNORECASE):
+        trial.mistake("limit_kept")
+    expect_rows(trial, got, repeated, {"no_having": groups, "pairs_only": repeated[1:]})
 
 
 @exercise(
@@ -169,12 +185,14 @@ def namesakes(trial: Trial, answer: Any) -> None:
         "counts_empty_row": "A country with no domains shows 1. The `LEFT JOIN` gave it one row of nulls, and "
         "`count(*)` counted that. Count a column of the fact table instead.",
         "counts_domains": COUNTS_DOMAINS,
+        "shared_once": "Two universities share a domain, and you counted it once. `domains` is the number of rows in "
+        "the fact table, so that count needs no `DISTINCT`.",
         "null_for_none": "A country with no universities shows null, and should show 0. Use `coalesce(..., 0)`.",
     },
 )
 def coverage(trial: Trial, answer: Any) -> None:
     many, one, none = trial.random.sample(CODES, 3)
-    sizes = [trial.random.randint(2, 3), *[1] * trial.random.randint(1, 2)]
+    sizes = [trial.random.randint(2, 3), 2, *[1] * trial.random.randint(0, 1)]
     make_star(trial, [(many, "North", 5000, sizes), (one, "North", 800, [1]), (none, "South", None, [])])
     got = select(trial, answer, ["code", "domains", "universities"])
     expected = [(many, sum(sizes), len(sizes)), (one, 1, 1), (none, 0, 0)]
@@ -184,6 +202,7 @@ def coverage(trial: Trial, answer: Any) -> None:
         trial.mistake("counts_domains", details)
     wrong: dict[str, list[Any]] = {
         "countries_lost": expected[:2],
+        "shared_once": [(many, sum(sizes) - 1, len(sizes)), *expected[1:]],
         "counts_empty_row": [*expected[:2], (none, 1, 0)],
         "null_for_none": [*expected[:2], (none, None, None)],
     }

@@ -57,15 +57,19 @@ def is_near(got: Any, expected: Any, tolerance: float) -> bool:
         "character 53 is at index 52.",
         "orbits_a_day": "That is the number of orbits in a day. Divide the minutes of a day by it.",
         "in_hours": "That is the period in hours. A day has 24 * 60 minutes.",
+        "last_word": "You took the line's last word. Here a space follows the field, so that word is another one. "
+        "Find the field by its position, with a slice.",
     },
 )
 def period_minutes(trial: Trial, answer: Any) -> None:
-    for minutes in trial.random.sample([90, 96, 100, 112.5, 125, 128], 2):
+    periods = trial.random.sample([90, 96, 100, 112.5, 125, 128], 2)
+    # A young satellite's count of orbits is short, and does not touch the field before it.
+    for minutes, ending in zip(periods, [363127, 8127], strict=True):
         orbits = 1440 / minutes
-        got = trial.call(answer, f"2 43013  98.7131 123.4651 0003105 285.2032 202.0123 {orbits:11.8f}363127")
+        got = trial.call(answer, f"2 43013  98.7131 123.4651 0003105 285.2032 202.0123 {orbits:11.8f}{ending:6}")
         wrong = {"off_by_one": 1440 / (orbits - 10), "orbits_a_day": orbits, "in_hours": minutes / 60}
         if not is_near(got, minutes, 1e-4):
-            trial.expect(got, minutes, mistakes=wrong)
+            trial.expect(got, minutes, mistakes=wrong | {"last_word": 1440 / ending})
 
 
 @exercise(
@@ -101,6 +105,10 @@ def compass(trial: Trial, answer: Any) -> None:
         "azimuths": "These are the azimuths. `altaz()` gives the elevation first, then the azimuth and the distance.",
         "not_degrees": "Your list holds Skyfield's `Angle` objects. Take `.degrees` of each to get a number.",
         "lowest_ignored": "Some of your passes never reach `lowest` degrees. Pass it on, as `altitude_degrees=lowest`.",
+        "lessons_own": "Some of your peaks are below the horizon, so they belong to another satellite or place. Use "
+        "the arguments `satellite` and `place` throughout, and not the lesson's `iss` and `here`.",
+        "not_from_place": "Elevation is measured from somewhere. Subtract the place first: "
+        "`(satellite - place).at(time)`.",
     },
 )
 def peak_elevations(trial: Trial, answer: Any) -> None:
@@ -115,7 +123,13 @@ def peak_elevations(trial: Trial, answer: Any) -> None:
     for lowest in np.round((heights[widest] + heights[widest + 1]) / 2, 1).tolist():
         peaks = [one.peak for one in passes if one.peak["elevation"] > lowest]
         expected = [round(float(peak["elevation"]), 2) for peak in peaks]
-        got = trial.call(answer, elements.satellite, wgs84.latlon(place.latitude, place.longitude), start, end, lowest)
+        observer = wgs84.latlon(place.latitude, place.longitude)
+        outcome = trial.attempt(answer, elements.satellite, observer, start, end, lowest)
+        if outcome.error:
+            if "rotation_at" in str(outcome.error):
+                trial.mistake("not_from_place")
+            trial.fail("Your code raised an error.")
+        got = outcome.value
         if is_near(got, expected, 0.3):
             continue
         if isinstance(got, list) and got:
@@ -127,6 +141,8 @@ def peak_elevations(trial: Trial, answer: Any) -> None:
                 trial.mistake("azimuths")
             if len(got) > len(peaks) and 0 <= min(got) < lowest:
                 trial.mistake("lowest_ignored")
+            if any(isinstance(one, float) and one < 0 for one in got):
+                trial.mistake("lessons_own")
         trial.expect(got, expected)
 
 
@@ -140,11 +156,15 @@ def peak_elevations(trial: Trial, answer: Any) -> None:
         "-6 degrees.",
         "sign_flipped": "Your test of the Sun is the wrong way round. The sky is bright when `sun >= -6`.",
         "wrong_order": "More than one reason applied, and you did not give the first. Test them in the table's order.",
+        "on_the_line": "Look at the limits themselves. Exactly 10 degrees is high enough, and a Sun at exactly -6 "
+        "is still too bright.",
+        "is_false": "A table's `True` and `False` are NumPy's own, which `is` does not recognise. Write `if sunlit` "
+        "or `if not sunlit`.",
     },
 )
 def verdict(trial: Trial, answer: Any) -> None:
     high, low, dark = trial.random.randint(11, 89), trial.random.randint(1, 9), -trial.random.randint(7, 30)
-    cases: list[tuple[tuple[float, float, bool], str, dict[str, str]]] = [
+    cases: list[tuple[tuple[float, float, Any], str, dict[str, str]]] = [
         ((high, dark, True), "visible", {"sign_flipped": "too bright"}),
         ((high, dark, False), "in shadow", {}),
         ((low, dark, True), "too low", {}),
@@ -153,8 +173,10 @@ def verdict(trial: Trial, answer: Any) -> None:
         ((low, 25, True), "too low", {"wrong_order": "too bright"}),
         ((low, dark, False), "too low", {"wrong_order": "in shadow"}),
         ((high, -5, False), "too bright", {"wrong_order": "in shadow"}),
-        ((10, -6.1, True), "visible", {}),
-        ((high, -6, True), "too bright", {}),
+        ((10, -6.1, True), "visible", {"on_the_line": "too low"}),
+        ((high, -6, True), "too bright", {"on_the_line": "visible"}),
+        ((high, dark, np.False_), "in shadow", {"is_false": "visible"}),
+        ((high, dark, np.True_), "visible", {"is_false": "in shadow"}),
     ]
     for arguments, expected, wrong in cases:
         trial.expect(trial.call(answer, *arguments), expected, mistakes=wrong)
@@ -171,6 +193,12 @@ def verdict(trial: Trial, answer: Any) -> None:
         "before you work anything out.",
         "utc_clock": "The times are in UTC, so people would go out at the wrong hour. Use `tz_convert(zone)` first.",
         "short_kept": "A pass with fewer than `fewest` visible rows is on the notice. Count the visible rows alone.",
+        "exact_dropped": "A pass with exactly `fewest` visible rows is missing. At least that many is `>=`, not `>`.",
+        "unseen_rows": "Your notice gives the moment at which each pass rises, even if it cannot be seen. Begin by "
+        "keeping only the visible rows.",
+        "smallest_azimuth": "`azimuth` is the smallest of the pass. Take the one in its first visible row.",
+        "by_label": "pandas found no such label. A group keeps the row labels that it had in `sky`, so its first row "
+        "is `.iloc[0]`, and not `[0]`. If the error names a column, check its spelling.",
     },
 )
 def notice(trial: Trial, answer: Any) -> None:
@@ -193,6 +221,12 @@ def notice(trial: Trial, answer: Any) -> None:
             "whole_pass": kept.assign(highest=kept["peak"])[columns],
             "utc_clock": kept.assign(when=kept["utc"])[columns],
             "short_kept": every[columns],
+            "exact_dropped": kept[kept["rows"] > fewest][columns],
+            "smallest_azimuth": kept.assign(azimuth=kept["azimuth"] - 40 * (kept["rows"] - 1))[columns],
         }
         sky = pd.DataFrame(rows, columns=["number", "time", "elevation", "azimuth", "sun", "sunlit", "visible"])
-        trial.expect(trial.call(answer, sky, zone, fewest), kept[columns], mistakes=wrong)
+        risings = sky.groupby("number")["azimuth"].first().tolist()
+        got = trial.call(answer, sky, zone, fewest, if_raises={KeyError: "by_label"})
+        if isinstance(got, pd.DataFrame) and "azimuth" in got and got["azimuth"].isin(risings).any():
+            trial.mistake("unseen_rows")
+        trial.expect(got, kept[columns], mistakes=wrong)
