@@ -385,7 +385,7 @@ query = text("SELECT name FROM universities WHERE country = :country ORDER BY na
 names = pd.read_sql(query, lesson.engine, params={"country": country})["name"]
 words = names.str.findall(r"\w{4,}").map(set).explode().value_counts()
 words = words.sort_index().sort_values(ascending=False, kind="stable").head(6)
-finding = f"{country}: {words.iloc[0]} of {len(names)} universities have '{words.index[0]}' in their name"
+finding = f"{country}: after '{words.index[0]}', the commonest word in a name is '{words.index[1]}'"
 
 axes = words.plot.bar(rot=0, title=finding, xlabel="Word of four letters or more", ylabel="Universities")
 axes.bar_label(axes.containers[0])
