@@ -45,6 +45,18 @@ def safe_job(engine, url, day):
     raise RuntimeError("Gave up")
 
 
+# %% safe_job: day_skipped
+def safe_job(engine, url, day):
+    for attempt in range(3):
+        try:
+            with engine.begin() as connection:
+                if not connection.execute(text("SELECT 1 FROM register WHERE day = :day"), {"day": day}).first():
+                    copy_schools(connection, url, day)
+            return
+        except requests.RequestException:
+            pass
+
+
 # %% safe_job: half_done
 def safe_job(engine, url, day):
     for attempt in range(3):
@@ -92,3 +104,9 @@ def repair_register(engine):
     keep = "SELECT min(row_id) FROM register GROUP BY day, id"
     with engine.begin() as connection:
         connection.execute(text(f"DELETE FROM register WHERE day = '2026-02-20' AND row_id NOT IN ({keep})"))
+
+
+# %% repair_register: table_dropped
+def repair_register(engine):
+    rows = pd.read_sql("SELECT * FROM register", engine).drop_duplicates(["day", "id"])
+    rows.to_sql("register", engine, if_exists="replace", index=False)

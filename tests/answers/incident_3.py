@@ -71,3 +71,23 @@ def repair_applications(engine, paths):
     table = pd.read_sql("SELECT * FROM applications", engine).set_index("application")
     table["code"] = table["code"].fillna(pd.concat(map(read_faithfully, paths)).set_index("application")["code"])
     table.to_sql("applications", engine, if_exists="replace")
+
+
+# %% repair_applications: by_position
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications ORDER BY application", engine)
+    table = table.fillna(pd.concat(map(read_faithfully, paths), ignore_index=True))
+    table.to_sql("applications", engine, if_exists="replace", index=False)
+
+
+# %% repair_applications: by_position
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine)
+    table["code"] = table["code"].fillna(pd.concat(map(read_faithfully, paths))["code"])
+
+
+# %% repair_applications: extra_columns
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine)
+    table = table.merge(pd.concat(map(read_faithfully, paths)), on="application", how="left", suffixes=("", "_sent"))
+    table.to_sql("applications", engine, if_exists="replace", index=False)

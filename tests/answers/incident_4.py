@@ -43,6 +43,17 @@ def promote_all(engine):
     run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", rule))
 
 
+# %% promote_all: still_a_watermark
+def promote_all(engine):
+    rule = "received_at >= started_at AND received_at > (SELECT max(received_at) FROM silver.hires)"
+    run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", rule))
+
+
+# %% promote_all: same_instant
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", "received_at > started_at"))
+
+
 # %% repair_hires: right
 def move(rule):
     return f"""

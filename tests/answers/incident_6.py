@@ -35,13 +35,28 @@ def sync_all(engine, url):
 # %% sync_all: gives_up_quietly
 def sync_all(engine, url):
     since = watermark(engine)
-    for offset in range(0, 500, 50):
+    for offset in range(0, 320, 40):
         insert_new(engine, ask(url, since=since, offset=offset)["donations"])
+
+
+# %% sync_all: counts_on_50
+def sync_all(engine, url):
+    since = watermark(engine)
+    for offset in range(0, 300, 50):
+        insert_new(engine, ask(url, since=since, offset=offset)["donations"])
+
+
+# %% sync_all: both_move
+def sync_all(engine, url):
+    offset = 0
+    while records := ask(url, since=watermark(engine), offset=offset)["donations"]:
+        insert_new(engine, records)
+        offset += len(records)
 
 
 # %% sync_all: full_load
 def sync_all(engine, url):
-    for offset in range(0, 500, 50):
+    for offset in range(0, 320, 40):
         insert_new(engine, ask(url, offset=offset)["donations"])
 
 

@@ -140,7 +140,7 @@ lesson.show(axes.figure, alt=f"Bars for Monday to Friday, of {', '.join(map(str,
 #
 # Copy what you need of the job, and mend it as `safe_job(engine, url, day)`. `day` is a `datetime.date`, and you may call `get_page` and `to_rows`.
 #
-# - When it returns, `register` holds each of the API's schools exactly once for `day`, even if the job has already been run for that day.
+# - When it returns, `register` holds each of the API's schools exactly once for `day`. That goes for a second run on the same day too, by when the list may have grown.
 # - It still gets through a night on which one or two requests fail. Keep the waits short.
 # - If the server stays down, it raises an exception and leaves the table as it found it.
 # - The rows of other days never change.
@@ -177,6 +177,8 @@ lesson.check("safe_job")
 # ### Exercise 2: repair the data
 #
 # The fix protects tomorrow, but the table is still wrong, and the API cannot tell you about past days. Write `repair_register(engine)`. Afterwards, every school that had a row on a day has exactly one row on that day, and the view `totals` still works.
+#
+# One way is SQL's `WHERE column NOT IN (SELECT ...)`, which picks the rows whose value the inner query does not list. Another is to mend the rows in pandas.
 #
 # The check uses another week, in which other nights went wrong. It runs your repair twice, as a nervous colleague would.
 

@@ -23,7 +23,7 @@ lesson = start_lesson("incident_2")
 # %% [markdown]
 # ## The pipeline
 #
-# The job has run every night for a year, and nobody has changed it. It reads the schools in large pages, to be quick.
+# The job has run every night for a year, and nobody has changed it.
 
 # %%
 import logging
@@ -101,20 +101,29 @@ from matplotlib import pyplot
 
 from etl_workbook.iss.plots import draw_world
 
-on_map = pd.read_sql("SELECT longitude, latitude FROM schools WHERE closed_on IS NULL", engine)
+on_map = pd.read_sql("SELECT province, longitude, latitude FROM schools WHERE closed_on IS NULL", engine)
 figure, axes = pyplot.subplots(figsize=(9, 4))
 draw_world(axes)
 axes.scatter(on_map["longitude"], on_map["latitude"], s=14, color="C3")
 axes.set(xticks=range(95, 145, 10), yticks=range(-10, 10, 5), xlim=(94, 142), ylim=(-12, 7))
-axes.set_title("Thursday's map: an empty country, and a dot on Jakarta")
-lesson.show(figure, alt="A map of Indonesia, empty but for one small cluster of schools at Jakarta, in western Java.")
+for place, point in {
+    "Sumatra": (96, -3),
+    "Jakarta": (106.8, -5.3),
+    "Sulawesi": (119, 2.5),
+    "Papua": (136, -0.5),
+}.items():
+    axes.annotate(place, point)
+provinces = on_map["province"].nunique()
+finding = "schools in only one province" if provinces == 1 else f"schools in {provinces} provinces"
+axes.set_title(f"Thursday's map has {finding}")
+lesson.show(figure, alt=f"A map of Indonesia, with dots for {finding}.")
 
 # %% [markdown]
 # ## Investigate
 #
 # 1. Test Budi's guess. Have the schools of Sulawesi moved, or are they off the map for another reason?
-# 2. On which night did it happen? Did anything similar, but innocent, happen on other nights?
-# 3. Call `extract(url)` yourself. Then send its request by hand, and read everything in the answer **except** the schools.
+# 2. On which night did it happen? Did anything similar, but innocent, happen before that?
+# 3. Call `extract(url)` yourself. Then send its request by hand. Does the server think that it has told you everything?
 # 4. Suppose that the API were back to normal tonight. Would the map be?
 #
 # <details><summary>Queries to try, if you are stuck</summary>
@@ -197,7 +206,7 @@ def repair_schools(engine, records, day):
 lesson.check("repair_schools")
 
 # %% [markdown]
-# When both are right, close the case. Run `repair_schools(engine, extract_all(url), pd.Timestamp("2026-02-19").date())` in a spare cell, and draw the map again. Its title should now be quite wrong.
+# When both are right, close the case. Run `repair_schools(engine, extract_all(url), pd.Timestamp("2026-02-19").date())` in a spare cell, and draw the map again. Sulawesi should have its schools back.
 #
 # ## Post-mortem
 #
@@ -209,7 +218,7 @@ lesson.check("repair_schools")
 #
 # **Why nobody noticed.** Every request got a 200. The load refused an empty list, but not a short one. And the log counted the rows of a table from which no row is ever deleted.
 #
-# **What would have caught it.** Comparing the number of different schools with `total_data`, which was in every answer. A second guard belongs in the load: refuse to close more than a few per cent of the schools in one night. Any step that draws conclusions from what is absent needs proof that the list is whole.
+# **What would have caught it.** Comparing the number of different schools with `total_data`, which was in every answer. A second guard belongs in the load: refuse to close more than a few per cent of the schools in one night. Any step that draws conclusions from what is absent needs proof that the list is whole. And had the upsert also set `closed_on = NULL`, the first whole list would have repaired the map by itself.
 #
 # **What we could not repair.** A school that really closed on Thursday now shows Wednesday. The table cannot know better, so tell the people who use it.
 #

@@ -58,7 +58,7 @@ log, paths = stage(lesson.api, engine, weekly_job, weeks)
 print(log)
 
 # %% [markdown]
-# No warnings, and no rows turned away. The table has one more column than the files, `decision`, which the staff fill in by hand. They also correct a value when a student asks, and type in the odd application that comes by post.
+# No warnings, and no rows turned away. The table has one more column than the files, `decision`, which the staff fill in by hand. They also correct a value when a student asks, and type in the odd application that comes by post. A missing value is `NULL` in SQL, and pandas shows it as `NaN`.
 
 # %%
 pd.read_sql("SELECT * FROM applications ORDER BY application LIMIT 5", engine)

@@ -95,11 +95,14 @@ so_far = """
 chart = pd.read_sql(so_far, engine)
 axes = chart.plot("day", "hires", marker="o", legend=False, xticks=chart["day"], figsize=(8, 3.2))
 axes.set(xlabel="Day of February", ylabel="Hires so far this month", ylim=(0, None))
-axes.set_title(f"Not one hire in the last {flat_days} days")
-lesson.show(axes.figure, alt=f"A line climbs to {chart['hires'].max()} hires, then is flat for {flat_days} days.")
+flat = (chart["hires"].diff() == 0).sum()
+axes.set_title(f"Not one hire in the last {flat} days" if flat else "There were hires on every day")
+lesson.show(axes.figure, alt=f"A line climbs to {chart['hires'].max()} hires. It is flat for {flat} days.")
 
 # %% [markdown]
 # ## Investigate
+#
+# The exercises below give much away, so find the cause before you read them.
 #
 # 1. Where does the flow stop? Count the hires received on each day, in bronze and in silver.
 # 2. `promote` raises nothing, so its `WHERE` must be turning rows away. Run the parts of it by themselves.

@@ -83,7 +83,7 @@ logged["miss_km"] = misses_km(orbit, logged, geocentric=True).round()
 logged.tail(3)
 
 # %% [markdown]
-# Here is the screen: the last three quarters of an hour on a map, and the distance for the whole log.
+# Here is the screen: the last three quarters of an hour on a map, with a dot where each track ends, and the distance for the whole log. A track that leaves by the right edge comes back on the left.
 
 # %%
 from matplotlib import pyplot
@@ -93,22 +93,25 @@ from etl_workbook.iss.plots import draw_world, track_line
 latest = logged.tail(10)
 figure, (world, timeline) = pyplot.subplots(2, figsize=(8, 6.4), height_ratios=[5, 2])
 draw_world(world)
-world.plot(*track_line(predicted_track(orbit, latest["timestamp"], geocentric=True)), "--", label="Published orbit")
-world.plot(*track_line(latest), color="C3", linewidth=2.5, label="Our log, at the same times")
+published = predicted_track(orbit, latest["timestamp"], geocentric=True)
+world.plot(*track_line(published), "o--", markevery=[-1], label="Published orbit")
+world.plot(*track_line(latest), "C3o-", markevery=[-1], linewidth=2.5, label="Our log, at the same times")
 world.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2)
 far = logged.loc[logged["miss_km"] > 100, "miss_km"].round(-2)
-miss = f"between {far.min():,.0f} and {far.max():,.0f} km"
-world.set_title(f"All at once, the log is {miss} off course")
+miss = f"between {far.min():,.0f} and {far.max():,.0f} km off course" if len(far) else "on course"
+world.set_title(f"The log is now {miss}")
 timeline.plot((logged["timestamp"] - logged["timestamp"][0]).dt.total_seconds() / 3600, logged["miss_km"], "C3.")
-timeline.set(xlabel="Hours since the log began", ylabel="Off course (km)")
-lesson.show(figure, alt=f"Two tracks far apart on a world map. Below, the distance jumps from zero to {miss}.")
+timeline.set(xlabel="Hours since the log began", ylabel="Off course (km)", ylim=(-500, 11_000))
+lesson.show(figure, alt=f"Two tracks on a world map. Below, their distance starts at zero. The log ends {miss}.")
 
 # %% [markdown]
 # ## Investigate
 #
+# The exercises below give much away, so find the cause before you read them.
+#
 # 1. A space station cannot jump. Which of a row's three values could be wrong while the track still looks like an orbit?
 # 2. Take the last raw answer, `answers[-1]`, and find its row in the table by its latitude. What differs, and by exactly how much?
-# 3. Is `to_row(answers[-1])` right? If so, the value changed after it left Python. What was PostgreSQL told, and what did it have to guess?
+# 3. Follow that answer through `to_row` and into the table. At which step does it go wrong, and why only since this morning?
 # 4. Two runs added no rows. Where did their positions go?
 #
 # <details><summary>Queries to try, if you are stuck</summary>
@@ -181,7 +184,7 @@ def repair_positions(engine, answers):
 lesson.check("repair_positions")
 
 # %% [markdown]
-# When both are right, close the case: run `repair_positions(engine, answers)` in a spare cell, and then the cell that makes `logged`. The station should be back on course, and `len(logged)` should have grown by 24.
+# When both are right, close the case: run `repair_positions(engine, answers)` in a spare cell, and then the two cells of the screen. The station should be back on course, and `len(logged)` should have grown by 24.
 #
 # ## Post-mortem
 #

@@ -112,7 +112,7 @@ log, url = stage(lesson.api, engine, nightly_job, daily)
 print(log)
 
 # %% [markdown]
-# So the job was not waiting for a silent server. It was busy, and saving a page every second. Three days of that should come to millions of donations. Here are the two tables. The staff set `thanked` when they have written to the giver.
+# So the job was not waiting for a silent server. It was busy, and saving a page of 50 every second. Days of that should come to millions of donations. Here are the two tables. The staff set `thanked` when they have written to the giver.
 
 # %%
 pd.read_sql("SELECT * FROM runs ORDER BY day", engine)
@@ -125,6 +125,8 @@ by_day = """
 pd.read_sql(by_day, engine)
 
 # %% [markdown]
+# There are no millions. (Monday's page held one more than Monday's donations, and that is as it should be: "at or after" brings the watermark's own donation again.)
+#
 # ## Investigate
 #
 # Take care when you run a loop that may never end. If a cell shows `[*]` for long, choose **Kernel > Interrupt Kernel**.

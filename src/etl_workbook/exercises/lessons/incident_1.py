@@ -9,6 +9,7 @@ import pandas as pd
 import requests
 from pydantic import Field
 from sqlalchemy import Engine
+from sqlalchemy.exc import InternalError
 
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log, moment
@@ -86,7 +87,10 @@ def expect_register(trial: Trial, expected: list[Row], symptoms: dict[str, Any])
     mistakes={
         "retry_repeats": "After a failed request, some schools are in the table twice. An attempt that starts again "
         "from page 1 must not add to what the failed attempt left behind.",
-        "no_retry": "A passing fault ended the job. Taking the retries out stops the doubling, but loses the night.",
+        "no_retry": "Two failed requests ended the job, and lost the night. Keep the retries: allow three attempts, "
+        "and catch every `requests.RequestException`.",
+        "day_skipped": "The day had rows already, so your job did not ask the server. Those rows may be only part of "
+        "the list. Fetch it again, and replace them.",
         "rerun_repeats": "One run is right, but a second run for the same day adds the schools again. Delete that "
         "day's rows in the transaction that loads the new ones.",
         "history_lost": "The rows of an earlier day have gone, and the auditors need them. Delete only those of `day`.",
@@ -99,32 +103,36 @@ def safe_job(trial: Trial, answer: Any) -> None:
     schools = invent_schools(trial, trial.random.randint(205, 230))
     day = date(2026, 3, trial.random.randint(2, 28))
     history = rows_of(schools[:4], day - timedelta(days=1))
-    expected = history + rows_of(schools, day)
     fill(trial, history)
-    trial.api.serve("schools", schools)
     arguments = trial.engine, trial.api.url("schools"), day
 
-    def expect_one_copy(if_repeated: str) -> None:
+    def expect_one_copy(listed: list[dict[str, str]], if_repeated: str) -> None:
         rows = register(trial)
-        symptoms = {"history_lost": set(history) - set(rows), if_repeated: len(rows) > len(set(rows))}
-        expect_register(trial, expected, symptoms)
+        symptoms = {
+            "history_lost": set(history) - set(rows),
+            if_repeated: len(rows) > len(set(rows)),
+            "day_skipped": len(rows) > len(history) and not trial.requests,
+        }
+        expect_register(trial, history + rows_of(listed, day), symptoms)
 
     trial.situation = "The table held an earlier day. The server was set to fail twice, partway through the pages."
+    trial.api.serve("schools", schools[:-1])
     trial.api.fail(503, after=trial.random.randint(1, 2))
     trial.api.fail("cut_off", after=1)
-    trial.call(answer, *arguments, if_raises={requests.RequestException: "no_retry"})
-    expect_one_copy("retry_repeats")
+    trial.call(answer, *arguments, if_raises={requests.RequestException: "no_retry", RuntimeError: "no_retry"})
+    expect_one_copy(schools[:-1], "retry_repeats")
 
-    trial.situation = "The job was run a second time for the same day, with a healthy server."
+    trial.situation = "The job was run a second time for the same day, with a healthy server and one more school."
+    trial.api.serve("schools", schools)
     trial.api.heal()
     trial.call(answer, *arguments)
-    expect_one_copy("rerun_repeats")
+    expect_one_copy(schools, "rerun_repeats")
 
     trial.situation = "The job was run again for the same day. The server was set to go down for good after one page."
     trial.api.fail(503, after=1, times=None)
     if not trial.attempt(answer, *arguments).error:
         trial.fail("The server stayed down, but your job did not raise an exception, so nobody would be told.")
-    expect_register(trial, expected, {"half_done": True})
+    expect_register(trial, history + rows_of(schools, day), {"half_done": True})
 
 
 @exercise(
@@ -136,6 +144,8 @@ def safe_job(trial: Trial, answer: Any) -> None:
     mistakes={
         "history_lost": "Rows that had no copy have gone. A school rightly appears once on each day, so rows are "
         "copies only when both `day` and `id` agree.",
+        "table_dropped": 'PostgreSQL will not drop a table that a view reads, and `if_exists="replace"` begins by '
+        "dropping it. Delete rows instead. From pandas, delete them all and append the good ones, in one transaction.",
         "namesakes_lost": "Different schools that share a name were taken for copies. Go by `id`.",
         "every_copy_deleted": "Where a school had several rows on a day, all of them have gone. Keep one.",
         "copies_left": "Some days still have copies. Friday was only the night that somebody noticed: look for "
@@ -150,7 +160,7 @@ def repair_register(trial: Trial, answer: Any) -> None:
     fill(trial, good + copies)
     for run in ("once", "twice"):
         trial.situation = f"The table held six schools on four days, three days with copies. The repair was run {run}."
-        trial.call(answer, trial.engine)
+        trial.call(answer, trial.engine, if_raises={InternalError: "table_dropped"})
         rows = register(trial)
         lost = set(good) - set(rows)
         symptoms = {

@@ -126,6 +126,10 @@ def read_faithfully(trial: Trial, answer: Any) -> None:
         "the files alone. Start from the table, and fill its gaps.",
         "post_lost": "An application that came by post has gone. It is in no file, so an inner join drops it: "
         'use `how="left"`.',
+        "by_position": "Rows were paired by their position, and the table's rows are not in the order of the files. "
+        'Match them first, with `merge` and `on="application"`.',
+        "extra_columns": "The table has gained columns. Select the four original ones before you write it back, and "
+        "give `to_sql` the argument `index=False`.",
         "correction_lost": "A value that the staff had corrected was overwritten from the file. Fill only the gaps.",
         "blank_filled": BLANK_FILLED,
         "gaps_left": "Some values that the files hold are still missing. Read every file, in the mended way, and "
@@ -135,27 +139,32 @@ def read_faithfully(trial: Trial, answer: Any) -> None:
 def repair_applications(trial: Trial, answer: Any) -> None:
     sent = applications(trial)
     paths = [write_week(trial.folder / "week_31.csv", sent[:3]), write_week(trial.folder / "week_32.csv", sent[3:])]
-    expected = sent.assign(decision=[None, None, "offer", "decline", "offer", None])
+    expected = sent.assign(decision=pd.Series([None, None, "offer", "decline", "offer", None], dtype="str"))
     expected.loc[4, "code"] = "ZW"
-    expected.loc[6] = ["90417", "MZ", "Loan", "offer"]
+    expected.loc[6] = ["00117", "MZ", "Loan", "offer"]
     damaged = expected.copy()
     damaged.loc[[0, 5], "code"] = None
     damaged.loc[[2, 3], "funding"] = None
     trial.sql(TABLE)
-    damaged.to_sql("applications", trial.engine, if_exists="append", index=False)
+    # The application by post comes first, so that no row is in the same position in the table and in the files.
+    damaged.sort_values("application").to_sql("applications", trial.engine, if_exists="append", index=False)
     blank, corrected, by_post = expected["application"][[1, 4, 6]]
     trial.situation = f"{blank} has real blanks, the staff have corrected {corrected}, and {by_post} came by post."
 
-    trial.call(answer, trial.engine, paths)
+    if error := trial.attempt(answer, trial.engine, paths).error:
+        if "duplicate labels" in str(error):  # `fillna` from the stacked files, whose row numbers repeat
+            trial.mistake("by_position")
+        trial.fail("Your code raised an error.")
     got = trial.sql("SELECT * FROM applications")
     rows = {row.get("application"): row for row in got.to_dict("records")}
     symptoms = {
         "decisions_lost": not any(row.get("decision") for row in rows.values()),
         "post_lost": corrected in rows and by_post not in rows,
         "correction_lost": rows.get(corrected, {}).get("code") == "ZM",
+        "by_position": rows.get(blank, {}).get("code") in ("BW", "ZA", "ZM"),
         "blank_filled": any(rows.get(blank, {}).get(column) for column in ("code", "funding")),
         "gaps_left": len(got) == len(expected) and got.isna().sum().sum() > expected.isna().sum().sum(),
     }
     if set(got.columns) != set(expected.columns):
-        symptoms = {"decisions_lost": "decision" not in got.columns}
+        symptoms = {"decisions_lost": "decision" not in got.columns, "extra_columns": set(got) > set(expected)}
     examine(trial, got, expected, "The table `applications` is not as it should be.", symptoms)

@@ -113,22 +113,25 @@ def expect_silver(trial: Trial, sound: list[Hire], impossible: list[Hire], sympt
         "lets_it_in": "A hire from 2062 went into `silver.hires`. It belongs in `silver.quarantine`.",
         "one_date": ONE_DATE,
         "thrown_away": THROWN_AWAY,
-        "still_a_watermark": "A true hire was left in bronze, because silver already held one that started later. "
-        "A watermark on `started_at` trusts the docks' clocks and loses late rows. Let the key decide what is new.",
+        "still_a_watermark": "A true hire was left in bronze, because silver already held a later one. A watermark "
+        "never goes back for late rows, or for those that the old job passed over. Let the key decide what is new.",
+        "same_instant": "A hire that was received at the very instant when it started is not in `silver.hires`. "
+        "It can be true: compare with `<=`.",
     },
 )
 def promote_all(trial: Trial, answer: Any) -> None:
     old, recent = invent_hire(trial, 1, 2, -1), invent_hire(trial, 2, 20, -1)
     new, late = invent_hire(trial, 3, 21), invent_hire(trial, 4, 22, -100)
     far, near = far_future(trial, 5, 21), invent_hire(trial, 6, 22, trial.random.randint(2, 9))
+    passed_over = invent_hire(trial, 7, 19, -30)
     trial.sql(TABLES)
     insert(trial.engine, "silver.hires", [old, recent])
-    insert(trial.engine, "bronze.hires", [recent, new, far, late, near])
-    sound = [old, recent, new, late]
+    insert(trial.engine, "bronze.hires", [passed_over, recent, new, far, late, near])
+    sound = [old, passed_over, recent, new, late]
     for run in ("first", "second"):
         trial.situation = (
             f"Hires {far.hire_id} and {near.hire_id} cannot be true, {late.hire_id} arrived four days late, and "
-            f"{old.hire_id} had left bronze. This was the {run} run."
+            f"{old.hire_id} had left bronze. The old job had passed over {passed_over.hire_id}. This was the {run} run."
         )
         trial.call(answer, trial.engine)
         kept, set_aside = ids_in(trial, "hires"), ids_in(trial, "quarantine")
@@ -136,7 +139,8 @@ def promote_all(trial: Trial, answer: Any) -> None:
             "history_lost": old.hire_id not in kept,
             "lets_it_in": far.hire_id in kept,
             "one_date": near.hire_id in kept,
-            "still_a_watermark": ids(new, late) - kept - set_aside,
+            "same_instant": ids(*sound) - kept == ids(new),
+            "still_a_watermark": ids(new, late, passed_over) - kept - set_aside,
             "thrown_away": ids(far, near) - set_aside,
         }
         expect_silver(trial, sound, [far, near], symptoms)

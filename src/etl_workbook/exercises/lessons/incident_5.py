@@ -144,9 +144,9 @@ def load_safely(trial: Trial, answer: Any) -> None:
     mistakes={
         "history_lost": "Good rows from before the first answer have gone or moved, and there is no other copy. "
         "Touch only the rows from that answer's time on, and give that time with its zone.",
-        "misplaced_left": "Some positions are still stored at a wrong time. `DO NOTHING` keeps a wrong row that is in "
-        "the way, and wrong rows can also lie after the last true time. Clear the whole stretch, then load it with "
-        "the mended code.",
+        "misplaced_left": "Some positions are still stored at a wrong time. A wrong row can stand in the way of a "
+        "right one, or, west of UTC, lie after the last answer's time. Delete everything from the first answer's "
+        "time on, then load the answers with the mended code.",
         "holes_left": "Each row is now right, but some are missing. While the times were shifted, positions that "
         "landed on an existing key were thrown away. Only the raw answers have them.",
         "two_hours": TWO_HOURS,

@@ -38,8 +38,8 @@ class Parameters(IncidentParameters):
 
 
 class Donations(Service):
-    def __init__(self, clock: Clock, donations: list[Donation]) -> None:
-        self.clock, self.donations = clock, donations
+    def __init__(self, clock: Clock, donations: list[Donation], page_size: int = PAGE_SIZE) -> None:
+        self.clock, self.donations, self.page_size = clock, donations, page_size
         self.requests_left = float("inf")
 
     def records(self) -> list[dict]:
@@ -52,7 +52,7 @@ class Donations(Service):
         self.clock.advance(1)
         since, offset = request.number("since", 0, least=-DAY), request.number("offset", 0)
         rest = [donation for donation in self.donations if donation["received_at"] >= since][offset:]
-        return json_response({"donations": rest[:PAGE_SIZE], "more": len(rest) > PAGE_SIZE})
+        return json_response({"donations": rest[: self.page_size], "more": len(rest) > self.page_size})
 
 
 class Killed(BaseException):
@@ -110,6 +110,10 @@ def stage(api: PracticeApi, engine: Engine, job: Callable[[Engine, str, date], N
         "donations share one second, moving `since` to the last of them moves nothing.",
         "skips_some": "Your function ended, but left donations behind. Stepping past a crowded second, or stopping "
         "at it, loses the rest of that second. Use `offset` to reach them.",
+        "counts_on_50": "Your function took every page to hold 50 donations, but the API promises only *at most* 50. "
+        "Add the length of each page to `offset`, and let `more` say when to stop.",
+        "both_move": "Donations were skipped, because `since` and `offset` both moved on. The offset counts from "
+        "`since`, so read the watermark once, before the loop.",
         "trusts_more": "The server's pages stopped moving on, and your function kept asking until the check stopped "
         "it. Raise `ValueError` when a page brings no `id` that this run has not seen.",
         "gives_up_quietly": "The server's pages stopped moving on, and your function returned as if it had finished. "
@@ -122,7 +126,7 @@ def sync_all(trial: Trial, answer: Any) -> None:
     crowds = [start + 600] * trial.random.randint(51, 70) + [start + 601] * trial.random.randint(101, 140)
     times = [start - 9 * DAY, start, start, *range(start + 60, start + 600, 60), *crowds, start + 900]
     donations = donations_at(trial.random, times, trial.random.randint(100, 900))
-    service = Donations(trial.api.clock, donations)
+    service = Donations(trial.api.clock, donations, page_size=trial.random.randint(40, 48))
     trial.api.mount(PATH, service)
 
     def attempt(if_endless: str) -> BaseException | None:
@@ -139,7 +143,12 @@ def sync_all(trial: Trial, answer: Any) -> None:
     if attempt("still_loops"):
         trial.fail("Your code raised an error, although every donation could have been fetched.")
     got = trial.sql("SELECT id, received_at, pounds FROM donations")
-    symptoms = {"skips_some": 2 < len(got) < len(donations)}
+    asked = [(request.params.get("since"), request.params.get("offset", "0")) for request in trial.requests]
+    symptoms = {
+        "counts_on_50": len(got) > 2 and (len(asked) == 1 or asked[1][1] == str(PAGE_SIZE)),
+        "both_move": len({since for since, _ in asked}) > 1 and any(offset != "0" for _, offset in asked),
+        "skips_some": 2 < len(got) < len(donations),
+    }
     examine(trial, got, pd.DataFrame(donations), "The table `donations` does not hold the right rows.", symptoms)
     if any(int(request.params.get("since", 0)) <= times[0] for request in trial.requests):
         trial.mistake("full_load")
