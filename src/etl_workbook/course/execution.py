@@ -109,6 +109,8 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any]) -> tuple[Note
             progress_bar=False,
             execution_timeout=CELL_SECONDS,
             kernel_manager_class=OwnKernel,
+            # Stopping a kernel interrupts it first, which it would sometimes log as an error.
+            extra_arguments=["--log-level=CRITICAL"],
         )
     except (RuntimeError, TimeoutError) as error:
         crash = str(error).splitlines()[0]
