@@ -36,7 +36,8 @@ def require_airflow() -> None:
 def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
     """This process's environment, for an Airflow in `home`. Settings are named like "core.dags_folder"."""
     # Settings meant for the user's own Airflow would point ours at its database.
-    theirs = ("AIRFLOW__", "AIRFLOW_CONFIG")
+    # A notebook's kernel sets FORCE_COLOR, and the runner cannot filter coloured logs.
+    theirs = ("AIRFLOW__", "AIRFLOW_CONFIG", "FORCE_COLOR")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     ours = {
         "api.host": "127.0.0.1",
@@ -50,6 +51,7 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
         **inherited,
         **{f"AIRFLOW__{name.replace('.', '__').upper()}": str(value) for name, value in ours.items()},
         "AIRFLOW_HOME": str(home),
+        "NO_COLOR": "1",
         "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy", os.environ.get("NO_PROXY"))])),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
         "PYTHONUTF8": "1",
