@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - postgresql>=15
+  - git
   - jupyterlab
   - matplotlib-base
   - pandas>=3

@@ -5,7 +5,7 @@
 # >
 # > The dashboard says that we have twice as many schools as yesterday. I would love that to be true. The textbook order goes out at noon and is worked out from this number. IT tell me that last night's job succeeded and that its log shows the usual count. Which of them do I believe? And please do not lose the earlier days: the auditors ask for them.
 #
-# An **incident** is a fault in a pipeline that people already depend on. You have three things to do: find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt.
+# Find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt.
 #
 # **Builds on** the lessons up to [07](../07_pages_and_retries.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
 
@@ -200,7 +200,7 @@ lesson.check("repair_register")
 #
 # ## Post-mortem
 #
-# A **post-mortem** is the note that a team writes after an incident, to learn from it and not to blame anyone. Write three sentences of your own first: the cause, why nobody noticed, and what would have caught it.
+# Write three sentences of your own first: the cause, why nobody noticed, and what would have caught it.
 #
 # <details><summary>Compare it with ours</summary>
 #

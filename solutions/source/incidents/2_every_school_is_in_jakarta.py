@@ -63,7 +63,7 @@ upsert = """
     INSERT INTO schools (id, province, latitude, longitude, first_seen)
     SELECT id, province, latitude, longitude, :day FROM staging
     ON CONFLICT (id) DO UPDATE
-    SET province = excluded.province, latitude = excluded.latitude, longitude = excluded.longitude
+    SET province = EXCLUDED.province, latitude = EXCLUDED.latitude, longitude = EXCLUDED.longitude
 """
 close = "UPDATE schools SET closed_on = :day WHERE closed_on IS NULL AND id NOT IN (SELECT id FROM staging)"
 
@@ -86,7 +86,7 @@ def nightly_job(engine, url, day):
 # %% [markdown]
 # ## The evidence
 #
-# `stage` makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
+# `stage` has nothing to do with the staging table: it acts out the week. It makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
 
 # %%
 from etl_workbook.exercises.lessons.incident_2 import stage

@@ -64,7 +64,7 @@ print(log)
 pd.read_sql("SELECT * FROM applications ORDER BY application LIMIT 5", engine)
 
 # %% [markdown]
-# Ruth's report joins that table to a second one, `countries`, to get the names. The office recruits in six countries of southern Africa.
+# Ruth's report joins that table to a second one, `countries`, to get the names. SQL's `JOIN ... ON` is lesson 02's inner `merge`. The office recruits in six countries of southern Africa.
 
 # %%
 report = """
