@@ -29,7 +29,10 @@ def aws_environment():
 
 @pytest.fixture(scope="session")
 def airflow(installed, aws_environment):
-    with Runner() as runner:
+    with pytest.MonkeyPatch.context() as patch, Runner() as runner:
+        patch.setenv("FORCE_COLOR", "1")  # as in a notebook's kernel
+        runner.start()
+        patch.undo()
         yield runner
 
 

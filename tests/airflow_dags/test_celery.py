@@ -32,40 +32,38 @@ def test_two_workers_load_the_schools(
     pytest.importorskip("celery")
     monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path))
     workers = [tmp_path / "worker-1", tmp_path / "worker-2"]
-    with postgres.scratch_database(server_url) as metadata:
-        settings = {
-            "core.executor": "CeleryExecutor",
-            "celery.broker_url": redis_url,
-            "database.sql_alchemy_conn": postgres.sqlalchemy_url(metadata),
-            # Each worker has its own home, so the keys that a home would hold are given to all.
-            "api_auth.jwt_secret": "a key for this test " * 4,
-            "core.fernet_key": "",
-        }
-        server = Server(supplied(database_url, s3.connections, url_variables(api.url) | s3.variables), settings)
-        with server.running(port=0):
-            for folder in workers:
-                folder.mkdir()
-                arguments = ["celery", "worker", "--skip-serve-logs", "--concurrency", "1", "-H", folder.name]
-                server.start_part(folder.name, arguments, folder, {"AIRFLOW_HOME": str(folder), "TMPDIR": str(folder)})
+    settings = {
+        "core.executor": "CeleryExecutor",
+        "celery.broker_url": redis_url,
+        # Each worker has its own home, so the keys that a home would hold are given to all.
+        "api_auth.jwt_secret": "a key for this test " * 4,
+        "core.fernet_key": "",
+    }
+    server = Server(server_url, supplied(database_url, s3.connections, url_variables(api.url) | s3.variables), settings)
+    with server.running(port=0):
+        for folder in workers:
+            folder.mkdir()
+            arguments = ["celery", "worker", "--skip-serve-logs", "--concurrency", "1", "-H", folder.name]
+            server.start_part(folder.name, arguments, folder, {"AIRFLOW_HOME": str(folder), "TMPDIR": str(folder)})
 
-            def wait_for(find):
-                deadline = time.monotonic() + 300
-                while not (found := find()):
-                    server.check()
-                    assert time.monotonic() < deadline
-                    time.sleep(1)
-                return found
+        def wait_for(find):
+            deadline = time.monotonic() + 300
+            while not (found := find()):
+                server.check()
+                assert time.monotonic() < deadline
+                time.sleep(1)
+            return found
 
-            def ask(sql):
-                with postgres.connect(metadata) as cursor:
-                    cursor.execute(sql)
-                    return cursor.fetchall()
+        def ask(sql):
+            with postgres.connect(server.metadata_url) as cursor:
+                cursor.execute(sql)
+                return cursor.fetchall()
 
-            logs = [server.home / f"{folder.name}.log" for folder in workers]
-            wait_for(lambda: all(b" ready." in log.read_bytes() for log in logs))
-            wait_for(lambda: ask("SELECT 1 FROM dag WHERE dag_id = 'api_to_database_dag'"))
-            assert server.command("dags", "unpause", "api_to_database_dag") == 0
-            assert wait_for(lambda: ask("SELECT state FROM dag_run WHERE end_date IS NOT NULL")) == [("success",)]
+        logs = [server.home / f"{folder.name}.log" for folder in workers]
+        wait_for(lambda: all(b" ready." in log.read_bytes() for log in logs))
+        wait_for(lambda: ask("SELECT 1 FROM dag WHERE dag_id = 'api_to_database_dag'"))
+        assert server.command("dags", "unpause", "api_to_database_dag") == 0
+        assert wait_for(lambda: ask("SELECT state FROM dag_run WHERE end_date IS NOT NULL")) == [("success",)]
 
     assert sorted(query("SELECT id FROM schools")) == sorted((school["id"],) for school in api.records("schools"))
     tasks_run = [{task.name for task in folder.glob("logs/*/*/task_id=*")} for folder in workers]

@@ -41,6 +41,7 @@ def twice(request, airflow, api, database_url, run):
                 )
                 assert done.returncode == 0, done.stdout + done.stderr
                 assert "the practice API" in done.stdout
+                assert "without encryption" not in done.stdout + done.stderr
                 assert "Traceback" not in done.stdout + done.stderr
                 assert "***" not in done.stdout, "a password was logged"
             yield

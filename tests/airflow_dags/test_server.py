@@ -10,13 +10,16 @@ import pytest
 import requests
 from click.testing import CliRunner
 
+from etl_workbook import postgres
 from etl_workbook.cli import main
 from etl_workbook.errors import WorkbookError
+from etl_workbook.scheduler.metadata import metadata_url
 from etl_workbook.scheduler.server import Server
 
 LEARNERS_DAG = """
+from datetime import datetime
 from airflow.sdk import DAG, task
-with DAG("from_lesson_14"):
+with DAG("from_lesson_14", schedule="0 6 * * *", start_date=datetime(2026, 1, 1), catchup=False):
     task(lambda: 1, task_id="one")()
 """
 
@@ -43,9 +46,19 @@ def test_a_port_in_use_is_named(installed, workbook, tmp_path):
     assert "Choose another with --port" in done.stderr
 
 
-def test_commands_that_listen_beyond_loopback_are_refused():
+def test_commands_that_listen_beyond_loopback_are_refused(server_url):
     with pytest.raises(WorkbookError, match="whole network"):
-        Server({}).command("standalone", "--help")
+        Server(server_url, {}).command("standalone", "--help")
+
+
+def test_each_home_and_each_user_has_a_metadata_database(server_url, tmp_path):
+    with postgres.connect(server_url) as cursor:
+        cursor.execute("CREATE ROLE airflow_student LOGIN CREATEDB PASSWORD 'theirs'")
+    student = f"postgresql://airflow_student:theirs@{server_url.split('@')[1]}"
+    (tmp_path / "other").mkdir()
+    cases = [(server_url, tmp_path), (server_url, tmp_path), (student, tmp_path), (server_url, tmp_path / "other")]
+    first, again, *others = (metadata_url(*case).rsplit("/")[-1] for case in cases)
+    assert first == again and len({first, *others}) == 3
 
 
 @pytest.mark.opt_in
@@ -56,10 +69,10 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path / "a home"))
     monkeypatch.setenv("WORKBOOK_DATABASE_URL", database_url)
     monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
-    server = Server({})
+    server = Server(database_url, {})
     command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0"]
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
-    with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+    with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True) as process:
         try:
             url = next(line.split()[-1] for line in process.stdout if line.startswith("Airflow is at"))
             (server.folders["lesson_14"] / "mine.py").write_text(LEARNERS_DAG, encoding="utf-8")
@@ -85,13 +98,23 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
             assert "5,000 inserted" in wait_for(lambda: webhook.messages)[0]["text"]
             assert "already running" in workbook("airflow", "--port", "0").stderr
 
+            assert workbook("airflow", "dags", "unpause", "from_lesson_14").returncode == 0
+            dates = ["--from-date", "2026-02-16", "--to-date", "2026-02-19T12:00"]
+            backfill = workbook("airflow", "backfill", "create", "--dag-id", "from_lesson_14", *dates)
+            assert backfill.returncode == 0, backfill.stderr
+            backfilled = "dags/from_lesson_14/dagRuns?run_type=backfill&state=success"
+            wait_for(lambda: get(backfilled, "total_entries") == 4)
+
             family = [process, *process.children(recursive=True)]
             assert listening_addresses({member.pid for member in family}) == {"127.0.0.1"}
         finally:
-            process.send_signal(stop)
+            os.killpg(process.pid, stop)  # the whole group, as a terminal does
         said = process.stdout.read()
     assert psutil.wait_procs(family, timeout=30)[1] == []
-    logs = said + "".join(log.read_text(encoding="utf-8") for log in server.home.rglob("*.log"))
+    assert process.returncode == 0 and said.endswith("Airflow has stopped.\n")
+    files = [*server.home.rglob("*.log"), server.home / "airflow.cfg"]
+    logs = said + backfill.stdout + backfill.stderr + "".join(file.read_text(encoding="utf-8") for file in files)
+    assert "without encryption" not in logs
     for secret in (server.password, "not-for-logs", database_url.split(":")[2].split("@")[0]):
         assert secret not in logs
     assert os.stat(server.home).st_mode & 0o077 == 0

@@ -32,7 +32,8 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
     require_airflow()
     with PracticeApi() as api:
         urls = url_variables(services.LIVE.__getitem__ if source == "live" else api.url)
-        server = Server(supplied(postgres.default_url(), variables=urls))
+        database_url = postgres.default_url()
+        server = Server(database_url, supplied(database_url, variables=urls))
         if arguments:
             sys.exit(server.command(*arguments))
         click.echo("Starting Airflow. This can take a minute.")

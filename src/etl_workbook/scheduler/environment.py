@@ -43,7 +43,6 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
         "api.host": "127.0.0.1",
         "core.load_examples": False,
         "core.hostname_callable": "socket.gethostname",  # the default asks DNS, which is slow offline
-        "database.sql_alchemy_pool_enabled": False,  # closing its SQLite pool ends each command with a traceback
         "logging.colored_console_log": False,
         **settings,
     }

@@ -26,6 +26,7 @@ SETTINGS = {
     "core.dagbag_import_error_traceback_depth": 1000,  # all frames, for `parsing` to choose from
     "core.dagbag_import_timeout": 0,  # each call has its own
     "core.min_serialized_dag_update_interval": 0,
+    "database.sql_alchemy_pool_enabled": False,  # closing its SQLite pool ends each command with a traceback
     "logging.log_format": "%(levelname)s - %(message)s",
 }
 When = str | date

@@ -17,10 +17,13 @@ from pathlib import Path
 import filelock
 import psutil
 import requests
+from sqlalchemy import make_url
 
-from etl_workbook import paths
+from etl_workbook import paths, postgres
 from etl_workbook.errors import WorkbookError
-from etl_workbook.scheduler.environment import AIRFLOW, environment
+from etl_workbook.scheduler.environment import AIRFLOW, environment, supplied
+from etl_workbook.scheduler.masking import hide, secrets_in
+from etl_workbook.scheduler.metadata import has_tables, metadata_url
 
 USER = "admin"
 LESSONS = ("lesson_14", "lesson_15")
@@ -29,14 +32,19 @@ START_SECONDS, STOP_SECONDS = 300, 10
 
 
 class Server:
-    """`given` holds connections and variables, as `environment.supplied` makes them."""
+    """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes."""
 
-    def __init__(self, given: Mapping[str, str], settings: Mapping[str, object] | None = None) -> None:
+    def __init__(self, server_url: str, given: Mapping[str, str], settings: Mapping[str, object] | None = None) -> None:
         self.home = paths.home() / "airflow"
         self.password_file = self.home / "passwords.json"
         self.folders = {"workbook": paths.SOLUTIONS / "dags"} | {
             name: paths.home() / "files" / name for name in LESSONS
         }
+        self._make_folders()
+        with filelock.FileLock(self.home / "prepare.lock"):
+            self.metadata_url = metadata_url(server_url, self.home)
+        # Rendered again to escape any $ in the password, which Airflow would take for a variable.
+        metadata = make_url(postgres.sqlalchemy_url(self.metadata_url)).render_as_string(hide_password=False)
         self.url = ""
         self._parts: dict[str, psutil.Popen] = {}
         local = "airflow.dag_processing.bundles.local.LocalDagBundle"
@@ -47,6 +55,8 @@ class Server:
             "core.parallelism": 4,  # each is a process, started ahead of need
             "core.simple_auth_manager_users": f"{USER}:admin",
             "core.simple_auth_manager_passwords_file": self.password_file,
+            "database.sql_alchemy_conn": metadata,
+            "database.sql_alchemy_pool_size": 2,  # a class may share the server's connections
             "dag_processor.dag_bundle_config_list": json.dumps(bundles),
             "dag_processor.refresh_interval": 10,  # seconds until a new file is seen
             "dag_processor.parsing_processes": 1,
@@ -64,7 +74,7 @@ class Server:
             raise WorkbookError(
                 f"`airflow {arguments[0]}` opens a log server to your whole network. Run plain `workbook airflow`."
             )
-        if not self.password_file.exists():
+        if not has_tables(self.metadata_url):
             self._prepare()
             self._run_quietly("dags", "reserialize")
         return subprocess.run([*AIRFLOW, *arguments], env=self.env).returncode
@@ -72,7 +82,6 @@ class Server:
     @contextlib.contextmanager
     def running(self, port: int, host: str = "127.0.0.1") -> Iterator[None]:
         """Start every part, wait until all are well, and stop them afterwards. Port 0 is any free one."""
-        self._make_folders()
         with contextlib.ExitStack() as stack:
             try:
                 stack.enter_context(filelock.FileLock(self.home / "running.lock", timeout=0))
@@ -116,7 +125,6 @@ class Server:
             self.folders[name].mkdir(parents=True, exist_ok=True)
 
     def _prepare(self) -> None:
-        self._make_folders()
         with filelock.FileLock(self.home / "prepare.lock"):
             self._run_quietly("db", "migrate")
             if not self.password_file.exists():
@@ -127,9 +135,10 @@ class Server:
     def _run_quietly(self, *arguments: str) -> None:
         done = subprocess.run([*AIRFLOW, *arguments], env=self.env, capture_output=True, encoding="utf-8")
         if done.returncode:
+            said = hide(done.stdout + done.stderr, secrets_in(supplied(self.metadata_url)))
             raise WorkbookError(
                 f"`airflow {' '.join(arguments)}` failed. To start afresh, move the folder {self.home} away. "
-                f"Airflow said:\n{(done.stdout + done.stderr)[-1500:]}"
+                f"Airflow said:\n{said[-1500:]}"
             )
 
     def _wait_until_healthy(self) -> None:
