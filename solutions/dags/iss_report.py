@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 def report(dag_run: DagRun) -> str:
     # Imported here, because Airflow imports this file twice a minute and these are slow to load.
     import papermill
+    from traitlets.config import Config
 
     from etl_workbook.scheduler.iss_notebook import write_report_notebook
 
@@ -25,10 +26,13 @@ def report(dag_run: DagRun) -> str:
     log.info(f"Reporting on {day}, from the practice API.")
     kept = run_folder() / f"iss-report-{day}.ipynb"
     kept.parent.mkdir(parents=True, exist_ok=True)
+    encrypted = Config({"KernelManager": {"transport_encryption": "auto"}})  # or the kernel logs a warning
     with tempfile.TemporaryDirectory() as folder:
         notebook = write_report_notebook(Path(folder, "report.ipynb"))
         try:
-            papermill.execute_notebook(notebook, notebook, parameters={"day": day}, progress_bar=False)
+            papermill.execute_notebook(
+                notebook, notebook, parameters={"day": day}, progress_bar=False, config=encrypted
+            )
         finally:
             kept.write_bytes(notebook.read_bytes())  # a failed copy shows the cell that failed
     return str(kept)
