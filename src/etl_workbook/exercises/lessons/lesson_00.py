@@ -9,10 +9,10 @@ from pydantic import Field
 
 from etl_workbook.exercises.comparing import show
 from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.made_up_countries import PLACES, country
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 
-PLACES = ["Avonia", "Birchland", "Cedaria", "Dalemark", "Elmany", "Fernland", "Glenia", "Hollia", "Irisia", "Junia"]
 REGIONS = ["Africa", "Americas", "Asia", "Europe"]
 COLUMNS = ["code", "name", "region", "population"]
 
@@ -21,16 +21,6 @@ class Parameters(LessonParameters):
     services = ["countries"]
 
     top: Annotated[int, Field(ge=10, le=30)]
-
-
-def country(name: str, region: str, population: int, area: float = 100.0) -> dict[str, Any]:
-    return {
-        "name": {"common": name, "official": f"Republic of {name}"},
-        "cca3": name[:3].upper(),
-        "region": region,
-        "population": population,
-        "area": area,
-    }
 
 
 def made_up_rows(trial: Trial) -> pd.DataFrame:

@@ -6,12 +6,11 @@ import requests
 from pydantic import StringConstraints
 
 from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.made_up_universities import COUNTRIES, PLACES, require_request, serve, university
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import Response
 
-PLACES = ["Avon", "Birch", "Cedar", "Dale", "Elm", "Fern", "Glen", "Holly", "Iris", "Juniper", "Kestrel", "Larch"]
-COUNTRIES = ["Peru", "Norway", "Nepal", "Uganda", "Viet Nam", "Greece", "Jordan", "New Zealand", "Fiji"]
 PATIENCE = 0.2  # seconds that an answer is told to wait for a silent server
 SILENCE = 3  # seconds that the server then stays silent, before it answers after all
 NO_TIMEOUT = (
@@ -19,7 +18,6 @@ NO_TIMEOUT = (
     "pass the `seconds` argument on, as `timeout=seconds`."
 )
 GAVE_UP_EARLY = "Your function gave up too soon. Its time-out should be the `seconds` that it is given."
-WRONG_SERVER = "Your function did not ask the server that it was given. Use its `url` argument, not `practice_url`."
 
 
 class Parameters(LessonParameters):
@@ -28,32 +26,9 @@ class Parameters(LessonParameters):
     country: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-def university(name: str, country: str, pages: int = 1) -> dict[str, Any]:
-    stem = "".join(filter(str.isalnum, name.lower()))
-    domains = [f"{stem}.{ending}" for ending in ("edu", "org", "net")[:pages]]
-    return {
-        "name": name,
-        "domains": domains,
-        "web_pages": [f"https://www.{domain}/" for domain in domains],
-        "country": country,
-        "alpha_two_code": country[:2].upper(),
-        "state-province": None,
-    }
-
-
-def serve(trial: Trial, records: list[dict[str, Any]]) -> str:
-    trial.api.serve("universities", records)
-    return trial.api.url("universities")
-
-
 def hesitate(trial: Trial) -> None:
     trial.situation = "The server was set to answer after 0.7 seconds, well within the time allowed."
     trial.api.fail("hang", seconds=0.7)
-
-
-def require_request(trial: Trial) -> None:
-    if not trial.requests:
-        trial.fail(WRONG_SERVER)
 
 
 @exercise(

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from etl_workbook.exercises.comparing import difference, show
 from etl_workbook.exercises.exercise import exercise
+from etl_workbook.exercises.lessons.made_up_countries import PLACES, country
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 
-PLACES = ["Avonia", "Birchland", "Cedaria", "Dalemark", "Elmany", "Fernland", "Glenia", "Hollia", "Irisia", "Junia"]
 REGIONS = ["Africa", "Americas", "Antarctic", "Asia", "Europe", "Oceania"]
 NOT_RENAMED = (
     "A column still has its old name. `rename` needs `columns=` and the old name spelt exactly, "
@@ -23,18 +23,6 @@ class Parameters(LessonParameters):
     services = ["countries", "universities"]
 
     large_millions: Annotated[int, Field(ge=1, le=200)]
-
-
-def country(name: str, region: str = "Europe", population: int = 1000, area: int = 100) -> dict[str, Any]:
-    return {
-        "name": {"common": name, "official": f"Republic of {name}"},
-        "cca2": name[:2].upper(),
-        "region": region,
-        "population": population,
-        "area": area,
-        "capital": [f"{name} City"],
-        "borders": [],
-    }
 
 
 def university(name: str, country_name: str, code: str) -> dict[str, Any]:

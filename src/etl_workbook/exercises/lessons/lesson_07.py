@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from etl_workbook.exercises.calling import Outcome, unused_arguments
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.lesson_01 import require_request, serve, university
+from etl_workbook.exercises.lessons.made_up_universities import require_request, serve, university
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi

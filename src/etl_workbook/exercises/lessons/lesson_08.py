@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-import sqlalchemy
 from pydantic import Field
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.lesson_05 import (
+from etl_workbook.exercises.lessons.loads import (
+    ERROR_HIDDEN,
     NOT_COMMITTED,
     SEVERAL_TRANSACTIONS,
     SYMPTOMS,
@@ -16,6 +16,7 @@ from etl_workbook.exercises.lessons.lesson_05 import (
     call_load,
     in_scratch_database,
     name_symptom,
+    require_sql,
     rows_of,
     run_statement,
     watch,
@@ -59,11 +60,6 @@ def create_enrolments(trial: Trial, old: list[Row], new: list[Row] | None = None
     if new is not None:
         create(trial, "new_enrolments", columns, new)
         trial.situation += f"\nnew_enrolments held {new}."
-
-
-def require_sql(trial: Trial, answer: Any) -> None:
-    if not isinstance(answer, str | sqlalchemy.TextClause):
-        trial.fail(f"`{trial.exercise.name}` should be a string that holds the SQL. The check runs it for you.")
 
 
 @exercise(
@@ -143,16 +139,17 @@ def upsert_enrolments(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "Inside one `engine.begin()` block, read `loaded_files` with `pd.read_sql`, and decide whether to go on.",
-        'Test `name in loaded["name"].tolist()`. Then append to both tables, giving each `to_sql` the `connection`.',
+        "Inside one `engine.begin()` block, count the rows of `loaded_files` `WHERE name = :name`.",
+        "`.scalar()` gives that count. If it is 0, `INSERT` the name, and append the rows, giving `to_sql` the "
+        "`connection`.",
     ],
     mistakes={
         "loaded_twice": "The same file was loaded a second time, or tried to be. Look for `name` in `loaded_files` "
         "first. Note that `in` on a pandas column searches its row numbers: use `.tolist()`.",
         "name_not_kept": "The rows went in, but the name was not added to `loaded_files`, so the next run cannot know.",
         "repeats_dropped": "Two identical rows are two real deliveries here. Append them all.",
-        "name_in_sql": "The apostrophe in this name ended your SQL's string early. Keep the name out of the SQL: read "
-        "the names and look for it in Python, and add it with `to_sql`.",
+        "name_in_sql": "The apostrophe in this name ended your SQL's string early. Use a bound parameter: write "
+        '`:name`, with no quotes, and give `execute` a second argument, `{"name": name}`.',
         "not_committed": NOT_COMMITTED,
         "several_transactions": SEVERAL_TRANSACTIONS,
         "table_dropped": '`if_exists="replace"` drops the table, with all that earlier files put there. Use "append".',
@@ -196,7 +193,7 @@ def load_once(trial: Trial, answer: Any) -> None:
     outcome = trial.attempt(answer, trial.engine, third, frame.assign(school_id=frame["school_id"].head(2)))
     expect_tables([first, second])
     if not outcome.error:
-        trial.fail("The load failed, and your function returned as if all were well. Let the error be raised.")
+        trial.fail(ERROR_HIDDEN)
 
 
 @exercise(
