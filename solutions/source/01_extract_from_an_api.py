@@ -10,7 +10,7 @@
 # - give up on a server that never answers, and tell one kind of failure from another,
 # - catch an error that arrives looking like a success.
 #
-# **Builds on** [lesson 00](00_start_here.ipynb), and Python's lists, dictionaries and functions. **Takes** about an hour.
+# **Builds on** [lesson 00](00_start_here.ipynb), and Python's lists, dictionaries and functions. **Takes** about an hour and a quarter with the exercises, in two sittings. The break is marked.
 #
 # Run the next two cells first. Leave the settings as they are for now: the text describes the results that they give.
 
@@ -221,6 +221,11 @@ def owner_of(url, domain):
 lesson.check("owner_of")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+
+# %% [markdown]
 # ## When the server says nothing
 #
 # A status code needs a response, and sometimes none comes. The next cell makes the server accept our request and then sit on it for two seconds.
@@ -236,7 +241,7 @@ naive_count(practice_url, country)
 print(f"The call took {time.monotonic() - started:.1f} s")
 
 # %% [markdown]
-# It waited the whole time, and it would have waited a week: `requests` has no limit unless you set one. A nightly job that is stuck like this does not even fail, so nobody is told.
+# It waited the whole time, and it would have waited a week: `requests` has no limit unless you set one. That is worst in a **job**, a program that runs with nobody watching. A job that is stuck like this does not even fail, so nobody is told.
 #
 # A **time-out** is that limit: the number of seconds of silence that you will put up with. Ten is a sensible choice for real work. We use half a second, to spare you the wait.
 

@@ -10,7 +10,7 @@
 # - tell a missing value from one that only looks missing,
 # - join two tables, and prove that no row was lost.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb). You need not have used pandas. **Takes** about an hour.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb). You need not have used pandas. **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # or the address that `workbook api` prints
@@ -267,6 +267,11 @@ def read_contacts(path):
 
 # %%
 lesson.check("read_contacts")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 
 # %% [markdown]
 # ## Joining two tables

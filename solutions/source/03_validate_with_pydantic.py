@@ -10,7 +10,7 @@
 # - add a rule of your own where the built-in ones let nonsense through,
 # - set bad records aside with their reasons, and lose none.
 #
-# **Builds on** `try` and `raise` from [lesson 01](01_extract_from_an_api.ipynb), and a little pandas from [lesson 02](02_transform_with_pandas.ipynb). You need never have written a class. **Takes** about an hour.
+# **Builds on** `try` and `raise` from [lesson 01](01_extract_from_an_api.ipynb), and a little pandas from [lesson 02](02_transform_with_pandas.ipynb). You need never have written a class. **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, which sends no bad records
@@ -264,6 +264,11 @@ class Booking(BaseModel):
 lesson.check("Booking")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+
+# %% [markdown]
 # ## The birthday "2000"
 #
 # One member typed only her year of birth.
@@ -440,7 +445,7 @@ good.to_sql("members", lesson.engine, if_exists="replace", index=False)
 bad.to_sql("members_quarantine", lesson.engine, if_exists="replace", index=False)
 
 # %% [markdown]
-# `to_sql` answers with the number of rows that it wrote, here the twenty bad ones. A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to mend first.
+# `to_sql` answers with the number of rows that it wrote, here the twenty bad ones. A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to mend first. `GROUP BY` is SQL for lesson 02's `groupby`: it gives one row for each reason, and `count(*)` counts the rows that have it.
 
 # %%
 query = "SELECT reason, count(*) AS records FROM members_quarantine GROUP BY reason ORDER BY records DESC, reason"

@@ -10,7 +10,7 @@
 # - use logging to say what a program did while nobody watched,
 # - put it all in a script, and run that from a terminal.
 #
-# **Builds on** requests and exceptions from [lesson 01](01_extract_from_an_api.ipynb), and DataFrames from [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour.
+# **Builds on** requests and exceptions from [lesson 01](01_extract_from_an_api.ipynb), and DataFrames from [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -51,7 +51,7 @@ record
 #
 # ## Transform: a time that people can read
 #
-# That number is a **Unix time**: the seconds since the start of 1 January 1970 in **UTC**, the world's reference clock, which has no summer time. `pd.to_datetime` turns a number into a date and time.
+# That number is a Unix time, which is how Pydantic read the birthday `"2000"` in lesson 03. It counts the seconds since the start of 1 January 1970 in **UTC**, the world's reference clock, which has no summer time. `pd.to_datetime` turns a number into a date and time.
 #
 # **Predict:** the practice API's clock starts in February 2026. Which year will pandas give?
 
@@ -143,7 +143,7 @@ lesson.check("transform_other")
 # %% [markdown]
 # ## Load: a file that grows
 #
-# A **CSV** file is a table as plain text: a line for each row, commas between the values, and a first line of column names, the **header**. `to_csv` writes one, and `index=False` leaves out pandas' row numbers. Our experiments use the practice API, even if you chose the live one.
+# A CSV file, as in lesson 02, has a line for each row and a first line of column names, the **header**. `to_csv` writes one, and `index=False` leaves out pandas' row numbers. Our experiments use the practice API, even if you chose the live one.
 #
 # **Predict:** after three polls, how many rows are in the file?
 
@@ -214,6 +214,11 @@ def load_new(frame, path):
 
 # %%
 lesson.check("load_new")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 
 # %% [markdown]
 # ## Logging: what happened in the night?
@@ -575,6 +580,6 @@ lesson.show(figure, alt="A world map. Dots form one wave, from about 52 degrees 
 #
 # </details>
 #
-# **Something has broken.** You now know enough for your first incident: [Namibia is missing](incidents/3_namibia_is_missing.ipynb).
+# **Try an incident.** In these short notebooks you are handed a broken pipeline and a complaint. They are not numbered in the order that you meet them. You now know enough for [Namibia is missing](incidents/3_namibia_is_missing.ipynb).
 #
 # **Next:** a CSV file has no types, and cannot refuse a bad row. [Lesson 05](05_load_into_postgres.ipynb) loads into a real database.

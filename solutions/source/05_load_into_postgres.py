@@ -8,9 +8,10 @@
 # - connect to PostgreSQL with no password in your code,
 # - make changes that happen completely or not at all,
 # - give each column a type that fits its values,
-# - load a table again without doubling it or breaking what was built on it.
+# - load a table again without doubling it or breaking what was built on it,
+# - put a value into a query safely.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb), [lesson 02](02_transform_with_pandas.ipynb) and SQL's `SELECT`. **Takes** about an hour.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb), [lesson 02](02_transform_with_pandas.ipynb) and SQL's `SELECT`. **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -26,7 +27,7 @@ lesson = start_lesson("05")
 # %% [markdown]
 # ## Something to load
 #
-# The first two steps are old friends. The extract has a time-out and looks at the status, as in lesson 01. Every record that it fetches will become one row of our table.
+# The first two steps are old friends. The extract has a time-out and looks at the status. To stay short, it leaves out lesson 01's check of the shape: keep that in a real job. Every record that it fetches will become one row of our table.
 
 # %%
 import pandas as pd
@@ -284,7 +285,7 @@ with engine.begin() as connection:
     connection.execute(text(create_bronze))
 
 # %% [markdown]
-# Why *bronze*? Many teams name their layers after medals. **Bronze** is data as it was delivered, silver has been cleaned, and gold is ready for a report. [Lesson 11](11_raw_to_report_in_sql.ipynb) builds the other two.
+# Why *bronze*? Many teams name their layers after medals. **Bronze** is data as it was delivered, silver has been cleaned, and gold is ready for a report. [Lesson 11](11_raw_to_report_in_sql.ipynb) builds all three.
 #
 # A bronze table also notes when and where each row came from. PostgreSQL fills in `loaded_at`, and we supply `source`. Beside its body, a response carries labelled notes called **HTTP headers**. The practice API adds one of its own, so that practice rows need never pass for real ones. For any other server we note the host, which `urlsplit` picks out of the URL.
 
@@ -323,6 +324,11 @@ CREATE TABLE raw.fees (
 
 # %%
 lesson.check("create_fees")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 
 # %% [markdown]
 # ## The second night
@@ -444,13 +450,9 @@ def publish(engine, frame):
 lesson.check("publish")
 
 # %% [markdown]
-# ---
+# ## Values in a query
 #
-# **This is a good place to stop.** You have the whole of the lesson. The two extras take a quarter of an hour, and the recap follows them.
-#
-# ## Extra: values in a query
-#
-# Sooner or later a query needs a value that is held in a variable, and an f-string is the obvious way to put it there.
+# So far our SQL has been the same every time. But the office wants to look up one university, whose name is held in a variable, and an f-string is the obvious way to put it there.
 #
 # **Predict:** what does SQL make of the name King's College?
 
@@ -491,6 +493,10 @@ def load_country(engine, country, frame):
 lesson.check("load_country")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place to stop.** You have the whole of the lesson. The extra below takes five minutes, and the recap follows it.
+#
 # ## Extra: the same job as a script
 #
 # A nightly job is a script, like the one in [lesson 04](04_track_the_iss.ipynb). [solutions/scripts/api_ingestion.py](../solutions/scripts/api_ingestion.py) does this lesson's job, and needs nothing from the workbook itself. `subprocess.run` starts it as a terminal would, and it inherits our five environment variables. Always give it `--url` while you practise: without that, it asks the live service.
@@ -524,6 +530,7 @@ pd.read_sql("SELECT country, source, count(*) FROM raw.universities_bronze GROUP
 # | `Table ... already exists`, or `schema "raw" already exists` | You ran a cell for the second time | Run again from the `DROP SCHEMA` cell |
 # | `column "index" ... does not exist` | `to_sql` tried to load pandas' row numbers | Add `index=False` |
 # | `cannot drop table ... other objects depend on it` | `replace` met a view | Delete the rows, then append |
+# | `syntax error at or near "s"` | A value with an apostrophe was pasted into the SQL | Use a bound parameter |
 # | A load that never ends | It is waiting for another transaction, often your own | Inside `engine.begin()`, give `to_sql` the connection |
 #
 # ## Recap
@@ -532,6 +539,7 @@ pd.read_sql("SELECT country, source, count(*) FROM raw.universities_bronze GROUP
 # 2. **`engine.begin()`** commits everything in its block, or nothing. `engine.connect()` is for reading.
 # 3. **Create the table yourself**, with real types. Numbers stored as text give wrong answers without an error.
 # 4. **Replace the rows, not the table**: delete and append in one transaction, and refuse to load nothing.
+# 5. **Values go in as bound parameters**, never through an f-string.
 #
 # **An interview question.** A nightly job ends with `to_sql(..., if_exists="replace")`, and has worked for months. What could go wrong?
 #

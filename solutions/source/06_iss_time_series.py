@@ -10,7 +10,7 @@
 # - find the gaps in a log, and count its rows hour by hour,
 # - draw a track that crosses the date line.
 #
-# **Builds on** polling and Unix time from [lesson 04](04_track_the_iss.ipynb), and PostgreSQL from [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour.
+# **Builds on** polling and Unix time from [lesson 04](04_track_the_iss.ipynb), and PostgreSQL from [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
 #
 # The text describes the club's log. Afterwards, set `log_file` to the full path of a log of your own and run it all again.
 
@@ -29,7 +29,7 @@ lesson = start_lesson("06")
 # %% [markdown]
 # ## A day in a few seconds
 #
-# We make the club's log by polling the practice API, whose virtual clock saves us the day's wait. `poll` is lesson 04's extract and transform in one, except that the time stays a time instead of becoming text. A `Session` has the same `get` as `requests`, and keeps its connection open, which is quicker for many requests.
+# We make the club's log by polling the practice API, whose virtual clock saves us the day's wait. `poll` is lesson 04's extract and transform in one, but shorter: the time stays a time, and an answer with no position simply raises `KeyError`. A `Session` has the same `get` as `requests`, and keeps its connection open, which is quicker for many requests.
 
 # %%
 import pandas as pd
@@ -65,7 +65,7 @@ club_log.head(3)
 # %% [markdown]
 # ## Whose eight o'clock?
 #
-# A member in Berlin asks where the station was at 20:00, when she went out to look. We make the times the table's **index**, its row labels, so that `.loc` can find a row by its time.
+# A member in Berlin asks where the station was at 20:00, when she went out to look. We make the times the table's index, its row labels, so that `.loc` can find a row by its time.
 #
 # **Predict:** we look up 20:00, just as she said it. Is that her row?
 
@@ -188,6 +188,11 @@ FROM positions GROUP BY day ORDER BY day
 
 # %%
 lesson.check("daily_counts")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 
 # %% [markdown]
 # ## What is not there

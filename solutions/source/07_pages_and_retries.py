@@ -10,7 +10,7 @@
 # - try a failed request again without making things worse,
 # - tell a failure that will pass from one that will not.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb) and [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb) and [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, for two pages only
@@ -265,6 +265,11 @@ def first_bad_page(bodies):
 lesson.check("first_bad_page")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+
+# %% [markdown]
 # ## Trying again
 #
 # The real list has just over 215,000 schools, which at 500 a page is 431 requests. Suppose that each has just one chance in a hundred of failing, and that one failure ends the run, as it does now.
@@ -308,7 +313,7 @@ len(lesson.api.log)
 [2**retry for retry in range(7)]
 
 # %% [markdown]
-# Seven retries cover more than two minutes. Sometimes there is no need to guess. Most APIs have a **rate limit**, a ceiling on your requests in a given time, and answer 429 when you pass it. They often say how many seconds to wait in a **header**, a labelled note on the envelope, called `Retry-After`.
+# Seven retries cover more than two minutes. Sometimes there is no need to guess. Most APIs have a **rate limit**, a ceiling on your requests in a given time, and answer 429 when you pass it. They often say how many seconds to wait in `Retry-After`, an HTTP header: one of the labelled notes that you met in lesson 05.
 
 # %%
 lesson.api.fail(429, retry_after=1)
@@ -410,7 +415,7 @@ from urllib3 import Retry
 rules = Retry(total=3, status_forcelist=WORTH_RETRYING, backoff_factor=0.05, backoff_jitter=0.02, raise_on_status=False)
 
 # %% [markdown]
-# `total=3` allows three retries, so four attempts, and `raise_on_status=False` leaves the last word to our `raise_for_status()`. The rules go into a **session**, an object that remembers settings from one request to the next. `mount` says which addresses they apply to: here all that begin with `http://` or `https://`.
+# `total=3` allows three retries, so four attempts, and `raise_on_status=False` leaves the last word to our `raise_for_status()`. The rules go into a **session**, which keeps its connection open, as in lesson 06, and also remembers settings from one request to the next. `mount` says which addresses they apply to: here all that begin with `http://` or `https://`.
 
 # %%
 from requests.adapters import HTTPAdapter
@@ -524,6 +529,6 @@ lesson.check("extract_schools")
 #
 # </details>
 #
-# **Try an incident.** In these short notebooks you are handed a broken pipeline and a complaint. You now know enough for the first: [the totals doubled overnight](incidents/1_the_totals_doubled_overnight.ipynb).
+# **Try an incident.** You now know enough for [The totals doubled overnight](incidents/1_the_totals_doubled_overnight.ipynb).
 #
 # **Next:** a single request can be retried. [Lesson 08](08_safe_to_run_twice.ipynb) makes it safe to retry the whole job.

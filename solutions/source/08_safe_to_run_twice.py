@@ -10,7 +10,7 @@
 # - say what a crash halfway leaves behind,
 # - account for every row of a run.
 #
-# **Builds on** [lesson 05](05_load_into_postgres.ipynb), [lesson 07](07_pages_and_retries.ipynb) and SQL's `JOIN`. **Takes** about an hour.
+# **Builds on** [lesson 05](05_load_into_postgres.ipynb), [lesson 07](07_pages_and_retries.ipynb) and the joins of [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, for one page only
@@ -27,7 +27,7 @@ lesson = start_lesson("08")
 # %% [markdown]
 # ## Which row is which?
 #
-# To tell whether a table already has a school, we need a **key**: a column whose value is different in every row, is never missing, and never changes. Let us look for one in a page of records.
+# In lesson 02 a key was whatever column a join matched on. To tell whether a table already has a school, we need a **key** in a stricter sense: a column whose value is different in every row, is never missing, and never changes. Let us look for one in a page of records.
 
 # %%
 import pandas as pd
@@ -89,7 +89,7 @@ def extract():
 
 
 # %% [markdown]
-# `PRIMARY KEY` tells PostgreSQL which column is the key. The fourth column, `note`, belongs to the staff, and the API knows nothing of it. `lesson.engine` is an engine like the one that you made in lesson 05.
+# `PRIMARY KEY`, as in lesson 06, tells PostgreSQL which column is the key. The fourth column, `note`, belongs to the staff, and the API knows nothing of it.
 
 # %%
 from sqlalchemy import text
@@ -301,17 +301,16 @@ week_1 = pd.DataFrame({"school_id": ["A", "A", "B"], "books": [50, 50, 20]})
 # - If `name` is in `loaded_files`, change nothing, and return `False`.
 # - Otherwise, append all the rows to `deliveries`, add `name` to `loaded_files`, and return `True`.
 #
-# Make both changes in one transaction. If the load fails, the error is raised and neither table changes, so that the file can be tried again. A name may hold an apostrophe, so do not paste it into SQL. To add it, you can append a one-row frame, `pd.DataFrame({"name": [name]})`.
+# Make both changes in one transaction. If the load fails, the error is raised and neither table changes, so that the file can be tried again. A name may hold an apostrophe, so use a bound parameter, as in lesson 05.
 
 
 # %% exercise="load_once"
 def load_once(engine, name, frame):
     ### BEGIN SOLUTION
     with engine.begin() as connection:
-        loaded = pd.read_sql("SELECT name FROM loaded_files", connection)
-        if name in loaded["name"].tolist():
+        if connection.execute(text("SELECT count(*) FROM loaded_files WHERE name = :name"), {"name": name}).scalar():
             return False
-        pd.DataFrame({"name": [name]}).to_sql("loaded_files", connection, index=False, if_exists="append")
+        connection.execute(text("INSERT INTO loaded_files VALUES (:name)"), {"name": name})
         frame.to_sql("deliveries", connection, index=False, if_exists="append")
     return True
     ### END SOLUTION
@@ -319,6 +318,11 @@ def load_once(engine, name, frame):
 
 # %%
 lesson.check("load_once")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 
 # %% [markdown]
 # ## Counting every row
@@ -344,7 +348,7 @@ pd.read_sql("SELECT NULL <> 'Jl. Baru' AS not_equal, NULL IS DISTINCT FROM 'Jl. 
 # %% [markdown]
 # `NULL` means "unknown", so comparing it with anything gives unknown, shown here as `None`, which `WHERE` treats as no. With `<>`, a value that appears or disappears is never noticed. `IS DISTINCT FROM` is the comparison that we mean.
 #
-# Now we can give each staged row a fate. A `LEFT JOIN` keeps the rows that have no partner, with `NULL` in the partner's columns, and `CASE` takes the first `WHEN` that is true.
+# Now we can give each staged row a fate. SQL's `JOIN ... ON` is lesson 02's `merge`, and `AS` gives each table a short name. A plain `JOIN` keeps only the rows that have a partner. A `LEFT JOIN` also keeps the first table's other rows, with `NULL` in the partner's columns. `CASE` takes the first `WHEN` that is true.
 
 # %%
 count_fates = """
