@@ -1,16 +1,16 @@
 # %% [markdown]
 # # 09 · When the source changes
 #
-# An astronomy club has two jobs behind its website. One keeps a table of the countries that the space station flies over, and the other collects the station's positions. Both ran well for a year. Now one has stopped, and the other is leaving holes. **Nobody has touched the code, so what went wrong?**
+# An astronomy club's website tells visitors which country the space station is over, and how many people live there. A nightly job has kept its table of countries fresh for a year. Last night the job failed, and nobody has touched the code. **How do you keep a table right, when somebody else can change its source?**
 #
-# A pipeline depends on a system that somebody else runs, and they do not ask before they change it. By the end of this lesson you can:
+# That is the first part of this lesson. The second, after a break, takes up the club's other job, and a question of its own. By the end you can:
 #
 # - send an API key without letting it into your code or your logs,
 # - move off a retired API, and prove that the new one gives the same table,
-# - notice a renamed field before it empties a column,
+# - stop a run before a renamed field empties a column,
 # - load only what is new, without losing rows that arrive late.
 #
-# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour.
+# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), bound parameters from [lesson 05](05_load_into_postgres.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour to read and run, and half an hour more for the exercises.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real REST Countries, and needs a key of your own
@@ -26,7 +26,7 @@ lesson = start_lesson("09")
 # %% [markdown]
 # ## The API that went away
 #
-# Here is the club's extract. It reads version 3.1 of REST Countries, the one that lessons 00 and 02 used, and it has a time-out and looks at the status. We run it once on the last day that it worked, and keep the result as `last_good`.
+# Here is the club's extract. It reads version 3.1 of REST Countries, as lessons 00 and 02 did. We run it on the last night that it worked, and keep its rows as `last_good`.
 
 # %%
 import pandas as pd
@@ -42,11 +42,45 @@ def old_extract():
     return rows
 
 
-last_good = pd.DataFrame(old_extract())
-last_good.head(3)
+last_good = old_extract()
+last_good[0]
 
 # %% [markdown]
-# The real service has since **retired** that version: it has switched it off for good. The next cell makes the practice API do the same, in the same way.
+# The website reads those rows from PostgreSQL. The three-letter code is the table's key. `population` may be null, because a source does not always know it.
+
+# %%
+from sqlalchemy import text
+
+engine = lesson.engine
+with engine.begin() as connection:
+    connection.execute(text("DROP TABLE IF EXISTS countries"))
+    connection.execute(text("CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)"))
+
+# %% [markdown]
+# The load is an upsert. With so few rows we can do without a staging table: `:code`, `:name` and `:population` are bound parameters, as in lesson 05. Given a list of dictionaries in place of one, `execute` runs the statement for each. The list must not be empty.
+
+
+# %%
+def upsert_countries(engine, rows):
+    statement = """
+        INSERT INTO countries VALUES (:code, :name, :population)
+        ON CONFLICT (code) DO UPDATE SET name = EXCLUDED.name, population = EXCLUDED.population
+    """
+    if rows:
+        with engine.begin() as connection:
+            connection.execute(text(statement), rows)
+
+
+# %% [markdown]
+# We load the rows, and take three measures of the table. `count(*)` counts rows, while `count(population)` counts only those in which that column is not null. This is the table in good health.
+
+# %%
+health = "SELECT count(*) AS countries, count(population) AS with_population, max(population) AS largest FROM countries"
+upsert_countries(engine, last_good)
+pd.read_sql(health, engine)
+
+# %% [markdown]
+# The real service has since **retired** version 3.1: it has switched it off for good. The next cell makes the practice API do the same, in the same way.
 #
 # **Predict:** which line of `old_extract` will fail, and will the error mention a retirement?
 
@@ -97,7 +131,7 @@ if source == "practice":
     os.environ["RESTCOUNTRIES_API_KEY"] = lesson.api.key
 
 # %% [markdown]
-# The key then goes in a **header**. In lesson 07 we read one from a response. A request has headers too, and they are no part of its URL. This API wants a header called `Authorization`, holding the word `Bearer`, a space and the key. Never print `headers`, or leave it as the last line of a cell: outputs are saved with the notebook.
+# The key then goes in an HTTP header. In lessons 05 and 07 we read those of a response. A request has headers too, and they are no part of its URL. This API wants a header called `Authorization`, holding the word `Bearer`, a space and the key. Never print `headers`, or leave it as the last line of a cell: outputs are saved with the notebook.
 
 # %%
 headers = {"Authorization": f"Bearer {os.environ['RESTCOUNTRIES_API_KEY']}"}
@@ -136,7 +170,7 @@ data = response.json()["data"]
 data["objects"][0]
 
 # %% [markdown]
-# The same facts have new names: `cca3` has become `codes.alpha_3`, and `name` is now `names`. The club's table and website should not have to care. So we write one small function that turns the source's names into ours, and let no other code know them.
+# The same facts have new names: `cca3` has become `codes.alpha_3`, and `name` is now `names`. The club's table and website should not have to care. So one small function turns the source's names into ours, and the load stays as it is.
 #
 # **Predict:** `last_good` has 250 rows. How many will the new table have?
 
@@ -166,88 +200,112 @@ def extract(url, headers):
         records += data["objects"]
         if not data["meta"]["more"] or not data["objects"]:
             break
-    names = {to_row(record)["name"] for record in records}
+    names = {record["names"]["common"] for record in records}
     if len(names) != data["meta"]["total"]:
         raise ValueError(f"Got {len(names)} different countries of {data['meta']['total']}")
     return records
 
 
 # %% [markdown]
-# A move is finished when you have shown that the new route gives the old table. A merge on every column does that. `how="outer"` keeps the rows of both tables, matched or not, and lesson 02's `indicator=True` marks each as found in `both`, or in only one.
+# Before the new route may write to the table, we show that it gives what the table already holds. A `merge` with no `on` matches on every column, and counts two nulls as equal. `how="outer"` keeps the rows of both tables, matched or not, and lesson 02's `indicator=True` marks each as found in `both`, or in only one.
 
 # %%
-countries = pd.DataFrame([to_row(record) for record in extract(url, headers)])
-last_good.merge(countries, how="outer", indicator=True)["_merge"].value_counts()
+in_table = pd.read_sql("SELECT * FROM countries ORDER BY code", engine)
+from_v5 = pd.DataFrame([to_row(record) for record in extract(url, headers)])
+in_table.merge(from_v5, how="outer", indicator=True)["_merge"].value_counts()
 
 # %% [markdown]
-# All 250 rows are in both, value for value. If some differed, you would explain each before switching over.
+# All 250 rows are in both, value for value, so the club can switch over.
 #
-# ### Exercise 9.2: keep the old code working
+# ### Exercise 9.2: prove the move
 #
-# The club's quiz page also reads version 3.1 records, and its author has left. Write `as_v3(record)`, which takes one version 5 record and returns a dictionary in the old shape, with just these three fields:
+# Few moves are so clean, and you must explain each difference before you switch. Write `differing_codes(old, new)`. It takes two DataFrames with the same columns, of which `code` is the key. Their rows may be in any order.
 #
-# ```python
-# {"cca2": "AW", "name": {"common": "Aruba"}, "capital": ["Oranjestad"]}
-# ```
-#
-# `cca2` is the two-letter code. `capital` lists the names of all the country's capitals, in order: some countries have three, and some have none.
+# Return a sorted list, without repeats, of the codes that are in only one table, or whose rows differ in **any** column. Two nulls count as equal. To try it, `differing_codes(in_table, from_v5.replace("France", "Gaul"))` should give `["FRA"]`.
 
 
-# %% exercise="as_v3"
-def as_v3(record):
+# %% exercise="differing_codes"
+def differing_codes(old, new):
     ### BEGIN SOLUTION
-    return {
-        "cca2": record["codes"]["alpha_2"],
-        "name": {"common": record["names"]["common"]},
-        "capital": [capital["name"] for capital in record["capitals"]],
-    }
+    merged = old.merge(new, how="outer", indicator=True)
+    # A changed row is there twice, once from each side.
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
     ### END SOLUTION
 
 
 # %%
-lesson.check("as_v3")
+lesson.check("differing_codes")
 
 # %% [markdown]
 # ## A field changes its name
 #
 # A retirement is at least loud. Smaller changes come with no new version and no notice, and are known as **schema drift**: a schema, in this sense, is the fields that records have, and their types. We will have the practice API rename `population` to `inhabitants`.
 #
-# **Predict:** does the job fail? If not, how many people does it find in the world?
+# **Predict:** the job has a time-out, a status check, a proof of completeness and an upsert. Will any of them protect the table?
 
 # %%
-practice_url = lesson.api.url("countries_v5")
-practice_headers = {"Authorization": f"Bearer {lesson.api.key}"}
-
 lesson.api.fail("rename_field", old="population", new="inhabitants", times=None)
-drifted = extract(practice_url, practice_headers)
+drifted = extract(lesson.api.url("countries_v5"), {"Authorization": f"Bearer {lesson.api.key}"})
 lesson.api.heal()
 
-damaged = pd.DataFrame([to_row(record) for record in drifted])
-print(len(damaged), "countries, with", damaged["population"].sum(), "people")
+upsert_countries(engine, [to_row(record) for record in drifted])
+pd.read_sql(health, engine)
 
 # %% [markdown]
-# The count is right and the world is empty. `to_row` uses `record.get("population")`, which gives `None` when there is no such field. An upsert would now write 250 nulls over 250 good numbers.
+# None did. The run succeeded, every country is there, and nobody lives in any. `to_row` uses `record.get("population")`, which gives `None` when there is no such field, and the upsert wrote 250 nulls over 250 good numbers.
 #
-# "The value is unknown" and "the field is gone" are different things, and `.get` makes them one. A Pydantic model, as in lesson 03, tells them apart: `int | None`, **with no default**, accepts a null but insists on the field.
+# We happen to have `last_good`, so we can put them back. In real life, that takes a backup or a saved raw answer.
 
 # %%
-from pydantic import BaseModel, ValidationError
+upsert_countries(engine, last_good)
+pd.read_sql(health, engine)
+
+# %% [markdown]
+# ### Insist on the fields that you use
+#
+# "The value is unknown" and "the field is gone" are different things, and `.get` makes them one. Plain `record["population"]` would tell them apart. So does a Pydantic model, as in lesson 03, which checks the type as well: `int | None`, **with no default**, accepts a null but insists on the field.
+#
+# The model can do the renaming too, and so replace `to_row`. `validation_alias` says where a field is in the record, and `AliasPath("codes", "alpha_3")` means `record["codes"]["alpha_3"]`.
+
+# %%
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 
 class Country(BaseModel):
+    code: str = Field(validation_alias=AliasPath("codes", "alpha_3"))
+    name: str = Field(validation_alias=AliasPath("names", "common"))
     population: int | None
 
 
-for record in [{"population": None}, drifted[0]]:
-    try:
-        print("Accepted:", Country.model_validate(record))
-    except ValidationError as error:
-        print("Refused: ", error.errors()[0]["msg"])
+# %% [markdown]
+# First a record whose population is honestly unknown. It passes, and `model_dump` gives just the row that `upsert_countries` wants.
+
+# %%
+atlantis = {"codes": {"alpha_3": "ATL"}, "names": {"common": "Atlantis"}, "population": None}
+Country.model_validate(atlantis).model_dump()
 
 # %% [markdown]
-# The null passed and the renamed record did not. Adding `= None` to the model's field would bring the silence back. Plain `record["population"]` is just as strict as the model, and would do in `to_row`.
+# Now we put the model between the extract and the load. The order matters: `refresh` validates every record before it writes any.
 #
-# One bad record belongs in quarantine. When every record fails in the same way, the source has changed: stop the run, and keep yesterday's table. Then find out what changed. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
+# **Predict:** we give it the same drifted records. What will the table hold afterwards?
+
+
+# %%
+def refresh(engine, records):
+    rows = []
+    for record in records:
+        rows.append(Country.model_validate(record).model_dump())
+    upsert_countries(engine, rows)
+
+
+with lesson.expect_error():
+    refresh(engine, drifted)
+pd.read_sql(health, engine)
+
+# %% [markdown]
+# The run failed, the error names the field, and the table is whole. Until somebody mends the job, the website shows yesterday's numbers. Adding `= None` to the model's field would bring the silence back.
+#
+# To mend it, find out what changed. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
 
 # %%
 before, after = set(lesson.api.records("countries_v5")[0]), set(drifted[0])
@@ -255,7 +313,7 @@ print("Gone:", sorted(before - after))
 print("New: ", sorted(after - before))
 
 # %% [markdown]
-# One field gone and one new suggests a rename, and the repair is one word in `to_row`. But leave that decision to a person: the new field might count in thousands.
+# One field gone and one new suggests a rename, and the repair is one more `validation_alias` in the model. But leave that decision to a person: the new field might count in thousands.
 #
 # ### Exercise 9.3: report the drift
 #
@@ -280,9 +338,45 @@ def drift(records, expected):
 lesson.check("drift")
 
 # %% [markdown]
+# ### Exercise 9.4: one bad record, or a changed source?
+#
+# `refresh` is too touchy: one odd record holds up 249 good ones. Lesson 03's quarantine is too calm: it would set aside the whole world and report success. Write `refresh_within(engine, records, most_bad)`, which validates each of the version 5 `records` with `Country`.
+#
+# - If **more than** `most_bad` are refused, raise a `RuntimeError` and leave the table exactly as it was.
+# - Otherwise upsert the good ones, and return a list of the refused records, as they arrived, for the quarantine.
+#
+# The table `countries` exists already, and you may use `upsert_countries`. To try it, `refresh_within(engine, drifted[:2], 5)` should return both records, and `refresh_within(engine, drifted, 5)` should raise.
+
+
+# %% exercise="refresh_within"
+def refresh_within(engine, records, most_bad):
+    ### BEGIN SOLUTION
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    upsert_countries(engine, rows)
+    return refused
+    ### END SOLUTION
+
+
+# %%
+lesson.check("refresh_within")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the notebook from the top.
+#
 # ## Loading only what is new
 #
-# Now the second job. A logger on a member's roof takes the station's position every minute, and sends it to an archive. The archive was invented for this lesson, so it is always served by the practice API. We set the clock to one in the morning, and ask what it holds.
+# The club's other job collects the station's positions, for a map. Here the API stays the same, and the data grows by the minute. **Every run of this job succeeds, so why does the track on the map have holes?**
+#
+# A logger on a member's roof takes the position every minute, and sends it to an archive. The archive was invented for this lesson, so it is always served by the practice API. We set the clock to one in the morning, and ask what it holds.
 
 # %%
 archive_url = lesson.api.url("/archive")
@@ -304,9 +398,6 @@ pd.DataFrame(ask_archive(archive_url)["positions"]).tail(3)
 # Fetching everything each time is a **full load**. It suits 250 countries, but this archive grows by half a million rows a year. An **incremental load** fetches only what is new. First it needs a table, in which we keep the times as the archive gives them.
 
 # %%
-from sqlalchemy import text
-
-engine = lesson.engine
 with engine.begin() as connection:
     connection.execute(text("DROP TABLE IF EXISTS positions"))
     connection.execute(
@@ -374,13 +465,11 @@ lesson.show(
 # %% [markdown]
 # At two o'clock the job found positions up to 01:59, and the watermark moved there. The positions from 01:35 to 01:54 reached the archive at 02:05. The next run asked only for those taken after 01:59.
 #
-# These are **late rows**. Our watermark assumed that rows arrive in the order in which they happen. Real sources often break that rule.
+# These are **late rows**, and they are the holes in the map. Our watermark assumed that rows arrive in the order in which they happen. Real sources often break that rule.
 #
 # ### Look back, and let the key sort it out
 #
-# The usual cure is a **lookback**: start each run some way before the watermark. That fetches some rows again, so the insert must cope with keys that the table already has. Lesson 08 said `DO UPDATE`. A position never changes, so here `DO NOTHING` is enough.
-#
-# Each `:name` in the statement is a **bound parameter**, a gap that SQLAlchemy fills from a dictionary. Given a list of dictionaries, it runs the statement for each. The list must not be empty.
+# The usual cure is a **lookback**: start each run some way before the watermark. That fetches some rows again, so the insert must cope with keys that the table already has. `upsert_countries` said `DO UPDATE`. A position never changes, so here `DO NOTHING` is enough: it skips such a row.
 
 
 # %%
@@ -410,25 +499,6 @@ print(len(repaired), "rows in the table,", ask_archive(archive_url)["total"], "i
 # %% [markdown]
 # With an hour's lookback, nothing is lost. But a lookback is a bet on how late a row can be: set `lookback_minutes` to 30, and the loss comes back. So keep comparing your count with the source's total, which is the only thing that told us of the holes. To fill holes that are already there, run one full load.
 #
-# ### Exercise 9.4: how far back?
-#
-# Measure the delay instead of guessing it. Write `lookback_for(positions)`, which takes a list of the archive's records and returns the **longest** delay between taking and receiving one, in whole minutes, **rounded up**. For an empty list it returns 0. `math.ceil` rounds up.
-
-# %% exercise="lookback_for"
-import math
-
-
-def lookback_for(positions):
-    ### BEGIN SOLUTION
-    delays = [position["received_at"] - position["taken_at"] for position in positions]
-    return math.ceil(max(delays, default=0) / 60)
-    ### END SOLUTION
-
-
-# %%
-lesson.check("lookback_for")
-
-# %% [markdown]
 # ### Exercise 9.5: no bet at all
 #
 # One day the logger will be cut off for a week. But however late a row is, its `received_at` is new, and the archive has a parameter `received_after` that gives the rows received **strictly after** a time.
@@ -544,9 +614,9 @@ pd.read_sql(
 #
 # ## Recap
 #
-# 1. **A key** comes from the environment and goes in a header. If one leaks, cancel it and get another: deleting the message is not enough.
-# 2. **After a move**, compare the new table with the last good one. Keep the source's names in one function.
-# 3. **A missing field is not a null.** Insist on the fields that you use.
+# 1. **An API key** comes from the environment and goes in a header. If one leaks, cancel it and get another: deleting the message is not enough.
+# 2. **After a move**, compare the new table with the last good one. Keep the source's names in one place.
+# 3. **A missing field is not a null.** Insist on the fields that you use, and validate before you write. Quarantine a few bad records, but stop for many.
 # 4. **A watermark** on when things happened loses late rows. Look back, or mark when they arrived, and compare counts with the source.
 #
 # **An interview question.** A job loads orders with `WHERE created_at > last_run`. It never fails, yet its monthly totals differ slightly from the shop's. What might be happening?

@@ -57,37 +57,50 @@ def auth_header(variable):
     return dict(Authorization="Bearer " + os.environ[variable].strip())
 
 
-# %% as_v3: right
-def as_v3(record):
-    old = {"capital": [], "name": {"common": record["names"]["common"]}, "cca2": record["codes"]["alpha_2"]}
-    for city in record["capitals"]:
-        old["capital"].append(city["name"])
-    return old
+# %% differing_codes: right
+def differing_codes(old, new):
+    return sorted(pd.concat([old, new]).drop_duplicates(keep=False)["code"].unique())
 
 
-# %% as_v3: capital_records
-def as_v3(r):
-    return {"cca2": r["codes"]["alpha_2"], "name": {"common": r["names"]["common"]}, "capital": r["capitals"]}
+# %% differing_codes: not_a_list
+def differing_codes(old, new):
+    merged = old.merge(new, how="outer", indicator=True)
+    return merged[merged["_merge"] != "both"]["code"]
 
 
-# %% as_v3: first_capital
-def as_v3(r):
-    capital = [r["capitals"][0]["name"]]
-    return {"cca2": r["codes"]["alpha_2"], "name": {"common": r["names"]["common"]}, "capital": capital}
+# %% differing_codes: by_position
+def differing_codes(old, new):
+    return sorted(old[(old != new).any(axis=1)]["code"])
 
 
-# %% as_v3: three_letters
-def as_v3(r):
-    capital = [city["name"] for city in r["capitals"]]
-    return {"cca2": r["codes"]["alpha_3"], "name": {"common": r["names"]["common"]}, "capital": capital}
+# %% differing_codes: nulls_differ
+def differing_codes(old, new):
+    old, new = old.set_index("code").align(new.set_index("code"))
+    return sorted(old.index[(old != new).any(axis=1)])
 
 
-# %% as_v3: official_name
-def as_v3(record):
-    old = {"capital": [], "name": record["names"], "cca2": record["codes"]["alpha_2"]}
-    for city in record["capitals"]:
-        old["capital"].append(city["name"])
-    return old
+# %% differing_codes: repeated
+def differing_codes(old, new):
+    merged = old.merge(new, how="outer", indicator=True)
+    return sorted(merged[merged["_merge"] != "both"]["code"])
+
+
+# %% differing_codes: one_side
+def differing_codes(old, new):
+    merged = old.merge(new, how="left", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
+
+
+# %% differing_codes: codes_only
+def differing_codes(old, new):
+    merged = old.merge(new, on="code", how="outer", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
+
+
+# %% differing_codes: some_columns
+def differing_codes(old, new):
+    merged = old.merge(new, on=["code", "name", "population"], how="outer", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
 
 
 # %% drift: right
@@ -125,32 +138,106 @@ def drift(records, expected):
     return set(expected) - columns, columns - set(expected)
 
 
-# %% lookback_for: right
-def lookback_for(positions):
-    if not positions:
-        return 0
-    table = pd.DataFrame(positions)
-    return ((table["received_at"] - table["taken_at"]).max() + 59) // 60
+# %% refresh_within: right
+def refresh_within(engine, records, most_bad):
+    bad = []
+    for record in records:
+        try:
+            Country(**record)
+        except ValueError as error:
+            bad.append(record)
+            if len(bad) > most_bad:
+                raise RuntimeError("Too many") from error
+    refresh(engine, [record for record in records if record not in bad])
+    return bad
 
 
-# %% lookback_for: in_seconds
-def lookback_for(positions):
-    return max(p["received_at"] - p["taken_at"] for p in positions)
+# %% refresh_within: stops_at_first
+def refresh_within(engine, records, most_bad):
+    refresh(engine, records)
+    return []
 
 
-# %% lookback_for: rounds_down
-def lookback_for(positions):
-    return round(max(p["received_at"] - p["taken_at"] for p in positions) / 60)
+# %% refresh_within: stops_too_soon
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            bad.append(record)
+    if len(bad) >= most_bad:
+        raise RuntimeError("Too many")
+    upsert_countries(engine, rows)
+    return bad
 
 
-# %% lookback_for: average
-def lookback_for(positions):
-    return math.ceil(sum(p["received_at"] - p["taken_at"] for p in positions) / len(positions) / 60)
+# %% refresh_within: not_validated
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(to_row(record))
+        except ValidationError:
+            bad.append(record)
+    if len(bad) > most_bad:
+        raise RuntimeError("Too many")
+    upsert_countries(engine, rows)
+    return bad
 
 
-# %% lookback_for: empty_list
-def lookback_for(positions):
-    return math.ceil(max(p["received_at"] - p["taken_at"] for p in positions) / 60)
+# %% refresh_within: not_dumped
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record))
+        except ValidationError:
+            bad.append(record)
+    if len(bad) > most_bad:
+        raise RuntimeError("Too many")
+    upsert_countries(engine, rows)
+    return bad
+
+
+# %% refresh_within: never_stops
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            bad.append(record)
+    upsert_countries(engine, rows)
+    return bad
+
+
+# %% refresh_within: loads_first
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            bad.append(record)
+    upsert_countries(engine, rows)
+    if len(bad) > most_bad:
+        raise RuntimeError("Too many")
+    return bad
+
+
+# %% refresh_within: wrong
+def refresh_within(engine, records, most_bad):
+    rows, bad = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            bad.append(record)
+    if len(bad) > most_bad:
+        raise RuntimeError("Too many")
+    upsert_countries(engine, rows)
+    return rows
 
 
 # %% load_arrivals: right

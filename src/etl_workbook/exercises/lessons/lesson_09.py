@@ -1,12 +1,15 @@
 """Checks and hints for lesson 09, When the source changes, and the archive of positions that it reads."""
 
+import copy
 import os
 from typing import Annotated, Any
 from unittest.mock import patch
 
-from pydantic import Field
-from sqlalchemy.exc import IntegrityError
+import pandas as pd
+from pydantic import Field, ValidationError
+from sqlalchemy.exc import ArgumentError, DataError, IntegrityError
 
+from etl_workbook.exercises.comparing import difference
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
@@ -113,42 +116,50 @@ def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> Non
 
 @exercise(
     hints=[
-        'Look at `data["objects"][0]` again. Where are the two-letter code, the common name and the capitals?',
-        '`record["capitals"]` is a list of dictionaries. Make a list of the `"name"` of each one.',
+        "Start from the lesson's outer merge, and look at the merged table itself. What does `_merge` hold for a row "
+        "that changed, and how many times is its code there?",
+        'Keep the rows where `merged["_merge"] != "both"`, and take their `code` column. `set` drops the repeats, and '
+        "`sorted` makes a sorted list.",
     ],
     mistakes={
-        "capital_records": "`capital` should be a list of names. Yours is still version 5's list of dictionaries: take "
-        'the `"name"` of each.',
-        "first_capital": "Your function takes only the first capital. Some countries have several and some have none, "
-        "so make a list of however many there are.",
-        "three_letters": "`cca2` is the two-letter code, which version 5 calls `alpha_2`.",
-        "official_name": '`name` should hold the common name and nothing else: `{"common": ...}`.',
+        "not_a_list": "Return a list of the codes themselves. `sorted` makes one from a set or a column.",
+        "by_position": "Your function compares the tables row by row, but their rows are in different orders. Match "
+        "them with `merge`.",
+        "nulls_differ": "A row that is null in both tables was reported. To `!=`, a missing value differs even from "
+        "another one. A `merge` on every column counts them as equal.",
+        "repeated": "A changed row is in the merged table twice, once from each side. Report its code once.",
+        "one_side": 'A code that is in only one table was missed. Merge with `how="outer"`, and keep every row that '
+        "is not in `both`.",
+        "codes_only": "You found the codes that came and went, but not the rows whose values changed. Merge on every "
+        "column, by leaving out `on`.",
+        "some_columns": "A change in one of the columns was missed. Compare them all, whatever they are called.",
     },
 )
-def as_v3(trial: Trial, answer: Any) -> None:
-    for count in (3, 1, 0):
-        name, *capitals = trial.random.sample(PLACES, count + 1)
-        record: dict[str, Any] = {
-            "names": {"common": f"{name}land", "official": f"Republic of {name}land"},
-            "codes": {"alpha_2": name[:2].upper(), "alpha_3": name[:3].upper(), "ccn3": "900"},
-            "capitals": [{"name": capital} for capital in capitals],
-            "population": trial.random.randint(1000, 9000),
-        }
-        expected = {"cca2": name[:2].upper(), "name": {"common": f"{name}land"}, "capital": capitals}
-        got = trial.call(answer, record, if_raises={IndexError: "first_capital"})
-        if capitals and got == expected | {"capital": capitals[0]}:
-            trial.mistake("first_capital")
-        wrong = {
-            "capital_records": expected | {"capital": record["capitals"]},
-            "first_capital": expected | {"capital": capitals[:1]},
-            "three_letters": expected | {"cca2": name[:3].upper()},
-        }
-        if isinstance(got, dict) and got in (
-            expected | {"name": record["names"]},
-            expected | {"name": {"common": record["names"]["official"]}},
-        ):
-            trial.mistake("official_name", f"Came back: {got}")
-        trial.expect(got, expected, mistakes=wrong)
+def differing_codes(trial: Trial, answer: Any) -> None:
+    places = trial.random.sample(PLACES, 7)
+    codes = [place[:3].upper() for place in places]
+    renamed, resized, blanked, gone, added = codes[:5]
+    table = pd.DataFrame({"code": codes, "name": places, "population": range(100, 800, 100), "area": [*range(6), None]})
+
+    trial.situation = "The tables held the same rows, in opposite orders."
+    got = trial.call(answer, table.copy(), table[::-1].reset_index(drop=True))
+    if isinstance(got, set | pd.Series | pd.DataFrame):
+        trial.mistake("not_a_list")
+    if isinstance(got, list) and len(got) >= len(codes) - 1:
+        trial.mistake("by_position", f"Came back: {got}")
+    trial.expect(got, [], mistakes={"nulls_differ": codes[-1:]})
+
+    trial.situation = f"{renamed}, {resized} and {blanked} had changed, {gone} had gone, and {added} was new."
+    old, new = table[table["code"] != added], table[table["code"] != gone].copy()
+    new.loc[0, "name"], new.loc[1, "population"], new.loc[2, "area"] = "Newland", 250, None
+    got = trial.call(answer, old.reset_index(drop=True), new[::-1].reset_index(drop=True))
+    changed, moved = [renamed, resized, blanked], [gone, added]
+    if isinstance(got, list) and all(isinstance(code, str) for code in got) and set(got) < {*changed, *moved}:
+        details = f"Expected:  {sorted(changed + moved)}\nCame back: {got}"
+        if not set(moved) <= set(got):
+            trial.mistake("one_side", details)
+        trial.mistake("some_columns" if set(changed) & set(got) else "codes_only", details)
+    trial.expect(got, sorted(changed + moved), mistakes={"repeated": sorted(changed * 2 + moved)})
 
 
 @exercise(
@@ -189,26 +200,71 @@ def drift(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "One record's delay, in seconds, is its `received_at` less its `taken_at`. Make a list of them all.",
-        "Take the `max` of the delays, divide by 60, and give that to `math.ceil`. Deal with the empty list first.",
+        "There are three steps, in this order: sort the records into two lists, decide whether to go on, and load.",
+        "In a loop, `try` to append `Country.model_validate(record).model_dump()` to one list. On `ValidationError`, "
+        "append the record to the other. After the loop, compare that list's length with `most_bad`.",
     ],
     mistakes={
-        "in_seconds": "That is the delay in seconds. Divide it by 60.",
-        "rounds_down": "A lookback that is rounded down is too short for the latest row. Round up, with `math.ceil`.",
-        "average": "That is the average delay. Most rows are on time, so a lookback of that length would lose the very "
-        "ones that it is for. Take the longest.",
-        "empty_list": "An empty list has no `max`. Return 0 for it.",
+        "stops_at_first": "One bad record ended the run. Catch the `ValidationError` inside the loop, and go on.",
+        "stops_too_soon": "No more than `most_bad` records were bad, and your function stopped. Compare with `>`, and "
+        "give `Country` each record as it arrived, not what `to_row` makes of it.",
+        "not_validated": "A bad record was sent to the table. `to_row` lets anything through: validate with `Country`.",
+        "not_dumped": "`upsert_countries` takes a list of dictionaries. `.model_dump()` makes one from a `Country`.",
+        "never_stops": "More than `most_bad` records were bad, and your function raised nothing. Compare the number "
+        "refused with `most_bad`, and `raise` if it is larger.",
+        "loads_first": "Your function raised the error, but it had already changed the table. Load last of all.",
     },
 )
-def lookback_for(trial: Trial, answer: Any) -> None:
-    start = trial.api.clock.now
-    for spare_seconds in (50, 0):
-        minutes = trial.random.randint(20, 90)
-        delays = [0, minutes * MINUTE - spare_seconds, 130, 0]
-        positions = [position(start + n * HOUR, start + n * HOUR + delay) for n, delay in enumerate(delays)]
-        wrong = {"in_seconds": delays[1], "rounds_down": minutes - 1, "average": -(-sum(delays) // (4 * MINUTE))}
-        trial.expect(trial.call(answer, positions), minutes, mistakes=wrong)
-    trial.expect(trial.call(answer, [], if_raises={ValueError: "empty_list", KeyError: "empty_list"}), 0)
+def refresh_within(trial: Trial, answer: Any) -> None:
+    trial.sql("CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)")
+    renamed, misspelt = {"inhabitants": 500}, {"population": "many"}
+    for most_bad, faults in ((0, []), (3, [renamed] * 3), (2, [misspelt]), (1, [renamed] * 2)):
+        trial.situation = f"Of six records, the model should refuse {len(faults)}. Every population in the table was 1."
+        before = [{"code": name[:3].upper(), "name": name, "population": 1} for name in trial.random.sample(PLACES, 6)]
+        trial.sql("DELETE FROM countries")
+        for row in before:
+            trial.sql("INSERT INTO countries VALUES (:code, :name, :population)", **row)
+        # The bad records stand between a good one and some more, of which the last has an honest null.
+        good = [{"population": trial.random.randint(1000, 9000)} for _ in range(5 - len(faults))]
+        values: list[Any] = [good[0], *faults, *good[1:], {"population": None}]
+        records, after = [], []
+        for row, value in zip(before, values, strict=True):
+            records.append({"codes": {"alpha_3": row["code"]}, "names": {"common": row["name"]}} | value)
+            after.append(row if value in faults else row | value)
+        refused = copy.deepcopy(records[1 : 1 + len(faults)])
+
+        outcome = trial.attempt(answer, trial.engine, records, most_bad)
+        table = trial.sql("SELECT * FROM countries ORDER BY code")
+        if len(faults) > most_bad:
+            if outcome.error is None:
+                trial.mistake("never_stops")
+            if not isinstance(outcome.error, RuntimeError):
+                trial.fail("Your function should raise a `RuntimeError` here.")
+            if set(table["population"]) != {1} or len(table) != len(before):
+                trial.mistake("loads_first")
+        else:
+            require_no_error(trial, outcome.error)
+            if table["population"].isna().sum() > 1:
+                trial.mistake("not_validated")
+            expected = pd.DataFrame(after, dtype=object)
+            summary = "The table should have the good records' new values, and keep its other rows."
+            if details := difference(table, expected, ordered=False):
+                trial.fail(summary, details)
+            trial.expect(outcome.value, refused, "Return a list of the refused records.", ordered=False)
+
+
+def require_no_error(trial: Trial, error: BaseException | None) -> None:
+    causes = {
+        ValidationError: "stops_at_first",
+        RuntimeError: "stops_too_soon",
+        DataError: "not_validated",
+        ArgumentError: "not_dumped",
+    }
+    for kind, mistake in causes.items():
+        if isinstance(error, kind):
+            trial.mistake(mistake)
+    if error:
+        trial.fail("Your code raised an error.")
 
 
 @exercise(
