@@ -370,7 +370,7 @@ lesson.check("refresh_within")
 # %% [markdown]
 # ---
 #
-# **This is a good place for a break.** When you come back, run the notebook from the top.
+# **This is a good place for a break.** When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 #
 # ## Loading only what is new
 #
