@@ -8,12 +8,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
-from matplotlib.figure import Figure
 
 from etl_workbook import paths, postgres
 from etl_workbook.course import catalog, progress, showing, sources
@@ -25,6 +24,9 @@ from etl_workbook.exercises.checker import Result, run_check
 from etl_workbook.exercises.exercise import Exercise, checks_of, exercises_of
 from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # What the running lesson has started. It ends with the kernel, or when the set-up cell is run again.
 _started = contextlib.ExitStack()
@@ -137,7 +139,7 @@ class Lesson:
         else:
             showing.show_note("solution", "One solution.", "Read it, hide it, then write your own from memory.", code)
 
-    def show(self, figure: Figure, alt: str) -> None:
+    def show(self, figure: "Figure", alt: str) -> None:
         """Show a figure, with a description for those who cannot see it."""
         from matplotlib import pyplot
 

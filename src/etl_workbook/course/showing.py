@@ -3,11 +3,14 @@
 import html
 import io
 import re
+from typing import TYPE_CHECKING
 
 import matplotlib
 from cycler import cycler
 from IPython.display import display
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:  # slow to import, and the set-up cell draws nothing
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which people with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#8A8A8A"
@@ -31,7 +34,7 @@ def use_figure_style() -> None:
     )
 
 
-def show_figure(figure: Figure, alt: str) -> None:
+def show_figure(figure: "Figure", alt: str) -> None:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=110, facecolor="white", bbox_inches="tight", metadata={"Software": None})
     display({"image/png": picture.getvalue(), "text/plain": alt}, metadata={"image/png": {"alt": alt}}, raw=True)

@@ -2,8 +2,6 @@
 
 import os
 
-import requests
-
 from etl_workbook import services
 from etl_workbook.errors import WorkbookError
 
@@ -25,6 +23,8 @@ def outside_url(source: str, service: str) -> str:
 
 def require_answer(source: str, service: str) -> None:
     """Say at the start of a lesson that its service is down, rather than by a traceback halfway through."""
+    import requests  # here, so that a lesson on the practice API starts without waiting for it
+
     url = outside_url(source, service)
     key = os.environ.get("RESTCOUNTRIES_API_KEY") if service == "countries_v5" else None
     if service == "countries" and source == "live":
