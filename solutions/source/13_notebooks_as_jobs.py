@@ -40,7 +40,7 @@ response.raise_for_status()
 response.json()["visibility"]
 
 # %% [markdown]
-# The club's report asks that all through a day, always of the practice API. The next cell puts a copy in this lesson's folder, where you can open it.
+# The club's report asks the same question every few minutes through a whole day, and always uses the practice API. The next cell puts a copy in this lesson's folder, where you can open it.
 #
 # A notebook file is JSON, and the `nbformat` library reads it. It holds a list of `cells`. Each has a `cell_type`, its text as `source`, and a `metadata` dictionary, which may hold labels called **tags**.
 
@@ -80,7 +80,7 @@ lesson.check("tagged")
 #
 # The Python process behind a notebook is its **kernel**. The **papermill** library starts a new kernel, runs every cell from top to bottom, and saves the result as another notebook.
 #
-# First, some set-up that you need not study. It makes new kernels use this Python, turns off the progress bar, and encrypts the connection to each kernel, which would otherwise print a warning.
+# First, some set-up that you need not study. It makes new kernels use this Python, encrypts the connection to them, and keeps their own messages and the progress bar off this page.
 
 # %%
 import os
@@ -88,7 +88,11 @@ import os
 from traitlets.config import Config
 
 os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-OPTIONS = {"progress_bar": False, "config": Config({"KernelManager": {"transport_encryption": "auto"}})}
+OPTIONS = {
+    "config": Config({"KernelManager": {"transport_encryption": "auto"}}),
+    "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"],
+    "progress_bar": False,
+}
 
 # %% [markdown]
 # `execute_notebook` takes the notebook to read, the name of the copy to write, and the parameters. `**OPTIONS` passes each entry of that dictionary as a named argument. The day goes into the copy's name, so that one run does not overwrite another. To save time, we ask for a position only every 400 seconds.
@@ -179,7 +183,7 @@ sending = [
 make_notebook("send.ipynb", sending)
 
 # %% [markdown]
-# A scheduler usually starts papermill as a command: `papermill IN OUT -p NAME VALUE`, with one `-p` for each parameter. We do the same with `subprocess.run`, as in lesson 04, and then print the exit code and the output of the copy's last cell. `python -m papermill` is that command, for this very Python.
+# A **scheduler**, a program that starts jobs on time, usually runs papermill as a command: `papermill IN OUT -p NAME VALUE`, with one `-p` for each parameter. We do the same with `subprocess.run`, as in lesson 04, and then print the exit code and the output of the copy's last cell. `python -m papermill` is that command, for this very Python.
 
 # %%
 import subprocess
@@ -417,7 +421,7 @@ nbformat.write(saved, "laps.ipynb")
 run_nbval("laps.ipynb")
 
 # %% [markdown]
-# Red, now that the notebook is right. nbval, which counts cells from 0, shows the saved output and then the new one. It tests that results are **the same as before**, which is valuable: it notices when an edit or a new library version moves a number. When you meant the change, rerun the notebook and save it.
+# Red, now that the notebook is right. nbval, which counts cells from 0, marks the new output with `-` and the saved one with `+`. It tests that results are **the same as before**, which is valuable: it notices when an edit or a new library version moves a number. When you meant the change, rerun the notebook and save it.
 #
 # To test that a result is *right*, raise an error when it is not. `assert` does so in one line: a condition, then a message.
 

@@ -29,11 +29,8 @@ lesson = start_lesson("14")
 # We do not want to wait for midnight to try each idea. The workbook's `runner` keeps an Airflow going in the background, and asks it to read or run a file at once. Airflow is slow to wake, so start it now and read on. The first cell that needs it may wait for some seconds.
 
 # %%
-import os
-
 from etl_workbook.scheduler.runner import runner
 
-os.environ["NO_COLOR"] = "1"  # asks Airflow for plain logs
 runner.start()
 
 # %% [markdown]
@@ -118,7 +115,7 @@ dag = runner.parse("breakfast_dag.py").dag
 lesson.show(draw_graph(dag), alt="Two boxes, with an arrow from the task boil to the task pour.")
 
 # %% [markdown]
-# We say that `boil` is **upstream** of `pour`, and `pour` is **downstream** of `boil`. Only arrows set the order. Tasks with no arrow between them may run at the same moment, whichever stands first in the file.
+# We say that `boil` is **upstream** of `pour`, and `pour` is **downstream** of `boil`. Only arrows set the order. Tasks that no chain of arrows puts in order may run at the same moment, whichever stands first in the file.
 #
 # One pass through a DAG is a **run**. Let us ask for today's.
 
@@ -162,11 +159,13 @@ lesson.check("report_dag.py")
 #
 # `"@daily"` means every midnight, in UTC. It is short for a **cron expression**, five fields with spaces between them. A `*` means "every", and `9-17` is a range.
 #
-# | minute | hour | day of the month | month | day of the week (1 is Monday) | Means |
+# | minute | hour | day of the month | month | day of the week (0 is Sunday, 1 is Monday) | Means |
 # |---|---|---|---|---|---|
 # | `0` | `0` | `*` | `*` | `*` | every midnight |
 # | `0` | `9-17` | `*` | `*` | `*` | on the hour, from 09:00 to 17:00 |
 # | `15` | `3` | `1` | `*` | `*` | at 03:15 on the first of each month |
+#
+# Here is our DAG's schedule as we wrote it, and as Airflow reads it.
 
 # %%
 dag.schedule, dag.timetable
@@ -508,7 +507,7 @@ lesson.check("borders_dag.py")
 #
 # ## Extra: TaskFlow
 #
-# Airflow has a shorter way to write Python tasks, called **TaskFlow**. The decorator `@task` turns a function into a task of the same name. Calling it inside a DAG does not run it. It gives a stand-in for the future result, and passing that to another task both draws the arrow and pulls the XCom.
+# Airflow has a shorter way to write Python tasks, called **TaskFlow**. Written above a function, the decorator `@task` turns it into a task of the same name. Calling it inside a DAG does not run it. It gives a stand-in for the future result, and passing that to another task both draws the arrow and pulls the XCom.
 
 # %%
 # %%writefile taskflow_dag.py

@@ -28,13 +28,10 @@ lesson = start_lesson("15")
 # Start Airflow now, so that it wakes while you read. Meanwhile, one small request reminds us how long the list is.
 
 # %%
-import os
-
 import requests
 
 from etl_workbook.scheduler.runner import runner
 
-os.environ["NO_COLOR"] = "1"  # asks Airflow for plain logs
 runner.start()
 response = requests.get(lesson.url("schools"), params={"perPage": 1}, timeout=30)
 response.raise_for_status()
@@ -111,13 +108,16 @@ with DAG("school_names", schedule="@daily", start_date=datetime(2026, 1, 1), cat
     PythonOperator(task_id="fetch", python_callable=fetch) >> PythonOperator(task_id="load", python_callable=load)
 
 # %% [markdown]
-# We shall ask for many runs, so a small function saves typing. It always uses the practice API, which we are about to make stumble once, on the third page. First we drop any tables left from an earlier visit.
+# First we drop any tables left from an earlier visit.
 
 # %%
 from sqlalchemy import text
 
 with lesson.engine.begin() as connection:
     connection.execute(text("DROP TABLE IF EXISTS school_names, school_totals, province_totals"))
+
+# %% [markdown]
+# We shall ask for many runs, so a small function saves typing. It always uses the practice API, which we tell to stumble once, on the third page.
 
 # %%
 variables = {"schools_url": lesson.api.url("schools")}
@@ -165,7 +165,7 @@ print(run_dag("school_dag.py"))
 #
 # ### Exercise 15.1: more patience
 #
-# The API is sometimes down for half an hour. Set `patient` to a dictionary for `default_args` that gives a task **five tries in all**, ten minutes apart, and ends any try after 90 seconds.
+# The API is sometimes down for half an hour. Set `patient` to a dictionary for `default_args` that gives a task **five tries in all**, ten minutes apart, and ends any try after 90 seconds. Give each length of time as a `timedelta`.
 
 # %%
 from datetime import timedelta
@@ -422,7 +422,7 @@ with DAG("school_totals", schedule="0 6 * * *", start_date=datetime(2026, 1, 1),
     PythonOperator(task_id="count", python_callable=count)
 
 # %% [markdown]
-# The task takes its day from `ds`, never from the clock, so each row will get the right date. A backfill makes one run for each time that the schedule holds between two moments. Ours runs at six, well after the nightly fetch.
+# The task takes its day from `ds`, never from the clock, so each row will get the right date. A backfill makes one run for each scheduled time between a start and an end. Ours runs at six, well after the nightly fetch.
 
 # %%
 missed = runner.runs_between("totals_dag.py", "2026-02-16", "2026-02-19 12:00")
@@ -491,7 +491,7 @@ lesson.show(figure, alt=f"Two lines over four days. {finding}: its line is flat,
 # airflow backfill create --dag-id school_totals --from-date 2026-02-16 --to-date 2026-02-19T12:00
 # ```
 #
-# It leaves out days that have already been run, unless you add `--reprocess-behavior completed`. The workbook's small Airflow may refuse it with `database is locked`. There, stop the scheduler and run a day at a time: `workbook airflow dags test school_totals 2026-02-17`.
+# It leaves out days that have already been run, unless you add `--reprocess-behavior completed`.
 #
 # ### Exercise 15.5: a history by province
 #
@@ -563,7 +563,7 @@ with DAG("school_archive"):
     PythonOperator(task_id="archive", python_callable=archive)
 
 # %% [markdown]
-# We have no S3 account here, so a local folder stands in for one. Its address starts with `file://`.
+# We have no S3 account here, so a local folder stands in for one. Its address starts with `file://`. After the run, we list what it holds for that day.
 
 # %%
 variables["storage"] = f"file://{Path('bucket').resolve()}"

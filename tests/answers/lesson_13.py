@@ -130,7 +130,7 @@ class ReportSettings(BaseModel):
     draw_map: bool = True
 
 
-# %% ReportSettings: wrong
+# %% ReportSettings: day_as_text
 class ReportSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
     day: str
@@ -264,3 +264,41 @@ def catch_up(days, folder, run):
         except Exception:
             failed.append(day)
     return failed
+
+
+# %% catch_up: reruns_finished
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = Path(f"report-{day}.ipynb")
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% tagged: code_only
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code" and tag in cell.metadata.get("tags", [])]
+
+
+# %% arguments_for: right
+def arguments_for(parameters):
+    import json
+
+    return ["-y", json.dumps(parameters)]
+
+
+# %% arguments_for: quoted
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-r" if isinstance(value, str) else "-p", name, repr(value)]
+    return arguments

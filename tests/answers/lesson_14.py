@@ -310,3 +310,16 @@ def label(**context):
 
 with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
     EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% report_dag.py: missing_arrow
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
+    a, b >> c >> d
+
+
+# %% office_days: from_sunday
+office_days = "45 6 * * 0-4"

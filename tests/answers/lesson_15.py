@@ -222,3 +222,11 @@ def count(ds):
 
 with DAG("province_totals"):
     count()
+
+
+# %% routes.py: wrong
+def route(ti):
+    count = ti.xcom_pull(task_ids="count_new")
+    if count is None:
+        return "alarm"
+    return "load" if count > 1 else "rest"

@@ -1,6 +1,8 @@
 """Checks and hints for lesson 13, Notebooks as jobs. None of them starts a kernel."""
 
+import logging
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Annotated, Any
 
 import click
@@ -40,6 +42,7 @@ def some_days(trial: Trial, count: int) -> list[str]:
         "which gives an empty list for it.",
         "only_tag": "A cell with several tags was missed. Ask whether the tag is `in` the list.",
         "first_only": "You returned at the first match. Several cells can have the tag, so collect them in a list.",
+        "code_only": "A Markdown cell can have tags too. Look at every cell, whatever its type.",
         "whole_cells": "You found the right cells, but returned them whole. Return the `source` of each.",
     },
 )
@@ -59,17 +62,27 @@ def tagged(trial: Trial, answer: Any) -> None:
     trial.expect(got, sources[1::2], mistakes={"only_tag": sources[1:2]})
     trial.expect(trial.call(answer, notebook, other), sources[2:])
     trial.expect(trial.call(answer, notebook, "parameters"), [])
+    notebook.cells.append(new_markdown_cell("Laps", metadata={"tags": ["title"]}))
+    trial.situation = "The last cell is a Markdown cell, with the tag title."
+    trial.expect(trial.call(answer, notebook, "title"), ["Laps"], mistakes={"code_only": []})
 
 
 def as_papermill_reads(trial: Trial, arguments: list[str]) -> dict[str, Any]:
-    # papermill's own parser and guesses, without the seconds that a run would take. It is slow to import.
-    from papermill.cli import _resolve_type, papermill
+    """What the real command injects. With --prepare-only it starts no kernel."""
+    from papermill.cli import papermill  # slow to import
 
+    source, copy = trial.folder / "in.ipynb", trial.folder / "out.ipynb"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(new_notebook(cells=[new_code_cell()], metadata={"kernelspec": kernel}), source)
+    # Finding no handler, the command would set up logging for the rest of the learner's session.
+    logging.root.addHandler(silence := logging.NullHandler())
     try:
-        given = papermill.make_context("papermill", ["in.ipynb", "out.ipynb", *arguments]).params
-    except (click.ClickException, click.exceptions.Exit):
+        papermill.main([str(source), str(copy), "--prepare-only", *arguments], standalone_mode=False)
+    except click.ClickException:
         trial.mistake("not_separate", f"Came back: {arguments!r}")
-    return {name: _resolve_type(value) for name, value in given["parameters"]} | dict(given["parameters_raw"])
+    finally:
+        logging.root.removeHandler(silence)
+    return dict(nbformat.read(copy, as_version=4).metadata.papermill.get("parameters", {}))
 
 
 @exercise(
@@ -82,6 +95,7 @@ def as_papermill_reads(trial: Trial, arguments: list[str]) -> dict[str, Any]:
         "text_guessed": "Some text arrived as another type, because `-p` guesses. Pass every `str` with `-r`.",
         "became_text": "A number or a Boolean arrived as text. Pass those with `-p`, spelt as `str(value)` spells "
         "them: papermill knows `False`, but not `false`.",
+        "quoted": "Your quotes arrived as part of the text. Each item of the list is passed whole, so it needs none.",
         "not_strings": "A command can hold only strings. Turn each value into one with `str(value)`.",
         "not_separate": "papermill could not read these arguments. Return one flat list with three items for each "
         "parameter: the flag, the name and the whole value, even if that holds a space.",
@@ -107,6 +121,8 @@ def arguments_for(trial: Trial, answer: Any) -> None:
         if any(" " in name for name in arrived):
             trial.mistake("not_separate", details)
         for name, value in parameters.items():
+            if isinstance(value, str) and arrived.get(name) in (f"'{value}'", f'"{value}"'):
+                trial.mistake("quoted", details)
             if type(arrived.get(name, value)) is not type(value):
                 trial.mistake("text_guessed" if isinstance(value, str) else "became_text", details)
         if arrived != parameters:
@@ -122,6 +138,7 @@ def arguments_for(trial: Trial, answer: Any) -> None:
     mistakes={
         "extra_allowed": "A misspelt name was ignored, so its default would be used. Add "
         '`model_config = ConfigDict(extra="forbid")`.',
+        "day_as_text": "`day` stayed text, so any text would pass for a day. Give that field the type `date`.",
         "default_day": "The model accepted settings with no `day`. Give that field a type and no default.",
         "no_default": "The model refused settings with only a `day`. The other two fields need defaults.",
         "wrong_limits": "`step_seconds` must accept 10 and 600, and nothing outside them. Use `ge=10` and `le=600`.",
@@ -140,7 +157,11 @@ def ReportSettings(trial: Trial, answer: Any) -> None:
     [day], step = some_days(trial, 1), trial.random.randint(20, 170)
     full = {"day": day, "step_seconds": step, "draw_map": "false"}
     expected = {"day": date.fromisoformat(day), "step_seconds": step, "draw_map": False}
-    trial.expect(trial.call(answer.model_validate, full).model_dump(), expected)
+    trial.expect(
+        trial.call(answer.model_validate, full).model_dump(),
+        expected,
+        mistakes={"day_as_text": expected | {"day": day}},
+    )
     if not accepts({"day": day}):
         trial.mistake("no_default")
     defaults = trial.call(answer.model_validate, {"day": day}).model_dump()
@@ -193,11 +214,11 @@ def ran_in_order(trial: Trial, answer: Any) -> None:
     judge([*counts, None], False, "unrun_ignored")
 
 
-def write_report(trial: Trial, day: str, statuses: list[str]) -> None:
+def write_report(folder: Path, day: str, statuses: list[str]) -> None:
     cells = [new_code_cell("laps = 16", metadata={"papermill": {"status": status}}) for status in statuses]
     # papermill heads a failed copy with a note that has no status.
     note = [new_markdown_cell("An Exception was encountered.")] if "failed" in statuses else []
-    nbformat.write(new_notebook(cells=note + cells), trial.folder / f"report-{day}.ipynb")
+    nbformat.write(new_notebook(cells=note + cells), folder / f"report-{day}.ipynb")
 
 
 @exercise(
@@ -221,16 +242,18 @@ def write_report(trial: Trial, day: str, statuses: list[str]) -> None:
 def catch_up(trial: Trial, answer: Any) -> None:
     from papermill import PapermillExecutionError
 
+    folder = trial.folder / "reports"  # not the working folder, so that an answer has to use it
+    folder.mkdir()
     days = some_days(trial, 6)
     bad = days[0]
     finished, failed, killed, *_ = trial.random.sample(days[1:], 5)
     for day, statuses in {finished: FINISHED, failed: FAILED, killed: KILLED}.items():
-        write_report(trial, day, statuses)
+        write_report(folder, day, statuses)
     ran: list[str] = []
 
     def run(day: str) -> None:
         ran.append(day)
-        write_report(trial, day, FAILED if day == bad else FINISHED)
+        write_report(folder, day, FAILED if day == bad else FINISHED)
         if day == bad:
             raise PapermillExecutionError(1, 2, "laps = 16", "ValueError", "no position", ["ValueError: no position"])
 
@@ -241,7 +264,7 @@ def catch_up(trial: Trial, answer: Any) -> None:
         f"The report of {finished} was finished, that of {failed} had failed, and that of {killed} was killed halfway. "
         f"The others had no file. Running {bad} raises an error."
     )
-    got = trial.call(answer, list(days), trial.folder, run, if_raises={PapermillExecutionError: "stops_early"})
+    got = trial.call(answer, list(days), folder, run, if_raises={PapermillExecutionError: "stops_early"})
     due = [day for day in days if day != finished]
     wrong = {
         "reruns_finished": days,
@@ -255,7 +278,7 @@ def catch_up(trial: Trial, answer: Any) -> None:
     trial.expect(got, [bad], "The right days were run, but the result should list those whose run raised the error.")
 
     trial.situation = "This time `run` raises `OSError`, because the disk is full."
-    error = trial.attempt(answer, [bad], trial.folder, run_on_full_disk).error
+    error = trial.attempt(answer, [bad], folder, run_on_full_disk).error
     if error is None:
         trial.mistake("catches_everything")
     if not isinstance(error, OSError):

@@ -68,6 +68,8 @@ def require_schedule(trial: Trial, dag: Dag, cron: str) -> None:
         "draw each arrow with `>>`.",
         "one_line": "One extract waits for the other, although it needs nothing from it. Give each its own arrow to "
         "`join`, so that they can run side by side.",
+        "missing_arrow": "An arrow is missing. Each of the two extracts needs one to `join`, and `join` needs one to "
+        "`publish`.",
         "backwards": "The arrows point the wrong way. `a >> b` means that `a` runs first, and `b` waits for it.",
     },
 )
@@ -78,6 +80,8 @@ def report_dag(trial: Trial, answer: Path) -> None:
     if any(set(edge) == set(extracts) for edge in dag.edges):
         trial.mistake("one_line")
     arrows = [*((extract, "join") for extract in extracts), ("join", "publish")]
+    if dag.edges and set(dag.edges) < set(arrows):
+        trial.mistake("missing_arrow", f"Your arrows: {dag.edges}")
     wrong = {"no_arrows": [], "backwards": [arrow[::-1] for arrow in arrows]}
     trial.expect(dag.edges, arrows, "The arrows are not the expected ones.", ordered=False, mistakes=wrong)
 
@@ -91,6 +95,7 @@ def report_dag(trial: Trial, answer: Path) -> None:
         "hour_first": "Airflow cannot read that as a time. Unlike a clock, cron puts the minute first, then the hour.",
         "days_of_month": "That runs on the 1st to the 5th of each month. The third field is the day of the month, and "
         "the day of the week is the fifth.",
+        "from_sunday": "That runs from Sunday to Thursday. In cron, 0 is Sunday and 1 is Monday.",
         "every_day": "The time is right, but it runs at the weekend too. The fifth field chooses the days of the week.",
     },
 )
@@ -110,6 +115,7 @@ def office_days(trial: Trial, answer: Any) -> None:
         return [f"{moment:%a %d %H:%M}" for moment in moments]
 
     wrong = {"days_of_month": spelt(days[:5]), "every_day": spelt(days)}
+    wrong["from_sunday"] = spelt([day for day in days if day.weekday() not in (4, 5)])
     expected = spelt([day for day in days if day.weekday() < 5])
     trial.expect(spelt(runs), expected, "The DAG would run at other times.", mistakes=wrong)
 

@@ -150,7 +150,8 @@ def routes(trial: Trial, answer: Path) -> None:
     cases: list[tuple[str, str, dict[str, Any]]] = [
         ("raise ValueError('The API is down.')", "alarm", {"failure_is_quiet": ["rest"]}),
         ("return 0", "rest", {"zero_is_failure": ["alarm"]}),
-        (f"return {trial.random.randint(1, 3)}", "load", {}),
+        ("return 1", "load", {}),
+        (f"return {trial.random.randint(2, 40)}", "load", {}),
     ]
     for body, expected, wrong in cases:
         trial.situation = f"`count_new` ended with: {body}"
@@ -213,7 +214,7 @@ def tidy_dag(trial: Trial, answer: Path) -> None:
     seconds=dag_files.SECONDS,
     hints=[
         "Start from the second `totals_dag.py`. `value_counts()` counts the provinces, and `reset_index` makes the "
-        "result a table. The `day` of every row is `ds`.",
+        "result a table. Every row's `day` is `date.fromisoformat(ds)`.",
         "An upsert would leave a lost province behind. In one transaction, create the table, delete the rows "
         "`WHERE day = :day`, and append the new ones.",
     ],
