@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 11 · From raw to report in SQL
 #
-# A software company gives a discount to anyone with a university e-mail address. Its director is choosing where to advertise, and asks: **which countries have the most universities for their population?** She will ask again next month, with a new twist.
+# A software company gives its product free to students who sign up with a university e-mail address, and has been advertising in six countries. Its director asks: **where is it catching on?** The sign-ups name no country, so the answer needs three sources. She will ask every month, each time with a new twist.
 #
 # So far we have mostly transformed data in Python and then loaded it. Here we load it first and transform it inside the database: the ELT of [lesson 00](00_start_here.ipynb). By the end you can:
 #
@@ -10,13 +10,13 @@
 # - keep bad rows out with constraints and quality tests,
 # - rebuild everything from the raw data, in one step.
 #
-# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), keys from [lesson 08](08_safe_to_run_twice.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). If you know `SELECT`, `WHERE` and `ORDER BY`, the rest of the SQL is explained on the way. **Takes** about an hour.
+# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), keys from [lesson 08](08_safe_to_run_twice.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). `GROUP BY` and `JOIN` get a reminder, and new SQL is explained on the way. **Takes** about an hour and a quarter to read and run, and three quarters of an hour more for the exercises. There is a break half-way.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real services, and needs a key as in lesson 09
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
-min_population = 1_000_000  # smaller countries are left out of the ranking
+days = 7  # how many days of sign-ups to invent
 
 # %%
 from etl_workbook.course.lesson import start_lesson
@@ -43,11 +43,11 @@ def run(sql):
 # %% [markdown]
 # ## Three layers
 #
-# Data teams commonly keep three layers of tables, each made from the one before. We give each a schema, PostgreSQL's word for a folder of tables. `CASCADE` drops whatever an earlier run of this notebook left in them.
+# Data teams commonly keep three layers of tables, each made from the one before. We give each a schema. `CASCADE` drops whatever an earlier run of this notebook left in them.
 #
 # | Layer | Holds | Rule |
 # |---|---|---|
-# | **Bronze** | What the source sent, mistakes included | Add to it, and never correct it |
+# | **Bronze** | What the source sent, mistakes included | Add to it, and never correct it. (Lesson 05's kept only the latest load) |
 # | **Silver** | The same things, with types, and each only once | Made from bronze alone |
 # | **Gold** | Tables shaped for people's questions | Made from silver alone |
 
@@ -58,7 +58,7 @@ run("""
 """)
 
 # %% [markdown]
-# Bronze does the job of lesson 05's `raw` schema, and is the only layer that Python fills. We append the fields that we need, uncorrected, and note which load each row came in. As in that lesson, `domains` is an **array**: a list inside one cell. Load 1 is the whole world. Load 2 is Kenya again, because somebody wanted to be sure.
+# Bronze is the layer that lesson 05 kept in a schema called `raw`, and is the only layer that Python fills. We append the fields that we need, uncorrected, and note which load each row came in. As in that lesson, `domains` is an array. Load 1 is the whole world. Load 2 is Kenya again, because somebody wanted to be sure.
 
 # %%
 import requests
@@ -76,7 +76,7 @@ for load_number, params in [(1, {}), (2, {"country": "Kenya"})]:
     load_universities(response.json(), load_number)
 
 # %% [markdown]
-# The countries come in three pages, with the key from the environment, as in lesson 09.
+# The countries come in three pages, with the API key from the environment, as in lesson 09. `assert` raises an error if what follows it is false.
 
 # %%
 import os
@@ -103,9 +103,36 @@ frame.astype("str").assign(load_number=1).to_sql("countries", lesson.engine, sch
 query("SELECT * FROM bronze.countries WHERE code IN ('AQ', 'KE') ORDER BY code")
 
 # %% [markdown]
+# The third source is the company's own: how many students signed up from each university on each day. **The company and its sign-ups are invented**, so we roll dice for them. Our universities have no id, so we know each by its first domain, `domains[1]`: SQL counts from 1.
+
+# %%
+import random
+
+dice = random.Random(11)  # the same rolls on every run
+advertised = query("""
+    SELECT domains[1] AS main_domain FROM bronze.universities
+    WHERE alpha_two_code IN ('GB', 'IE', 'KE', 'NG', 'NZ', 'ZA')
+""")
+dates = pd.date_range("2026-03-01", periods=days).strftime("%Y-%m-%d")
+invented = [(domain, day, dice.randint(0, 9)) for day in dates for domain in sorted(set(advertised["main_domain"]))]
+
+# %% [markdown]
+# They go into bronze like the rest: as text, with the number of their load. A row has a domain, but no name and no country.
+
+
+# %%
+def load_signups(rows, load_number):
+    frame = pd.DataFrame(rows, columns=["main_domain", "day", "students"]).astype("str").assign(load_number=load_number)
+    frame.to_sql("signups", lesson.engine, schema="bronze", if_exists="append", index=False)
+
+
+load_signups(invented, 1)
+query("SELECT * FROM bronze.signups WHERE main_domain = 'ucd.ie' ORDER BY day LIMIT 3")
+
+# %% [markdown]
 # ### Why not report from bronze?
 #
-# `GROUP BY` gathers the rows that share a value, and gives one row for each group. `count(*)` counts a group's rows, and `AS` names the result.
+# Everything has arrived, so let us try an easy question. Remember that `GROUP BY` gives one row for each group, and `count(*)` counts a group's rows.
 #
 # **Predict:** in lesson 01, Kenya had 37 universities. How many will it have here?
 
@@ -120,7 +147,7 @@ query("""
 # %% [markdown]
 # Twice as many. The query is sound, but we misread the table. What one row stands for is called a table's **grain**. We took it to be "a university", and it is "a university in one load".
 #
-# You can test a grain. Our universities have no id, so we know each by its first domain, `domains[1]`: SQL counts from 1. `HAVING` is a `WHERE` for groups, and here keeps those with more than one row.
+# You can test a grain: group by what should identify a row, and look for repeats. `HAVING` is a `WHERE` for groups, and here keeps those with more than one row.
 
 # %%
 query("""
@@ -132,6 +159,8 @@ query("""
 """)
 
 # %% [markdown]
+# There are Kenya's universities, twice each. If we joined the sign-ups to this table, every Kenyan student would be counted twice.
+#
 # ## Silver: each thing once
 #
 # Silver deals with the second load once, for everybody. `CREATE TABLE ... AS` saves the result of a query as a table. `DISTINCT ON (x)` keeps one row for each `x`: the first in the `ORDER BY`, which must begin with `x`. With `load_number DESC`, the newest load wins.
@@ -139,7 +168,7 @@ query("""
 # %%
 silver_universities = """
     CREATE TABLE silver.universities AS
-    SELECT DISTINCT ON (domains[1]) domains[1] AS main_domain, name, alpha_two_code AS country_code, domains
+    SELECT DISTINCT ON (domains[1]) domains[1] AS main_domain, name, alpha_two_code AS country_code
     FROM bronze.universities
     ORDER BY domains[1], load_number DESC
 """
@@ -164,6 +193,18 @@ query("SELECT * FROM silver.countries WHERE code IN ('AQ', 'KE') ORDER BY code")
 # %% [markdown]
 # pandas shows the null as `NaN`, and so shows that column's numbers with a decimal point.
 #
+# The sign-ups need nothing new. Their grain is one university on one day, so `DISTINCT ON` takes both columns. If a day is ever sent again, its new figures will replace the old.
+
+# %%
+silver_signups = """
+    CREATE TABLE silver.signups AS
+    SELECT DISTINCT ON (main_domain, day) main_domain, day::date AS day, students::integer AS students
+    FROM bronze.signups
+    ORDER BY main_domain, day, load_number DESC
+"""
+run(silver_signups)
+
+# %% [markdown]
 # ### Exercise 11.1: subregions
 #
 # Today's answers are SQL, in a string: `subregions = """SELECT ..."""`. Try one with `query(subregions)`. The check runs it on small tables of its own, which have the same names and columns as ours.
@@ -201,40 +242,19 @@ namesakes = """
 lesson.check("namesakes")
 
 # %% [markdown]
-# ## A join changes the grain
-#
-# Both tables are clean. Before we bring them together, here is a number to hold on to: the people in all our countries. `1e9` is a billion.
-
-# %%
-query("SELECT round(sum(population) / 1e9, 1) AS billions_of_people FROM silver.countries")
-
-# %% [markdown]
-# A `JOIN` is SQL's `merge`: it pairs each row of one table with every row of the other for which the `ON` condition holds. `u` and `c` are short names for the tables.
-#
-# **Predict:** how many billions will there be after the join?
-
-# %%
-query("""
-    SELECT count(*) AS universities, round(sum(c.population) / 1e9, 1) AS billions_of_people
-    FROM silver.universities AS u
-    JOIN silver.countries AS c ON c.code = u.country_code
-""")
-
-# %% [markdown]
-# It finds some 300 Earths' worth of people. After the join, one row is a university, and each carries a copy of its country's population. So the people of the United States were added up 1,860 times. This is called **fan-out**, and it is seldom so easy to spot.
-#
-# The rule is to **add up a number only at its own grain**. Population belongs to a country, so it may be summed only where each country has one row.
+# This is a good place for a break. When you come back, run the notebook from the top.
 #
 # ## Gold: one fact table and two dimensions
 #
-# Gold tables are arranged to make the grain plain. A **fact table** has one row for each thing that you count or measure, such as a sale. Ours has one row for each e-mail domain of each university. A **dimension** describes something that you group the facts by, with one row for each. The facts point at their dimensions, in a shape called a **star schema**.
+# Silver is clean, but whoever uses it must know how a sign-up finds its country. Gold works that out once. A **fact table** has one row for each thing that happened, with a number to add up, its **measure**. Ours is `students`. A **dimension** describes something that you group the facts by, with one row for each. The facts point at their dimensions, in a shape called a **star schema**.
 #
 # ```text
-#  dim_university           fact_domain            dim_country
+#  dim_university           fact_signup            dim_country
 #  --------------           ------------           -----------
 #  main_domain  <---------  main_domain
 #  name                     country_code  ------>  code
-#                           domain                 name, region, population
+#                           day                    name, region
+#                           students               population
 # ```
 #
 # We declare **constraints**: rules that PostgreSQL enforces on every row. `PRIMARY KEY` allows each value once, and never null. `NOT NULL` demands a value. `CHECK` refuses a row for which its condition is false, but lets a null through. Then `INSERT INTO ... SELECT` fills each table with a query's rows.
@@ -255,125 +275,144 @@ dimensions = """
 run(dimensions)
 
 # %% [markdown]
-# The fact table has one more kind of constraint. `REFERENCES` makes a **foreign key**: the value must be the primary key of a row in that other table. Nothing stops two universities from sharing a domain, so the fact table's own primary key is the pair: its grain, written down. `unnest` is SQL's `explode`, giving a row for each item of an array, and `DISTINCT` drops repeated rows.
+# The fact table has one more kind of constraint. `REFERENCES` makes a **foreign key**: the value must be the primary key of a row in that other table. A university has many days, and a day many universities, so the table's own primary key is the pair: its grain, written down. A `JOIN`, SQL's `merge`, finds each row's country. `s` and `u` are short names for the tables.
 
 # %%
 facts = """
-    CREATE TABLE gold.fact_domain (
-        domain text,
+    CREATE TABLE gold.fact_signup (
         main_domain text REFERENCES gold.dim_university,
         country_code text NOT NULL REFERENCES gold.dim_country,
-        PRIMARY KEY (domain, main_domain)
+        day date,
+        students integer NOT NULL,
+        PRIMARY KEY (main_domain, day)
     );
-    INSERT INTO gold.fact_domain
-    SELECT DISTINCT unnest(domains), main_domain, country_code FROM silver.universities
+    INSERT INTO gold.fact_signup
+    SELECT s.main_domain, u.country_code, s.day, s.students
+    FROM silver.signups AS s JOIN silver.universities AS u ON u.main_domain = s.main_domain
 """
 run(facts)
 
 # %% [markdown]
-# Here are the facts about one university, joined to a dimension for its name. `USING` is short for an `ON` between two columns of the same name.
+# Here is the reward. Nearly every question now has one shape: join the facts to a dimension, group by something in it, and add up the measure. Which universities signed up the most students?
 
 # %%
 query("""
-    SELECT domain, name, country_code
-    FROM gold.fact_domain JOIN gold.dim_university USING (main_domain)
-    WHERE main_domain = 'ucd.ie' ORDER BY domain
+    SELECT u.name, sum(f.students) AS students
+    FROM gold.fact_signup AS f JOIN gold.dim_university AS u ON u.main_domain = f.main_domain
+    GROUP BY u.main_domain, u.name ORDER BY students DESC, u.name LIMIT 3
 """)
 
 # %% [markdown]
-# A university with two domains has two rows, so `count(*)` counts domains. To count universities, `count(DISTINCT ...)` counts the different values in a column. Like every `count` of a column, it skips nulls.
-
-# %%
-query("SELECT count(*) AS domains, count(DISTINCT main_domain) AS universities FROM gold.fact_domain")
-
-# %% [markdown]
-# ### The report
-#
-# The report must not lose the countries that have no university. A plain `JOIN` would. A `LEFT JOIN` keeps every row of the first table, and where there is no match it fills the second table's columns with nulls.
+# Those three were lucky with the dice. Change the dimension, and the same facts answer another question: which regions?
 
 # %%
 query("""
-    SELECT c.name, f.domain
-    FROM gold.dim_country AS c LEFT JOIN gold.fact_domain AS f ON f.country_code = c.code
-    WHERE c.code IN ('AQ', 'NA') ORDER BY c.name, f.domain
+    SELECT c.region, sum(f.students) AS students
+    FROM gold.fact_signup AS f JOIN gold.dim_country AS c ON c.code = f.country_code
+    GROUP BY c.region ORDER BY students DESC, c.region
 """)
 
 # %% [markdown]
-# Antarctica has kept a row. To avoid fan-out we count first and join afterwards, so that both sides have one row for each country. `WITH` gives a name to that first step, and `coalesce` turns a null into 0. We make it a **view**, as in lesson 05: a saved query, which runs afresh whenever it is read.
-
-# %%
-report = """
-    CREATE VIEW gold.report AS
-    WITH counted AS (
-        SELECT country_code, count(DISTINCT main_domain) AS universities
-        FROM gold.fact_domain GROUP BY country_code
-    )
-    SELECT c.name AS country, c.population, coalesce(n.universities, 0) AS universities,
-           round(coalesce(n.universities, 0) * 1000000.0 / c.population, 1) AS per_million
-    FROM gold.dim_country AS c
-    LEFT JOIN counted AS n ON n.country_code = c.code
-"""
-run(report)
-
-# %% [markdown]
-# The `.0` matters, because PostgreSQL drops the remainder when it divides one whole number by another. For the director's ranking we leave out the smallest countries, where a single college would top the list.
-
-# %%
-top = query(f"""
-    SELECT * FROM gold.report WHERE population >= {min_population}
-    ORDER BY per_million DESC, country LIMIT 10
-""")
-top.head(3)
-
-# %%
-finding = f"{top['country'][0]} lists the most universities for its size: {top['per_million'][0]} per million"
-axes = top[::-1].plot.barh(x="country", y="per_million", legend=False, title=finding, width=0.7)
-axes.set(xlabel=f"Universities listed per million people (countries of {min_population:,} or more)", ylabel="")
-axes.bar_label(axes.containers[0], fmt="{:.1f}", padding=3)
-axes.margins(x=0.08)
-lesson.show(axes.figure, alt=f"Bars for the top ten countries, in order: {', '.join(top['country'])}. {finding}.")
-
-# %% [markdown]
-# Croatia leads by a surprisingly long way. Before you report a surprise, read the rows behind it. `LIKE` matches a pattern, in which `%` stands for any text.
-
-# %%
-query("""
-    SELECT name FROM silver.universities
-    WHERE country_code = 'HR' AND name LIKE 'University of Zagreb%'
-    ORDER BY name LIMIT 3
-""")["name"].tolist()
-
-# %% [markdown]
-# The source lists Croatian faculties one by one, because each has a domain of its own. Our SQL is right, but the director must be told that it counts entries in this list, and that Croatia's figure flatters it.
+# Our six countries lie in three regions. Neither query had to think about loads, types or repeats.
 #
-# ### Exercise 11.3: every country
+# ### Exercise 11.3: a second fact table
 #
-# Write a query on `gold.dim_country` and `gold.fact_domain` with one row for **every** country, and three columns: the country's `code`, its number of `domains` (its rows in the fact table, even if two have the same domain), and its number of `universities`. A country with none shows 0 in both.
+# Fact tables can share a dimension. The company also counts downloads, at the grain of **one country on one day**. Write a `CREATE TABLE` statement for `gold.fact_download` that refuses any row which breaks these rules, or repeats that grain:
+#
+# | Column | Type | Rule |
+# |---|---|---|
+# | `country_code` | `text` | is a country in `gold.dim_country` |
+# | `day` | `date` | |
+# | `downloads` | `integer` | is 0 or more |
+#
+# None of the three may be null. Try your statement with `run`, not `query`. To try it more than once, put `DROP TABLE IF EXISTS gold.fact_download;` in front. The check runs it, and then inserts good rows and bad.
 
-# %% exercise="coverage"
+# %% exercise="downloads"
 ### BEGIN SOLUTION
-coverage = """
-    SELECT c.code, count(f.domain) AS domains, count(DISTINCT f.main_domain) AS universities
-    FROM gold.dim_country AS c
-    LEFT JOIN gold.fact_domain AS f ON f.country_code = c.code
-    GROUP BY c.code
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country,
+        day date,
+        downloads integer NOT NULL CHECK (downloads >= 0),
+        PRIMARY KEY (country_code, day)
+    )
 """
 ### END SOLUTION
 
 # %%
-lesson.check("coverage")
+lesson.check("downloads")
 
 # %% [markdown]
+# ## A join changes the grain
+#
+# A large country will sign up more students than a small one, so the director wants them per million people. It seems that we need only add a second `sum`.
+#
+# **Predict:** Kenya has about 51 million people. How many million will this query find?
+
+# %%
+query("""
+    SELECT c.name, count(*) AS facts, sum(f.students) AS students, round(sum(c.population) / 1000000) AS millions
+    FROM gold.fact_signup AS f JOIN gold.dim_country AS c ON c.code = f.country_code
+    WHERE c.code = 'KE' GROUP BY c.name
+""")
+
+# %% [markdown]
+# Far too many, and no error. After the join, one row is a university on a day, and each carries a copy of its country's population. So Kenya's people were added up once for each of its facts. This is called **fan-out**, and it is seldom so easy to spot.
+#
+# The rule is to **add up a number only at its own grain**. The students are right, because they belong to the facts. Population belongs to a country.
+#
+# ### The report
+#
+# So we add up first and join afterwards, when both sides have one row for each country. `WITH` gives a name to that first step. A `LEFT JOIN` keeps every row of the first table, even a country with no sign-ups, and `coalesce` turns its null into 0. We save it as a view, which unlike a table runs its query afresh whenever it is read.
+
+# %%
+report = """
+    CREATE VIEW gold.report AS
+    WITH totals AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY country_code)
+    SELECT c.name AS country, c.population, coalesce(t.students, 0) AS students,
+           round(coalesce(t.students, 0) * 1000000.0 / c.population, 1) AS per_million
+    FROM gold.dim_country AS c
+    LEFT JOIN totals AS t ON t.country_code = c.code
+"""
+run(report)
+
+# %% [markdown]
+# The `.0` matters, because PostgreSQL drops the remainder when it divides one whole number by another. The director's own query is now one line.
+
+# %%
+ranking = query("SELECT * FROM gold.report WHERE students > 0 ORDER BY per_million DESC, country")
+ranking
+
+# %% [markdown]
+# Kenya's population is its own again. Here are the two rankings side by side. You can run the drawing code without studying it.
+
+# %%
+import matplotlib.pyplot as plt
+
+most = ranking.sort_values("students")["country"].iloc[-1]
+finding = f"Most sign-ups: {most}. Most for its size: {ranking['country'][0]}"
+labels = {"students": "Students signed up (invented)", "per_million": "Per million people"}
+figure, panels = plt.subplots(1, 2, sharey=True, figsize=(8, 3.2), layout="constrained")
+for axes, (column, label) in zip(panels, labels.items(), strict=True):
+    axes.bar_label(axes.barh(ranking["country"][::-1], ranking[column][::-1]), fmt="{:,.0f}", padding=3)
+    axes.set(xlabel=label)
+    axes.margins(x=0.18)
+figure.suptitle(finding)
+lesson.show(figure, alt=f"Bars of invented sign-ups by country, in all and per million people. {finding}.")
+
+# %% [markdown]
+# The two panels have different winners, so the director needs both. Do not read anything about real students into them: our dice treat every university alike, and so favour a country that lists many for its size.
+#
 # ## Tests for data
 #
 # A constraint judges one row at a time. It cannot say that rows went missing between two layers, or that a result is absurd. For that there are **quality tests**: queries that look for offending rows, and pass when they find none. `EXCEPT` gives the rows of one query that are not in another.
 
 # %%
 tests = {
-    "every university reaches gold": """
-        SELECT domains[1] FROM bronze.universities EXCEPT SELECT main_domain FROM gold.fact_domain""",
-    "the report counts each university once": """
-        SELECT sum(universities) FROM gold.report EXCEPT SELECT count(*) FROM gold.dim_university""",
+    "every sign-up reaches gold": """
+        SELECT main_domain, day::date FROM bronze.signups EXCEPT SELECT main_domain, day FROM gold.fact_signup""",
+    "the report adds up to the facts": """
+        SELECT sum(students) FROM gold.report EXCEPT SELECT sum(students) FROM gold.fact_signup""",
     "no country has over two billion people": """
         SELECT name FROM gold.dim_country WHERE population > 2e9""",
 }
@@ -400,108 +439,117 @@ def rebuild(steps):
 
 
 # %% [markdown]
-# Next month a third load brings a new college, which we have made up. Its country is given as `UK`, though the official code is `GB`.
+# A late load brings 40 students from a new college, which we have also made up. It is not in our list of universities.
 #
-# **Predict:** bronze takes anything. How far does this row get?
+# **Predict:** bronze takes anything. Will the foreign key stop this row?
+
+# %%
+load_signups([("wessex.example", "2026-03-01", 40)], 2)
+
+with lesson.expect_error():
+    rebuild([silver_universities, silver_countries, silver_signups, dimensions, facts, report])
+
+# %% [markdown]
+# No: a test did. The `JOIN` in `facts` found no partner for the row and dropped it, so the foreign key never saw it. Without the test, 40 students would have vanished in silence.
+#
+# We need a newer list. Suppose that a third load brings the college, with its country given as `UK`, though the official code is `GB`.
 
 # %%
 load_universities([{"name": "Wessex College", "alpha_two_code": "UK", "domains": ["wessex.example"]}], 3)
 
 with lesson.expect_error():
-    rebuild([silver_universities, silver_countries, dimensions, facts, report])
+    rebuild([silver_universities, silver_countries, silver_signups, dimensions, facts, report])
 
 # %% [markdown]
-# The foreign key stopped it at the fact table, and `DETAIL` names the value. Without that constraint, the college would have matched no country and dropped out of the report. We had already dropped the gold schema when this happened, so what does the director see?
+# This time the row reached the fact table, and the foreign key refused it. `DETAIL` names the value. Both failures came after we had dropped the gold schema, so what does the director see?
 
 # %%
 britain = "SELECT * FROM gold.report WHERE country = 'United Kingdom'"
 query(britain)
 
 # %% [markdown]
-# She sees last month's report, whole. Now for the repair. It is tempting to `UPDATE` the row, but in silver the change would vanish at the next rebuild, and in bronze it would destroy the evidence. **Change the rule, and rebuild.** `CASE` is SQL's `if`.
+# She sees the last good report, whole. Now for the repair. It is tempting to `UPDATE` the row, but in silver the change would vanish at the next rebuild, and in bronze it would destroy the evidence. **Change the rule, and rebuild.** `CASE` is SQL's `if`.
 
 # %%
 silver_universities = """
     CREATE TABLE silver.universities AS
     SELECT DISTINCT ON (domains[1]) domains[1] AS main_domain, name,
-           CASE WHEN alpha_two_code = 'UK' THEN 'GB' ELSE alpha_two_code END AS country_code, domains
+           CASE WHEN alpha_two_code = 'UK' THEN 'GB' ELSE alpha_two_code END AS country_code
     FROM bronze.universities
     ORDER BY domains[1], load_number DESC
 """
-rebuild([silver_universities, silver_countries, dimensions, facts, report])
+rebuild([silver_universities, silver_countries, silver_signups, dimensions, facts, report])
 query(britain)
 
 # %% [markdown]
-# The count has gone up by one, and we did not ask the API for anything. That is what bronze is for: a rule that you mend today applies to everything that you have ever loaded.
+# The 40 students have arrived, and nobody had to send them again. That is what bronze is for: a rule that you mend today applies to everything that you have ever loaded.
 #
-# One more fault, this time of our own. Suppose that somebody edits the report to use `count(*)`. No constraint is broken, so it is up to the tests.
+# Tests catch only what somebody thought of. Here a colleague has left an experiment in `facts`: `least` gives the smaller of two values, so no row has more than five students.
 
 # %%
-careless_report = report.replace("count(DISTINCT main_domain)", "count(*)")
-with lesson.expect_error():
-    rebuild([silver_universities, silver_countries, dimensions, facts, careless_report])
+broken_facts = facts.replace("s.students", "least(s.students, 5)")
+rebuild([silver_universities, silver_countries, silver_signups, dimensions, broken_facts, report])
+query(britain)
 
 # %% [markdown]
-# The report's total had become 10,093, the number of domains, and the second test kept it from the director.
+# Many of Britain's students have gone, and all three tests passed. Every row reached gold, and the report agrees with the facts, which are wrong.
 #
-# ### Exercise 11.4: a second fact table
+# ### Exercise 11.4: catch the broken build
 #
-# The company wants to record its sign-ups, at the grain of **one university on one day**. Write a `CREATE TABLE` statement for `gold.fact_signup` that refuses any row which breaks these rules, or repeats that grain:
+# Write the missing quality test. It must give **no rows** if `silver.signups` and `gold.fact_signup` agree on `main_domain`, `day` and `students`. It must give at least one if a number differs, or if either table has a row that the other lacks. Its columns are up to you.
 #
-# | Column | Type | Rule |
-# |---|---|---|
-# | `main_domain` | `text` | is a university in `gold.dim_university` |
-# | `day` | `date` | |
-# | `students` | `integer` | is 0 or more |
-#
-# None of the three may be null. Try your statement with `run`, not `query`. To try it more than once, put `DROP TABLE IF EXISTS gold.fact_signup;` in front. The check runs it, and then inserts good rows and bad.
+# `(SELECT ...) UNION ALL (SELECT ...)` gives the rows of both queries. Gold is broken at this moment, so `query(same_signups)` should find plenty. The check tries a sound build, and several broken ones.
 
-# %% exercise="signups"
+# %% exercise="same_signups"
 ### BEGIN SOLUTION
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university,
-        day date,
-        students integer NOT NULL CHECK (students >= 0),
-        PRIMARY KEY (main_domain, day)
-    )
+same_signups = """
+    (SELECT main_domain, day, students FROM silver.signups
+     EXCEPT SELECT main_domain, day, students FROM gold.fact_signup)
+    UNION ALL
+    (SELECT main_domain, day, students FROM gold.fact_signup
+     EXCEPT SELECT main_domain, day, students FROM silver.signups)
 """
 ### END SOLUTION
 
 # %%
-lesson.check("signups")
+lesson.check("same_signups")
+
+# %% [markdown]
+# Now we put gold right, after which your test should find nothing. We also add a step for the last exercise: what the advertising cost. That is invented too, at 100 pounds a day in each country. `SELECT DISTINCT` drops repeated rows.
+
+# %%
+adverts = "CREATE TABLE gold.fact_advert AS SELECT DISTINCT country_code, day, 100 AS pounds FROM gold.fact_signup"
+rebuild([silver_universities, silver_countries, silver_signups, dimensions, facts, report, adverts])
+query("SELECT * FROM gold.fact_advert ORDER BY day, country_code LIMIT 3")
 
 # %% [markdown]
 # ### Exercise 11.5: the director's new twist
 #
-# Now she wants it by region. Write a query on `gold.dim_country` and `gold.fact_domain` with one row for every region, and these columns:
+# "What did each student cost us?" The grain of `gold.fact_advert` is one country on one day, and that of `gold.fact_signup` is finer. Write a query on those two, with one row for every country in `gold.fact_advert`, and these columns:
 #
 # | Column | Holds |
 # |---|---|
-# | `region` | its name |
-# | `population` | the total of **all** its countries; null if none of them has one, which is what `sum` gives |
-# | `universities` | how many it has; 0 if none |
-# | `per_million` | the region's universities per million of its people, rounded to one decimal place; null if `population` is |
+# | `country_code` | the country |
+# | `pounds` | all that was spent there |
+# | `students` | all its sign-ups, even on days with no advert; 0 if none |
+# | `per_student` | its pounds divided by its students, rounded to two decimal places; null if `students` is 0 |
 #
-# `gold.report` has no region, and the check does not make it. Allow a quarter of an hour. When you try your query, the populations should add up to about 7.6 billion.
+# One `WITH` can name several steps: `WITH a AS (...), b AS (...)`. Allow a quarter of an hour. When you try your query, each country's `pounds` should be 100 times the number of days, and its `students` should agree with `gold.report`.
 
-# %% exercise="by_region"
+# %% exercise="cost"
 ### BEGIN SOLUTION
-by_region = """
-    WITH counted AS (
-        SELECT country_code, count(DISTINCT main_domain) AS universities
-        FROM gold.fact_domain GROUP BY country_code
-    )
-    SELECT c.region, sum(c.population) AS population, coalesce(sum(n.universities), 0) AS universities,
-           round(coalesce(sum(n.universities), 0) * 1000000.0 / sum(c.population), 1) AS per_million
-    FROM gold.dim_country AS c
-    LEFT JOIN counted AS n ON n.country_code = c.code
-    GROUP BY c.region
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY country_code),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY country_code)
+    SELECT s.country_code, s.pounds, coalesce(g.students, 0) AS students,
+           round(s.pounds * 1.0 / NULLIF(g.students, 0), 2) AS per_student
+    FROM spent AS s
+    LEFT JOIN gained AS g ON g.country_code = s.country_code
 """
 ### END SOLUTION
 
 # %%
-lesson.check("by_region")
+lesson.check("cost")
 
 # %% [markdown]
 # ---
@@ -558,7 +606,7 @@ query("""
 # |---|---|
 # | A bronze table | A **source** |
 # | A step, such as `silver_countries` | A **model**: a file with one `SELECT`. dbt writes the `CREATE` round it |
-# | Silver and gold | **Staging** models and **marts** |
+# | Silver and gold | **Staging** models (no relation to lesson 08's staging table) and **marts** |
 # | Our list of steps, in order | Worked out for you, from each `{{ ref('another_model') }}` |
 # | A table or a view | A model's **materialisation** |
 # | Keys, `NOT NULL` and `REFERENCES` | Usually tests: `unique`, `not_null` and `relationships` |
@@ -578,12 +626,13 @@ query("""
 # | `relation "countries" does not exist` | The schema is missing from the name | Write `silver.countries` |
 # | `relation ... already exists` | You ran a step's cell twice | Run the notebook from the top |
 # | `violates foreign key constraint` | A fact points at a row that its dimension lacks | Read `DETAIL`, and mend the rule in silver |
-# | A total that is too large, with no error | Fan-out | Count first, and join afterwards |
+# | `division by zero` | A row has 0 where you divide | Divide by `NULLIF(x, 0)` |
+# | A total that is too large, with no error | Fan-out | Add up first, and join afterwards |
 #
 # ## Recap
 #
 # 1. **Bronze** keeps what arrived, **silver** has each thing once, and **gold** is shaped for questions.
-# 2. Know each table's **grain**, and add up a number only at its own. Facts are counted, and dimensions describe them.
+# 2. Know each table's **grain**, and add up a number only at its own. Facts hold the measures, and dimensions describe them.
 # 3. **Constraints** refuse bad rows. **Quality tests** look for what no single row shows.
 # 4. To mend a result, change the rule and **rebuild from bronze**, in one transaction with the tests.
 #

@@ -46,6 +46,11 @@ subregions = """
 # %% subregions: wrong
 subregions = query("SELECT code, subregion FROM bronze.countries")
 
+# %% subregions: creates_table
+subregions = """
+    CREATE TABLE silver.subregions AS SELECT code, subregion FROM bronze.countries
+"""
+
 # %% namesakes: right
 namesakes = """
     SELECT DISTINCT * FROM (
@@ -69,183 +74,187 @@ namesakes = """
     SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING count(*) = 2
 """
 
-# %% coverage: right
-coverage = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(DISTINCT main_domain) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT code, coalesce(d, 0) AS domains, coalesce(u, 0) AS universities
-    FROM gold.dim_country LEFT JOIN counted ON country_code = code
-"""
-
-# %% coverage: countries_lost
-coverage = """
-    SELECT code, count(*) AS domains, count(DISTINCT main_domain) AS universities
-    FROM gold.dim_country JOIN gold.fact_domain ON country_code = code GROUP BY code
-"""
-
-# %% coverage: counts_empty_row
-coverage = """
-    SELECT code, count(*) AS domains, count(DISTINCT main_domain) AS universities
-    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY code
-"""
-
-# %% coverage: counts_domains
-coverage = """
-    SELECT code, count(domain) AS domains, count(main_domain) AS universities
-    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY code
-"""
-
-# %% coverage: null_for_none
-coverage = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(DISTINCT main_domain) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT code, d AS domains, u AS universities
-    FROM gold.dim_country LEFT JOIN counted ON country_code = code
-"""
-
-# %% signups: right
-signups = """
-    CREATE TABLE gold.fact_signup (
-        day date NOT NULL, students int NOT NULL, main_domain text NOT NULL, UNIQUE (day, main_domain),
-        CHECK (students > -1), FOREIGN KEY (main_domain) REFERENCES gold.dim_university (main_domain)
-    );
-"""
-
-# %% signups: key_too_narrow
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university, day date,
-        students integer NOT NULL CHECK (students >= 0), PRIMARY KEY (main_domain)
-    )
-"""
-
-# %% signups: zero_refused
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university, day date,
-        students integer NOT NULL CHECK (students > 0), PRIMARY KEY (main_domain, day)
-    )
-"""
-
-# %% signups: grain_not_kept
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university, day date,
-        students integer NOT NULL CHECK (students >= 0), PRIMARY KEY (main_domain, day, students)
-    )
-"""
-
-# %% signups: no_foreign_key
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text, day date,
-        students integer NOT NULL CHECK (students >= 0), PRIMARY KEY (main_domain, day)
-    )
-"""
-
-# %% signups: negative_allowed
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university, day date,
-        students integer NOT NULL, PRIMARY KEY (main_domain, day)
-    )
-"""
-
-# %% signups: null_allowed
-signups = """
-    CREATE TABLE gold.fact_signup (
-        main_domain text REFERENCES gold.dim_university, day date,
-        students integer CHECK (students >= 0), PRIMARY KEY (main_domain, day)
-    )
-"""
-
-# %% by_region: right
-by_region = """
-    WITH people AS (SELECT region, sum(population) AS population FROM gold.dim_country GROUP BY region),
-    places AS (
-        SELECT region, count(DISTINCT main_domain) AS universities
-        FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY region
-    )
-    SELECT *, round(universities / (population / 1e6), 1) AS per_million FROM people JOIN places USING (region)
-"""
-
-# %% by_region: fan_out
-by_region = """
-    SELECT region, sum(population) AS population, count(DISTINCT main_domain) AS universities,
-        round(count(DISTINCT main_domain) * 1e6 / sum(population), 1) AS per_million
-    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY region
-"""
-
-# %% by_region: countries_lost
-by_region = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(DISTINCT main_domain) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT region, sum(population) AS population, coalesce(sum(u), 0) AS universities,
-        round(coalesce(sum(u), 0) * 1e6 / sum(population), 1) AS per_million
-    FROM gold.dim_country JOIN counted ON country_code = code GROUP BY region
-"""
-
-# %% by_region: distinct_population
-by_region = """
-    SELECT region, sum(DISTINCT population) AS population, count(DISTINCT main_domain) AS universities,
-        round(count(DISTINCT main_domain) * 1e6 / sum(DISTINCT population), 1) AS per_million
-    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY region
-"""
-
-# %% by_region: counts_domains
-by_region = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(*) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT region, sum(population) AS population, coalesce(sum(u), 0) AS universities,
-        round(coalesce(sum(u), 0) * 1e6 / sum(population), 1) AS per_million
-    FROM gold.dim_country LEFT JOIN counted ON country_code = code GROUP BY region
-"""
-
-# %% by_region: mean_of_rates
-by_region = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(DISTINCT main_domain) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT region, sum(population) AS population, coalesce(sum(u), 0) AS universities,
-        round(avg(coalesce(u, 0) * 1e6 / population), 1) AS per_million
-    FROM gold.dim_country LEFT JOIN counted ON country_code = code GROUP BY region
-"""
-
-# %% by_region: null_for_none
-by_region = """
-    WITH counted AS (
-        SELECT country_code, count(*) AS d, count(DISTINCT main_domain) AS u FROM gold.fact_domain GROUP BY 1
-    )
-    SELECT region, sum(population) AS population, sum(u) AS universities,
-        round(sum(u) * 1e6 / sum(population), 1) AS per_million
-    FROM gold.dim_country LEFT JOIN counted ON country_code = code GROUP BY region
-"""
-
-
-# %% subregions: creates_table
-subregions = """
-    CREATE TABLE silver.subregions AS SELECT code, subregion FROM bronze.countries
-"""
-
-
 # %% namesakes: limit_kept
 namesakes = """
     SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING count(*) > 1 LIMIT 3
 """
-
 
 # %% namesakes: name_in_having
 namesakes = """
     SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING copies > 1
 """
 
+# %% downloads: right
+downloads = """
+    CREATE TABLE gold.fact_download (
+        day date NOT NULL, downloads int NOT NULL, country_code text NOT NULL, UNIQUE (day, country_code),
+        CHECK (downloads > -1), FOREIGN KEY (country_code) REFERENCES gold.dim_country (code)
+    );
+"""
 
-# %% coverage: shared_once
-coverage = """
-    SELECT code, count(DISTINCT domain) AS domains, count(DISTINCT main_domain) AS universities
-    FROM gold.dim_country LEFT JOIN gold.fact_domain ON country_code = code GROUP BY code
+# %% downloads: key_too_narrow
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer NOT NULL CHECK (downloads >= 0), PRIMARY KEY (country_code)
+    )
+"""
+
+# %% downloads: zero_refused
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer NOT NULL CHECK (downloads > 0), PRIMARY KEY (country_code, day)
+    )
+"""
+
+# %% downloads: grain_not_kept
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer NOT NULL CHECK (downloads >= 0), PRIMARY KEY (country_code, day, downloads)
+    )
+"""
+
+# %% downloads: no_foreign_key
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text, day date,
+        downloads integer NOT NULL CHECK (downloads >= 0), PRIMARY KEY (country_code, day)
+    )
+"""
+
+# %% downloads: negative_allowed
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer NOT NULL, PRIMARY KEY (country_code, day)
+    )
+"""
+
+# %% downloads: null_allowed
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer CHECK (downloads >= 0), PRIMARY KEY (country_code, day)
+    )
+"""
+
+# %% same_signups: right
+same_signups = """
+    SELECT * FROM silver.signups AS s FULL JOIN gold.fact_signup AS f USING (main_domain, day)
+    WHERE s.students IS DISTINCT FROM f.students
+"""
+
+# %% same_signups: false_alarm
+same_signups = """
+    SELECT count(*) FROM (SELECT main_domain, day, students FROM silver.signups
+    EXCEPT SELECT main_domain, day, students FROM gold.fact_signup) AS lost
+"""
+
+# %% same_signups: numbers_ignored
+same_signups = """
+    SELECT main_domain, day FROM silver.signups
+    EXCEPT SELECT main_domain, day FROM gold.fact_signup
+"""
+
+# %% same_signups: totals_only
+same_signups = """
+    SELECT sum(students) FROM silver.signups
+    EXCEPT SELECT sum(students) FROM gold.fact_signup
+"""
+
+# %% same_signups: one_way
+same_signups = """
+    SELECT main_domain, day, students FROM silver.signups
+    EXCEPT SELECT main_domain, day, students FROM gold.fact_signup
+"""
+
+# %% same_signups: one_way
+same_signups = """
+    SELECT main_domain, day, students FROM silver.signups
+    EXCEPT SELECT main_domain, day, students FROM gold.fact_signup
+    UNION ALL
+    SELECT main_domain, day, students FROM gold.fact_signup
+    EXCEPT SELECT main_domain, day, students FROM silver.signups
+"""
+
+# %% same_signups: numbers_ignored
+same_signups = """
+    SELECT 1 WHERE false
+"""
+
+# %% cost: right
+cost = """
+    SELECT country_code, sum(pounds) AS pounds, sum(students) AS students,
+        CASE WHEN sum(students) > 0 THEN round(sum(pounds)::numeric / sum(students), 2) END AS per_student
+    FROM (
+        SELECT country_code, pounds, 0 AS students FROM gold.fact_advert
+        UNION ALL SELECT country_code, 0, students FROM gold.fact_signup
+    ) AS together WHERE country_code IN (SELECT country_code FROM gold.fact_advert) GROUP BY 1
+"""
+
+# %% cost: fan_out
+cost = """
+    SELECT country_code, sum(pounds) AS pounds, coalesce(sum(students), 0) AS students,
+        round(sum(pounds) * 1.0 / NULLIF(sum(students), 0), 2) AS per_student
+    FROM gold.fact_advert LEFT JOIN gold.fact_signup USING (country_code) GROUP BY 1
+"""
+
+# %% cost: fan_out
+cost = """
+    SELECT country_code, sum(pounds) AS pounds, coalesce(sum(students), 0) AS students,
+        round(sum(pounds) * 1.0 / NULLIF(sum(students), 0), 2) AS per_student
+    FROM gold.fact_advert LEFT JOIN gold.fact_signup USING (country_code, day) GROUP BY 1
+"""
+
+# %% cost: equal_days_once
+cost = """
+    SELECT country_code, sum(DISTINCT pounds) AS pounds, coalesce(sum(DISTINCT students), 0) AS students,
+        round(sum(DISTINCT pounds) * 1.0 / NULLIF(sum(DISTINCT students), 0), 2) AS per_student
+    FROM gold.fact_advert LEFT JOIN gold.fact_signup USING (country_code) GROUP BY 1
+"""
+
+# %% cost: days_lost
+cost = """
+    WITH daily AS (SELECT country_code, day, sum(students) AS students FROM gold.fact_signup GROUP BY 1, 2)
+    SELECT country_code, sum(pounds) AS pounds, coalesce(sum(students), 0) AS students,
+        round(sum(pounds) * 1.0 / NULLIF(sum(students), 0), 2) AS per_student
+    FROM gold.fact_advert LEFT JOIN daily USING (country_code, day) GROUP BY 1
+"""
+
+# %% cost: countries_lost
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds * 1.0 / NULLIF(students, 0), 2) AS per_student
+    FROM spent JOIN gained USING (country_code)
+"""
+
+# %% cost: null_for_none
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, students,
+        round(pounds * 1.0 / NULLIF(students, 0), 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+# %% cost: divides_by_zero
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds * 1.0 / students, 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+# %% cost: remainder_dropped
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds / NULLIF(students, 0), 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
 """

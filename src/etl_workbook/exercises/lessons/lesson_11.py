@@ -19,21 +19,19 @@ PLACES = ["Avon", "Birch", "Cedar", "Dale", "Elm", "Fern", "Glen", "Holly"]
 CODES = ["XA", "XB", "XC", "XD", "XE", "XF", "XG", "XH"]
 TABLES = {
     "bronze.countries": "code text, name text, region text, subregion text, population text, load_number bigint",
-    "silver.universities": "main_domain text, name text, country_code text, domains text[]",
+    "silver.universities": "main_domain text, name text, country_code text",
+    "silver.signups": "main_domain text, day date, students integer",
     "gold.dim_country": "code text PRIMARY KEY, name text, region text, population bigint",
-    "gold.dim_university": "main_domain text PRIMARY KEY, name text",
-    "gold.fact_domain": "domain text, main_domain text, country_code text",
+    "gold.fact_signup": "main_domain text, country_code text, day date, students integer",
+    "gold.fact_advert": "country_code text, day date, pounds integer",
 }
-COUNTS_DOMAINS = (
-    "You counted domains as universities. The fact table has a row for each domain, and some universities have "
-    "several: use `count(DISTINCT ...)` on `main_domain`."
-)
+DAYS = ["2026-04-01", "2026-04-02", "2026-04-03"]
 
 
 class Parameters(LessonParameters):
     services = ["universities", "countries_v5"]
 
-    min_population: Annotated[int, Field(ge=0, le=100_000_000)]
+    days: Annotated[int, Field(ge=1, le=90)]
 
 
 def make_table(trial: Trial, name: str, rows: Sequence[tuple[Any, ...]]) -> None:
@@ -71,11 +69,16 @@ def run_sql(trial: Trial, answer: Any, if_raises: Mapping[type, str] | None = No
         trial.fail("PostgreSQL could not run your SQL. Its own message is below.", message)
 
 
-def select(trial: Trial, answer: Any, columns: list[str], if_raises: Mapping[type, str] | None = None) -> pd.DataFrame:
+def rows_of(trial: Trial, answer: Any, if_raises: Mapping[type, str] | None = None) -> pd.DataFrame:
     got = run_sql(trial, answer, if_raises)
     if got is None:
         trial.situation = ""
         trial.fail("Your SQL ran, but is not a query. Give the `SELECT` alone, with no `CREATE` in front of it.")
+    return got
+
+
+def select(trial: Trial, answer: Any, columns: list[str], if_raises: Mapping[type, str] | None = None) -> pd.DataFrame:
+    got = rows_of(trial, answer, if_raises)
     if sorted(got.columns) != sorted(columns):
         trial.situation = ""
         details = f"Expected:  {', '.join(columns)}\nCame back: {', '.join(got.columns)}"
@@ -89,18 +92,6 @@ def expect_rows(trial: Trial, got: pd.DataFrame, expected: list[Any], mistakes: 
 
     wrong = {name: table(rows) for name, rows in mistakes.items()}
     trial.expect(got, table(expected), "The query ran, but its rows are not right.", ordered=False, mistakes=wrong)
-
-
-def make_star(trial: Trial, countries: list[tuple[str, str, int | None, list[int]]]) -> None:
-    """Each country is its code, its region, its population, and the number of domains of each of its universities."""
-    make_table(trial, "gold.dim_country", [(code, f"{code}land", *rest) for code, *rest, _ in countries])
-    facts = [
-        (f"{label}.{code.lower()}", f"u{number}.{code.lower()}", code)
-        for code, _, _, sizes in countries
-        for number, size in enumerate(sizes, start=1)
-        for label in (f"u{number}", "shared", f"mail.u{number}")[:size]
-    ]
-    make_table(trial, "gold.fact_domain", facts)
 
 
 @exercise(
@@ -162,7 +153,7 @@ def namesakes(trial: Trial, answer: Any) -> None:
     repeated = [(thrice, abroad, 3), (twice, home, 2), (other, home, 2), (other, abroad, 2)]
     groups = [*repeated, (twice, abroad, 1), (single, home, 1)]
     pairs = [(name, code) for name, code, copies in groups for _ in range(copies)]
-    make_table(trial, "silver.universities", [(f"u{n}.edu", *pair, [f"u{n}.edu"]) for n, pair in enumerate(pairs)])
+    make_table(trial, "silver.universities", [(f"u{n}.edu", *pair) for n, pair in enumerate(pairs)])
     causes: dict[type, str] = {errors.GroupingError: "grouping_refused"}
     if re.search(r"HAVING\s+copies", str(answer), re.IGNORECASE):
         causes[errors.UndefinedColumn] = "name_in_having"
@@ -174,70 +165,33 @@ def namesakes(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "Start `FROM` the table whose rows must all be kept, and join the other to it. Which kind of join keeps them?",
-        "After a `LEFT JOIN`, a country with no facts has one row, with nulls in the fact table's columns. `count(*)` "
-        "counts that row, but the `count` of one of those columns does not.",
-        "Group by the country's code. Count `domain` for one column, and `DISTINCT main_domain` for the other.",
-    ],
-    mistakes={
-        "countries_lost": "The country with no universities is missing. Start from `gold.dim_country`, and use a "
-        "`LEFT JOIN`, which keeps rows that have no match.",
-        "counts_empty_row": "A country with no domains shows 1. The `LEFT JOIN` gave it one row of nulls, and "
-        "`count(*)` counted that. Count a column of the fact table instead.",
-        "counts_domains": COUNTS_DOMAINS,
-        "shared_once": "Two universities share a domain, and you counted it once. `domains` is the number of rows in "
-        "the fact table, so that count needs no `DISTINCT`.",
-        "null_for_none": "A country with no universities shows null, and should show 0. Use `coalesce(..., 0)`.",
-    },
-)
-def coverage(trial: Trial, answer: Any) -> None:
-    many, one, none = trial.random.sample(CODES, 3)
-    sizes = [trial.random.randint(2, 3), 2, *[1] * trial.random.randint(0, 1)]
-    make_star(trial, [(many, "North", 5000, sizes), (one, "North", 800, [1]), (none, "South", None, [])])
-    got = select(trial, answer, ["code", "domains", "universities"])
-    expected = [(many, sum(sizes), len(sizes)), (one, 1, 1), (none, 0, 0)]
-    details = difference(got, pd.DataFrame(expected, columns=got.columns), ordered=False) or ""
-    rows = {code: counts for code, *counts in got.itertuples(index=False)}
-    if rows.get(many) == [sum(sizes), sum(sizes)]:
-        trial.mistake("counts_domains", details)
-    wrong: dict[str, list[Any]] = {
-        "countries_lost": expected[:2],
-        "shared_once": [(many, sum(sizes) - 1, len(sizes)), *expected[1:]],
-        "counts_empty_row": [*expected[:2], (none, 1, 0)],
-        "null_for_none": [*expected[:2], (none, None, None)],
-    }
-    expect_rows(trial, got, expected, wrong)
-
-
-@exercise(
-    hints=[
         "Use the `CREATE TABLE` in `facts` as a pattern. Which pair of columns is the grain this time?",
         "You need `REFERENCES`, a `CHECK`, and a `PRIMARY KEY` of two columns. The key's columns cannot be null, but "
-        "`students` needs a `NOT NULL` of its own.",
+        "`downloads` needs a `NOT NULL` of its own.",
     ],
     mistakes={
-        "key_too_narrow": "A good row was refused as a repeat. A university has many days, and a day has many "
-        "universities, so the key is the two together: `PRIMARY KEY (main_domain, day)`.",
-        "zero_refused": "A day with no sign-ups was refused. The rule is 0 or more: `>=`, not `>`.",
-        "grain_not_kept": "One university got two rows for one day. Make those two columns, and no others, the "
+        "key_too_narrow": "A good row was refused as a repeat. A country has many days, and a day has many "
+        "countries, so the key is the two together: `PRIMARY KEY (country_code, day)`.",
+        "zero_refused": "A day with no downloads was refused. The rule is 0 or more: `>=`, not `>`.",
+        "grain_not_kept": "One country got two rows for one day. Make those two columns, and no others, the "
         "`PRIMARY KEY`.",
-        "no_foreign_key": "A university that is not in the dimension was accepted. Use `REFERENCES`.",
-        "negative_allowed": "A negative number of students was accepted. Add a `CHECK`.",
+        "no_foreign_key": "A country that is not in the dimension was accepted. Use `REFERENCES`.",
+        "negative_allowed": "A negative number of downloads was accepted. Add a `CHECK`.",
         "null_allowed": "A null was accepted. Both `CHECK` and `REFERENCES` let a null through, so a column outside "
         "the primary key needs `NOT NULL` as well.",
     },
 )
-def signups(trial: Trial, answer: Any) -> None:
-    first, second, stranger = (f"{place.lower()}.edu" for place in trial.random.sample(PLACES, 3))
-    make_table(trial, "gold.dim_university", [(first, "First College"), (second, "Second College")])
+def downloads(trial: Trial, answer: Any) -> None:
+    first, second, stranger = trial.random.sample(CODES, 3)
+    make_table(trial, "gold.dim_country", [(code, f"{code}land", "North", 900) for code in (first, second)])
     run_sql(trial, answer)
     columns = trial.sql("""
         SELECT column_name AS name, data_type AS type FROM information_schema.columns
-        WHERE table_schema = 'gold' AND table_name = 'fact_signup'
+        WHERE table_schema = 'gold' AND table_name = 'fact_download'
     """)
     if columns.empty:
-        trial.fail("Your SQL ran, but there is no table `gold.fact_signup`. Check its name, schema included.")
-    wanted = pd.DataFrame({"name": ["main_domain", "day", "students"], "type": ["text", "date", "integer"]})
+        trial.fail("Your SQL ran, but there is no table `gold.fact_download`. Check its name, schema included.")
+    wanted = pd.DataFrame({"name": ["country_code", "day", "downloads"], "type": ["text", "date", "integer"]})
     trial.expect(columns, wanted, "The table's columns or their types are not the ones asked for.", ordered=False)
 
     for row in [(first, "2026-03-01", 12), (first, "2026-03-02", 12), (second, "2026-03-01", 0)]:
@@ -262,10 +216,10 @@ def signups(trial: Trial, answer: Any) -> None:
 
 
 def refusal(trial: Trial, row: tuple[Any, Any, Any]) -> BaseException | None:
-    """Try to insert a sign-up, and give PostgreSQL's error if there is one."""
-    statement = "INSERT INTO gold.fact_signup (main_domain, day, students) VALUES (:domain, :day, :students)"
+    """Try to insert a row, and give PostgreSQL's error if there is one."""
+    statement = "INSERT INTO gold.fact_download (country_code, day, downloads) VALUES (:code, :day, :downloads)"
     try:
-        trial.sql(statement, domain=row[0], day=row[1], students=row[2])
+        trial.sql(statement, code=row[0], day=row[1], downloads=row[2])
     except DBAPIError as error:
         trial.situation += f"\nRefused:  {row}"
         return error.orig
@@ -275,56 +229,98 @@ def refusal(trial: Trial, row: tuple[Any, Any, Any]) -> BaseException | None:
 
 @exercise(
     hints=[
-        "Start from the query inside `report`. After its join there is one row for each country, which is the grain at "
-        "which population may be added up.",
-        "Keep the `WITH` and the `LEFT JOIN`. Select the region and sums in place of the country's own numbers, and "
-        "end with `GROUP BY c.region`.",
-        "`per_million` is the sum of the universities, times `1000000.0`, divided by the sum of the populations. A sum "
-        "of nothing but nulls is null, so the universities need `coalesce` in both places.",
+        "The lesson's first test compares two layers with `EXCEPT`. Which column does it leave out?",
+        "`a EXCEPT b` finds the rows that `b` lacks, but not those that only `b` has. You need both directions.",
+        "Write silver `EXCEPT` gold, and gold `EXCEPT` silver, each with the three columns. Put each in brackets, with "
+        "`UNION ALL` between them.",
     ],
     mistakes={
-        "fan_out": "A region's population is too large: fan-out. Joined to the facts, a country is repeated for each "
-        "of them. Count the facts by country first, in a `WITH`, and join afterwards.",
-        "countries_lost": "Countries with no universities were left out, but their people belong to the region too. "
-        "Start from `gold.dim_country`, and use a `LEFT JOIN`.",
-        "distinct_population": "Two countries have the same population, and `sum(DISTINCT ...)` counted it once. Cure "
-        "fan-out by counting the facts before the join.",
-        "counts_domains": COUNTS_DOMAINS,
-        "mean_of_rates": "`per_million` is the average of the countries' rates, in which a tiny country weighs as much "
-        "as a huge one. Divide the region's universities by the region's population.",
-        "null_for_none": "A region with people but no universities should show 0 in both `universities` and "
-        "`per_million`. A sum of nothing but nulls is null: put `coalesce(..., 0)` round it.",
+        "false_alarm": "Your test gave rows for a sound build, so it would stop every run. Select the offending rows "
+        "themselves: even a count of 0 is a row.",
+        "numbers_ignored": "A number of students changed, and your test found nothing. Compare `students` too.",
+        "totals_only": "Two numbers changed places, and your test found nothing. Errors can cancel out in a total, so "
+        "compare the rows, with all three columns.",
+        "one_way": "One table has a row that the other lacks, and your test found nothing. Look in both directions. "
+        "With `EXCEPT`, that takes two queries, each in its own brackets.",
     },
 )
-def by_region(trial: Trial, answer: Any) -> None:
-    mixed, bare, empty = trial.random.sample(["North", "South", "East", "West"], 3)
-    codes = trial.random.sample(CODES, 5)
-    twin, third = trial.random.choice([200_000, 400_000, 600_000]), trial.random.choice([700_000, 900_000])
-    countries: list[tuple[str, str, int | None, list[int]]] = [
-        (codes[0], mixed, twin, [2, 1, 1]),
-        (codes[1], mixed, twin, [3]),
-        (codes[2], mixed, third, []),
-        (codes[3], bare, 50_000, []),
-        (codes[4], empty, None, []),
+def same_signups(trial: Trial, answer: Any) -> None:
+    one, other = (f"{place.lower()}.edu" for place in trial.random.sample(PLACES, 2))
+    few, some, many = sorted(trial.random.sample(range(1, 30), 3))
+    sound = [(one, DAYS[0], few), (one, DAYS[1], many), (other, DAYS[0], some), (other, DAYS[1], 0)]
+    make_table(trial, "silver.signups", sound)
+    silver, given = trial.situation, trial.given
+
+    def offenders(rows: list[tuple[str, str, int]]) -> pd.DataFrame:
+        trial.sql("DROP TABLE IF EXISTS gold.fact_signup")
+        trial.situation, trial.given = silver, given
+        make_table(trial, "gold.fact_signup", [(domain, "XA", day, students) for domain, day, students in rows])
+        return rows_of(trial, answer)
+
+    if not (found := offenders(sound)).empty:
+        trial.mistake("false_alarm", f"Came back:\n{found.to_string(index=False)}")
+    broken_builds = [
+        ("numbers_ignored", [(one, DAYS[0], few - 1), *sound[1:]]),
+        ("numbers_ignored", [(one, DAYS[0], few + 1), *sound[1:]]),
+        ("totals_only", [(one, DAYS[0], many), (one, DAYS[1], few), *sound[2:]]),
+        ("totals_only", [(one, DAYS[0], some), sound[1], (other, DAYS[0], few), sound[3]]),
+        ("one_way", sound[:-1]),
+        ("one_way", [*sound, (other, DAYS[2], some)]),
     ]
-    make_star(trial, countries)
-    got = select(trial, answer, ["region", "population", "universities", "per_million"])
-    people = 2 * twin + third
-    expected = [(mixed, people, 4, round(4e6 / people, 1)), (bare, 50_000, 0, 0), (empty, None, 0, None)]
-    details = difference(got, pd.DataFrame(expected, columns=got.columns, dtype=object), ordered=False)
+    for mistake, rows in broken_builds:
+        if offenders(rows).empty:
+            trial.mistake(mistake)
+
+
+@exercise(
+    hints=[
+        "The two tables have different grains. What must one row of each stand for, before it is safe to join them?",
+        "Add up each table by country, in a step of its own: `WITH spent AS (...), gained AS (...)`. Then `LEFT JOIN` "
+        "the students to the spending.",
+        "`students` needs `coalesce`. For `per_student`, multiply the pounds by `1.0`, divide by `NULLIF` of the "
+        "students and 0, and round.",
+    ],
+    mistakes={
+        "fan_out": "A total is too large: fan-out. The join repeated each row for every partner that it has in the "
+        "other table. Add up each table by country first, in a `WITH`, and join afterwards.",
+        "equal_days_once": "Two days cost the same, and that amount was counted once. `DISTINCT` is no cure for "
+        "fan-out: add up each table by country before the join.",
+        "days_lost": "Sign-ups on a day with no advert were left out. Add up by country alone, and join on that.",
+        "countries_lost": "A country with adverts and no sign-ups is missing. Start from the spending, and use a "
+        "`LEFT JOIN`.",
+        "null_for_none": "A country with no sign-ups should show 0 `students`. Use `coalesce(..., 0)`.",
+        "divides_by_zero": "A country's students add up to 0, and you divided by that. `NULLIF(..., 0)` turns it into "
+        "null, and dividing by null gives null.",
+        "remainder_dropped": "`per_student` has lost its pence. PostgreSQL drops the remainder when it divides whole "
+        "numbers, so multiply by `1.0` first.",
+    },
+)
+def cost(trial: Trial, answer: Any) -> None:
+    busy, zero, silent, free = trial.random.sample(CODES, 4)
+    daily, late = trial.random.choice([40, 50, 70]), trial.random.choice([5, 7, 11])
+    adverts = [(busy, DAYS[0], daily), (busy, DAYS[1], daily), (zero, DAYS[0], 30), (silent, DAYS[0], 20)]
+    make_table(trial, "gold.fact_advert", adverts)
+    signups = [(busy, 0, 3), (busy, 0, 3), (busy, 1, 6), (busy, 2, late), (zero, 0, 0), (free, 0, 9)]
+    facts = [(f"u{n}.edu", code, DAYS[day], students) for n, (code, day, students) in enumerate(signups)]
+    make_table(trial, "gold.fact_signup", facts)
+    columns = ["country_code", "pounds", "students", "per_student"]
+    got = select(trial, answer, columns, {errors.DivisionByZero: "divides_by_zero"})
+    spent, gained = 2 * daily, 12 + late
+    expected = [(busy, spent, gained, round(spent / gained, 2)), (zero, 30, 0, None), (silent, 20, 0, None)]
+    details = difference(got, pd.DataFrame(expected, columns=columns, dtype=object), ordered=False)
     if details is None:
         return
-    rows = {region: numbers for region, *numbers in got.itertuples(index=False)}
-    population, universities, rate = rows.get(mixed, [None] * 3)
+    rows = {code: numbers for code, *numbers in got.itertuples(index=False)}
+    pounds, students, rate = rows.get(busy, [None] * 3)
     symptoms = {
-        "fan_out": population in [copies * twin + rest for copies in (4, 7) for rest in (0, third)],
-        "countries_lost": population == 2 * twin,
-        "distinct_population": population in (twin, twin + third),
-        "counts_domains": universities == 7,
-        "mean_of_rates": any(abs(float(rate or 0) - 4e6 / twin / parts) < 0.06 for parts in (2, 3)),
-        "null_for_none": None in rows.get(bare, [])[1:],
+        "fan_out": pounds in (3 * daily, 4 * spent) or students == 2 * gained,
+        "equal_days_once": pounds == daily,
+        "days_lost": students == gained - late,
+        "countries_lost": busy in rows and silent not in rows,
+        "null_for_none": silent in rows and rows[silent][1] is None,
+        "remainder_dropped": rate == spent // gained,
     }
     for mistake, shown in symptoms.items():
-        if shown and not got["region"].duplicated().any():
+        if shown and not got["country_code"].duplicated().any():
             trial.mistake(mistake, details)
     trial.fail("The query ran, but its rows are not right.", details)
