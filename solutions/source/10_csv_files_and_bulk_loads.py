@@ -10,7 +10,7 @@
 # - load rows with PostgreSQL's `COPY`,
 # - measure which way of loading is fastest.
 #
-# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour. This lesson is an elective: no later one needs it.
+# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour to read and run, and half an hour more for the exercises. This lesson is an elective: no later one needs it.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -275,7 +275,7 @@ buffer = io.StringIO(schools.to_csv(index=False, header=False))
 buffer.readline().strip()
 
 # %% [markdown]
-# SQLAlchemy has no command for `COPY`, so we reach down to **psycopg2**, the library that it uses to talk to PostgreSQL. `connection.connection` is psycopg2's connection, and a **cursor** is the object that runs its statements. `FROM STDIN` means "I will send you the data". It all happens inside our usual transaction.
+# SQLAlchemy has no command for `COPY`, so we reach down to psycopg2, the driver of lesson 05. `connection.connection` is psycopg2's connection, and a **cursor** is the object that runs its statements. `FROM STDIN` means "I will send you the data". It all happens inside our usual transaction.
 
 
 # %%
@@ -386,7 +386,7 @@ def with_to_sql(connection, frame, table):
 
 
 # %% [markdown]
-# A fair race gives everyone the same rows and an empty table, and times the commit too. It also counts the rows afterwards, since the quickest way to load data is to lose it. Other programs can slow any single run, so we take the **median** of three: the middle one.
+# A fair race gives everyone the same rows and an empty table, and times the commit too. It also counts the rows afterwards, since the quickest way to load data is to lose it: `assert` raises an error if what follows it is false. Other programs can slow any single run, so we take the **median** of three: the middle one.
 
 # %%
 import statistics

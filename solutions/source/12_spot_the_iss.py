@@ -10,7 +10,7 @@
 # - work out which of them can be seen,
 # - draw a chart of where to look.
 #
-# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about an hour. It is an elective: no later lesson needs it.
+# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about three quarters of an hour to read and run, and half an hour more for the exercises. It is an elective: no later lesson needs it.
 #
 # The text describes London. Afterwards put in your own place, with `source = "live"` for the coming days, and run it all again.
 
@@ -555,7 +555,7 @@ print(f"Largest miss: {distance_km(log['latitude'], log['longitude'], north.degr
 #
 # <details><summary>One good answer</summary>
 #
-# At the age of its inputs. A calculation will happily run on reference data that stopped being refreshed long ago. I would compare the date inside the data, such as an epoch, with the date being forecast, and make the job fail when they are too far apart. I would also compare past forecasts with what then happened, so that drift shows on a chart before a user reports it.
+# At the age of its inputs. A calculation will happily run on reference data that stopped being refreshed long ago. I would compare the date inside the data, such as an epoch, with the date being forecast, and make the job fail when they are too far apart. I would also compare past forecasts with what then happened, so that the decline shows on a chart before a user reports it.
 #
 # </details>
 #
