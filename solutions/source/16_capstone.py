@@ -10,9 +10,9 @@
 # - is safe to run twice,
 # - outlasts a fault that passes, and fails loudly at one that does not.
 #
-# **Builds on** lessons [03](03_validate_with_pydantic.ipynb) and [05](05_load_into_postgres.ipynb) to [08](08_safe_to_run_twice.ipynb). **Takes** three or four hours, and you can stop after any exercise.
+# **Builds on** lessons [01](01_extract_from_an_api.ipynb) to [08](08_safe_to_run_twice.ipynb). **Takes** four hours or more, and you can stop after any exercise.
 #
-# **If a teacher gave you a seed, enter it below before you start.** Each seed makes a different API, with its own names, units, paging and faults. The published solution fits seed 0 only. If you study alone, choose another number, and keep seed 0 as a worked example.
+# **If a teacher gave you a seed, enter it below before you start.** Each seed makes a different **edition** of the API, with its own names, units, paging and faults. The published solution fits seed 0 only. If you study alone, choose another number, and keep seed 0 as a worked example.
 
 # %% tags=["parameters"]
 source = "practice"  # the capstone has no live version
@@ -55,7 +55,7 @@ lesson = start_lesson("16")
 #
 # ## The API's documentation
 #
-# The next cell shows the documentation for your seed. Read it twice: nearly every sentence is something that your code must deal with.
+# The next cell shows the documentation for your seed. Read it twice: nearly every sentence is something that your code must deal with. Some editions page with a **cursor**, which no lesson has practised: a bookmark in each answer, which you send back to get the next page.
 
 # %%
 from IPython.display import Markdown
@@ -82,7 +82,7 @@ from sqlalchemy import text
 trips_url = lesson.api.url("/trips")
 
 # %% [markdown]
-# Begin as you would with any new API: ask once, and compare a real answer with what the documentation promised. **Predict:** how many records will this first answer hold?
+# Begin as you would with any new API: ask once, and compare a real answer with what the documentation promised. **Predict**, from the documentation: how many records will it hold, and under which name?
 
 # %%
 response = requests.get(trips_url, timeout=10)
@@ -129,13 +129,15 @@ lesson.check("extract_trips")
 #
 # Write `clean_trip(record)`. It takes the record of one **good** trip, and returns a dictionary with the five columns of `trips` as its keys. `started_at` is a `datetime` or a pandas `Timestamp` that has a time zone. The two measurements are whole numbers, and an unmeasured distance is `None`.
 #
-# One of these will read your edition's times. In a `format`, `%d` is the day, `%m` the month and `%Y` the year. Always give it when a date has slashes, or pandas has to guess whether 03/02 is in March.
+# One of these will read your edition's times. In a `format`, `%d` is the day, `%m` the month and `%Y` the year. Always give a `format` when a date has slashes, or pandas has to guess whether 03/02 is in March.
 #
 # | For | Use |
 # |---|---|
 # | Unix time | `pd.to_datetime(value, unit="s", utc=True)`, or `unit="ms"` |
 # | Text with an offset | `pd.to_datetime(value, utc=True)` |
 # | Text on a local clock | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
+#
+# If your durations look like `01:30:00`, `pd.Timedelta(value).total_seconds()` reads them.
 
 
 # %% exercise="clean_trip"
@@ -164,7 +166,7 @@ lesson.check("clean_trip")
 # - `rows` is a list of the good trips, each as `clean_trip` gives it.
 # - `rejects` has a dictionary for each bad one: `{"record": ..., "reason": ...}`, with the record as it arrived and a few words on what is wrong.
 #
-# The brief says what makes a trip bad, and the documentation says what that looks like in your edition. Every record ends up in exactly one of the lists.
+# Apply **every** rule in the brief: the documentation lists only the problems that Wheelhouse knows of. Different problems get different reasons, and every record ends up in exactly one of the lists.
 
 
 # %% exercise="split_trips"
@@ -197,7 +199,8 @@ lesson.check("split_trips")
 #
 # - Loading the same records again leaves both tables as they were.
 # - A corrected trip replaces the old version. A trip that is no longer listed stays.
-# - `quarantine` holds the bad records of this run only. There may be none. `json.dumps(record)` turns a record into JSON text.
+# - `quarantine` holds the bad records of this run only. `json.dumps(record)` turns a record into JSON text.
+# - A run may have no bad records, or no good ones.
 # - If the database refuses any part of the load, neither table changes.
 
 
@@ -235,7 +238,7 @@ lesson.check("load_trips")
 #
 # - After any fault that your documentation says will pass, the run still ends with every trip loaded.
 # - After a 429, it waits as long as `Retry-After` asks.
-# - If the server goes on failing, spoiling pages or staying silent, the run raises an exception within 30 seconds, and both tables are as they were.
+# - If the server goes on failing, spoiling pages or staying silent, the run raises an exception within 30 seconds, and both tables are as they were. So every loop needs a limit, the one over the pages too.
 #
 # Keep your own waits short, a tenth of a second or so, because the check sits through them all. To rehearse, cue a fault and then call your function:
 #
@@ -286,9 +289,12 @@ lesson.check("run_pipeline")
 # |---|---|---|
 # | `KeyError` on a healthy server | The name is misspelt, or belongs to another seed | Compare it with your documentation, capitals included |
 # | The same page again and again | The server ignores a parameter that it does not know | Look at `lesson.api.log[-1].params` |
+# | A run that never ends | It waits for an empty page, and the server keeps repeating a full one | Limit the number of pages, as in lesson 07 |
+# | A few trips short, on a healthy server | The copies take up places, so the list is longer than the total | Count different references, not records |
 # | `'NoneType' object has no attribute 'strip'` | A station is null | Test for that before you strip it |
 # | Times that are whole hours out | A local time was taken for UTC | `tz_localize` it with the documented zone |
 # | `can't adapt type 'dict'` | A record was sent to PostgreSQL as a dictionary | Use `json.dumps` |
+# | `A value is required for bind parameter` | `execute` was given an empty list | Skip the insert when there is nothing to insert |
 # | A check fails on a function that you have mended | An earlier cell still holds the old version, or is blank | Run the cells of the earlier exercises again |
 #
 # ## Recap
@@ -303,4 +309,4 @@ lesson.check("run_pipeline")
 #
 # </details>
 #
-# **Next:** this pipeline lives in a notebook, on one computer. [Lesson 17](17_your_own_pipeline.ipynb) turns one into a repository that other people can run.
+# **Next:** this pipeline lives in a notebook, on one computer. [Lesson 17](17_your_own_pipeline.ipynb) shows how to pack a pipeline, this one included, into a repository that other people can run.

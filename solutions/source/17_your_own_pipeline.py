@@ -3,14 +3,14 @@
 #
 # You tell an interviewer that you have built a data pipeline, and she asks for the link. She will give it five minutes, on a computer that has neither this workbook nor your passwords. **Will it run for her, and can she tell that it is right?**
 #
-# This lesson packs a small pipeline into a **repository**: a folder of files, with their history. The example is the universities once more, so that only the packing is new. At the end you swap in an API of your own choice. By then you can:
+# This lesson packs a small pipeline into a **repository**: a folder of files, with their history. The example is the universities once more, so that only the packing is new. At the end you swap in your capstone, or an API of your own choice. By then you can:
 #
 # - turn a notebook into scripts that need nothing from the workbook,
 # - write tests that fail when the code is wrong,
 # - keep a history with git, and keep secrets out of it,
 # - write a README that a stranger can follow.
 #
-# **Builds on** lessons [04](04_track_the_iss.ipynb) and [05](05_load_into_postgres.ipynb). **Needs** the program git, from git-scm.com. **Takes** about an hour, and then a weekend for your own project.
+# **Builds on** lessons [04](04_track_the_iss.ipynb), [05](05_load_into_postgres.ipynb) and [07](07_pages_and_retries.ipynb). **Needs** the program git, from git-scm.com. **Takes** about two hours with the exercises, in two sittings, and then a weekend for your own project.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -26,17 +26,34 @@ lesson = start_lesson("17")
 # %% [markdown]
 # ## Leaving the notebook
 #
+# This lesson's commands are ones that you would type in a terminal. So that you can follow here, `run` takes such a line, shows it after a `$`, and prints what comes back. It adds the exit code unless that is 0, for success. You need not study it: `plain_environment` only turns off colours and personal settings.
+
+# %%
+import shlex
+import subprocess
+import sys
+
+from etl_workbook.exercises.lessons.lesson_17 import plain_environment
+
+
+def run(line, folder=".", **settings):
+    command = [sys.executable if word == "python" else word for word in shlex.split(line)]
+    environment = plain_environment() | settings
+    finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+    errors = finished.stderr
+    if errors.startswith("Traceback"):
+        errors = errors.splitlines(keepends=True)[-1]  # the line that names the error
+    failure = f"[exit code {finished.returncode}]\n" if finished.returncode else ""
+    print(f"$ {line}\n{finished.stdout}{errors}{failure}", end="")
+
+
+# %% [markdown]
 # The quickest way to make a script is to paste cells into a file. Here is a line that has worked in lesson after lesson. `python -c` runs it in a fresh Python, just as a script would be run.
 #
 # **Predict:** does it print the address?
 
 # %%
-import subprocess
-import sys
-
-python = sys.executable
-finished = subprocess.run([python, "-c", 'print(lesson.url("universities"))'], capture_output=True, encoding="utf-8")
-print(finished.stderr.splitlines()[-1])
+run("python -c \"print(lesson.url('universities'))\"")
 
 # %% [markdown]
 # A script starts with nothing: no `lesson`, and no variable from some cell that you ran an hour ago. Whatever differs from one computer to another has to be handed to it, and lesson 05 showed how, in environment variables. We give that job a file of its own. Given text, `sys.exit` prints it and ends with exit code 1.
@@ -85,28 +102,15 @@ def transform(record):
 
 
 # %% [markdown]
-# A file of Python is a **module**, and another file in the same folder can import from it by its name. The main script imports our two, and adds an extract and a load that you know. One thing may be new: in SQL, `:country` is a **bound parameter**, a gap that is filled safely from a dictionary. Given a list of dictionaries, the statement runs for each.
+# The load has a file too. This API always lists everything, so there is no need for an upsert: we replace one country's rows, in one transaction. `:country` is a bound parameter, as in lesson 05. Given a list of dictionaries, a statement runs for each.
 
 # %%
-# %%writefile pipeline.py
-"""Replace one country's universities in PostgreSQL with those that the API lists now."""
+# %%writefile load.py
+"""Replace one country's rows, all or nothing."""
 
-import requests
-from sqlalchemy import create_engine, text
-
-from settings import database_url, setting
-from transform import transform
+from sqlalchemy import text
 
 CREATE = "CREATE TABLE IF NOT EXISTS universities (name text NOT NULL, country text NOT NULL, domain text, state text)"
-
-
-def extract(url, country):
-    response = requests.get(url, params={"country": country}, timeout=30)
-    response.raise_for_status()
-    records = response.json()
-    if not isinstance(records, list) or not records:
-        raise ValueError(f"Expected the universities of {country}, but got: {records}")
-    return records
 
 
 def load(engine, rows):
@@ -116,34 +120,70 @@ def load(engine, rows):
         connection.execute(text("INSERT INTO universities VALUES (:name, :country, :domain, :state)"), rows)
 
 
+# %% [markdown]
+# The extract has lesson 01's four safeguards, and lesson 07's session that tries again.
+
+# %%
+# %%writefile extract.py
+"""Fetch one country's records, or raise."""
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
+
+RULES = Retry(total=3, status_forcelist=[429, 500, 502, 503, 504], backoff_factor=1, raise_on_status=False)
+
+
+def extract(url, country):
+    with requests.Session() as session:
+        session.mount(url, HTTPAdapter(max_retries=RULES))
+        response = session.get(url, params={"country": country}, timeout=30)
+    response.raise_for_status()
+    records = response.json()
+    if not isinstance(records, list) or not records:
+        raise ValueError(f"Expected the universities of {country}, but got: {records}")
+    return records
+
+
+# %% [markdown]
+# A file of Python is a **module**, and another file in the same folder can import from it by its name. So the main script says only what happens in what order, with a `main()` and a log as in lesson 04. It catches nothing: an exception ends it with exit code 1.
+
+# %%
+# %%writefile pipeline.py
+"""Replace one country's universities in PostgreSQL with those that the API lists now."""
+
+import logging
+
+from sqlalchemy import create_engine
+
+from extract import extract
+from load import load
+from settings import database_url, setting
+from transform import transform
+
+logger = logging.getLogger("pipeline")
+
+
+def main():
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    url, country, engine = setting("API_URL"), setting("COUNTRY"), create_engine(database_url())
+    records = extract(url, country)
+    logger.info("Extracted %d records for %s", len(records), country)
+    load(engine, [transform(record) for record in records])
+    logger.info("Loaded them into universities")
+
+
 if __name__ == "__main__":
-    engine = create_engine(database_url())
-    rows = [transform(record) for record in extract(setting("API_URL"), setting("COUNTRY"))]
-    load(engine, rows)
-    print(f"Loaded {len(rows)} universities.")
+    main()
 
 # %% [markdown]
-# From here on, most commands are ones that you would type in a terminal. This helper runs one, and prints its output and its exit code, which is 0 for success. `plain_environment` only turns off colours and personal settings, so that you see what the text describes.
+# The workbook has already set the five `POSTGRES_` variables, and `run` adds the other two.
 
 # %%
-from etl_workbook.exercises.lessons.lesson_17 import plain_environment
-
-
-def run(*command, folder=".", **settings):
-    environment = plain_environment() | settings
-    finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
-    print(f"{finished.stdout}{finished.stderr}[exit code {finished.returncode}]")
-
+run("python pipeline.py", API_URL=lesson.url("universities"), COUNTRY=country)
 
 # %% [markdown]
-# The workbook has already set the five `POSTGRES_` variables. We run the script first as a newcomer would, with no address for the API, and then with everything that it needs.
-
-# %%
-run(python, "pipeline.py", API_URL="")
-run(python, "pipeline.py", API_URL=lesson.url("universities"), COUNTRY=country)
-
-# %% [markdown]
-# The first run said what was missing and where to look, which is all that a stranger needs. The second filled the table.
+# The table is filled, by five files that know nothing of the workbook. But how would a stranger learn which variables to set?
 #
 # People keep their settings in a file called `.env`, with one `NAME=value` a line, and a tool reads it into the environment. That file holds the password, so it is never shared. In its place you share `.env.example`, which has the same names and no secrets.
 #
@@ -171,7 +211,9 @@ lesson.check("env_example")
 # %% [markdown]
 # ## Checks of your own
 #
-# All through this workbook, somebody else's checks have told you when your code was wrong. From now on you write them yourself, and they are called **tests**. The tool **pytest** finds the files and functions whose names begin with `test_`, and runs them. A test passes unless it raises, and `assert` raises when what follows it is false.
+# All through this workbook, somebody else's checks have told you when your code was wrong. From now on you write them yourself, and they are called **tests**. Lesson 11's tested data, and these test code.
+#
+# The tool **pytest** finds the files and functions whose names begin with `test_`, and runs them. A test passes unless it raises, and `assert` raises when what follows it is false.
 
 # %%
 # %%writefile test_names.py
@@ -186,32 +228,27 @@ def test_the_name_has_no_spaces_round_it():
 
 # %% [markdown]
 # `pytest.ini` holds pytest's settings, and marks the top of the project. Ours asks for brief reports, with a dot for each test that passes and an `F` for each that fails.
-
-# %%
-from pathlib import Path
-
-Path("pytest.ini").write_text("[pytest]\naddopts = -qq --tb=short\n", encoding="utf-8")
-run(python, "-m", "pytest", "test_names.py")
-
-# %% [markdown]
-# One dot, and exit code 0. But would this test notice a bug? There is one way to know: put a bug in. We copy the project to a temporary folder, where we can do no harm, and take `.strip()` out of the copy.
 #
-# **Predict:** does the test fail now?
+# Would our test notice a bug? There is one way to know: put a bug in. We copy the files to a temporary folder, where we can do no harm, and take `.strip()` out of the copy. `python -m pytest` runs the tests.
+#
+# **Predict:** does the test fail?
 
 # %%
 import shutil
 import tempfile
+from pathlib import Path
 
+Path("pytest.ini").write_text("[pytest]\naddopts = -qq --tb=short\n", encoding="utf-8")
 temporary = tempfile.TemporaryDirectory()
 sandpit = Path(temporary.name)
 for name in ["test_names.py", "pytest.ini"]:
     shutil.copy(name, sandpit)
 broken = Path("transform.py").read_text(encoding="utf-8").replace(".strip()", "")
 (sandpit / "transform.py").write_text(broken, encoding="utf-8")
-run(python, "-m", "pytest", folder=sandpit)
+run("python -m pytest", sandpit)
 
 # %% [markdown]
-# It still passes. The test's name talks about spaces, but its record has none, so it never gave the code a chance to go wrong. A good test uses the awkward input. Here is the mended one: `RECORD | {...}` makes a copy of the dictionary with one field changed.
+# One dot: it passes, bug and all. The test's name talks about spaces, but its record has none, so it never gave the code a chance to go wrong. A good test uses the awkward input. Here is the mended one: `RECORD | {...}` makes a copy of the dictionary with one field changed.
 
 # %%
 # %%writefile test_names.py
@@ -227,7 +264,7 @@ def test_the_name_has_no_spaces_round_it():
 
 # %%
 shutil.copy("test_names.py", sandpit)
-run(python, "-m", "pytest", folder=sandpit)
+run("python -m pytest", sandpit)
 
 # %% [markdown]
 # Now the broken copy is caught. The lines that begin with `E` show what came back beside what was expected. Trust a test only after you have seen it fail.
@@ -239,7 +276,7 @@ run(python, "-m", "pytest", folder=sandpit)
 # - `domain` is the **first** of the record's domains, in **small letters**, or `None` if the list is empty.
 # - `state` is the record's `state-province`, or `None` if that is empty text.
 #
-# The check runs your file against the right `transform`, where it must pass. Then it runs it against several that each break one promise, where it must fail. The file must stand alone, so give it its own `RECORD`. To try it, use `run(python, "-m", "pytest")`.
+# The check runs your file against the right `transform`, where it must pass. Then it runs it against several that each break one promise, where it must fail. The file must stand alone, so give it its own `RECORD`. To try it, use `run("python -m pytest test_transform.py")`.
 
 # %% exercise="test_transform.py"
 # %%writefile test_transform.py
@@ -271,42 +308,129 @@ def test_an_empty_state_gives_none():
 lesson.check("test_transform.py")
 
 # %% [markdown]
-# ## A history, without the password
+# ## Testing the load
 #
-# **git** keeps the history of a folder. `git init` starts one, `git add .` chooses every file for the next snapshot, and `git commit` takes that snapshot, with a message and its author's name. A file that has been added is **tracked**.
-#
-# We rehearse in the temporary folder, with a made-up author and a `.env` that holds a made-up password.
-
+# A test of `load` needs a database, and must not touch your real table. This helper makes an engine whose tables are temporary: PostgreSQL hides them from everyone else, and drops them when the connection closes. `StaticPool` keeps the engine to that one connection.
 
 # %%
-def git(*arguments):
-    run("git", "-c", "user.name=Learner", "-c", "user.email=learner@example.com", *arguments, folder=sandpit)
+# %%writefile scratch.py
+"""For tests: an engine that starts with no tables, and leaves none behind."""
+
+from sqlalchemy import StaticPool, create_engine
+
+from settings import database_url
 
 
-shutil.rmtree(sandpit / ".pytest_cache", ignore_errors=True)  # pytest's notes on its last run
-(sandpit / ".env").write_text("POSTGRES_PASSWORD=tulip-47\n", encoding="utf-8")
-git("init", "--quiet")
-git("add", ".")
-git("commit", "--quiet", "--message", "Add the transform and its test")
-git("ls-files")
+def scratch_engine():
+    return create_engine(database_url(), poolclass=StaticPool, connect_args={"options": "-c search_path=pg_temp"})
+
 
 # %% [markdown]
-# The first three commands worked silently. The last lists the tracked files, and `.env` is among them. Most file browsers hide names that begin with a dot, so this is easily done.
+# ### Exercise 17.3: prove that it can run twice
+#
+# Write `test_load.py`, with tests of two promises that `load` makes:
+#
+# - Loading the same rows twice leaves each in the table once.
+# - Loading one country leaves another country's rows alone.
+#
+# Each test makes its own engine with `scratch_engine()`, loads some made-up rows, and asserts what the table holds. A row has the four keys that `transform` returns. This reads a single value:
+#
+# ```python
+# with engine.connect() as connection:
+#     count = connection.execute(text("SELECT count(*) FROM universities")).scalar()
+# ```
+#
+# As before, your file must pass on the right `load`, and fail on each broken one. Allow a quarter of an hour.
+
+# %% exercise="test_load.py"
+# %%writefile test_load.py
+from sqlalchemy import text
+
+from load import load
+from scratch import scratch_engine
+
+### BEGIN SOLUTION
+ROW = {"name": "Avon College", "country": "Peru", "domain": "avon.pe", "state": None}
+
+
+def countries(engine):
+    with engine.connect() as connection:
+        return [row.country for row in connection.execute(text("SELECT country FROM universities ORDER BY 1"))]
+
+
+def test_a_second_run_adds_nothing():
+    engine = scratch_engine()
+    load(engine, [ROW])
+    load(engine, [ROW])
+    assert countries(engine) == ["Peru"]
+
+
+def test_other_countries_are_left_alone():
+    engine = scratch_engine()
+    load(engine, [ROW])
+    load(engine, [ROW | {"country": "Chile"}])
+    assert countries(engine) == ["Chile", "Peru"]
+
+
+### END SOLUTION
+
+# %%
+lesson.check("test_load.py")
+
+# %% [markdown]
+# **This is a good place for a break.** When you come back, run the notebook from the top.
+#
+# ## A history, without the password
+#
+# **git** keeps the history of a folder, as a series of snapshots called **commits**. We rehearse in the temporary folder, to which we add a `.env` with a made-up password. `git init` starts a history, and `git config` says whose name goes on it.
+
+# %%
+(sandpit / ".env").write_text("POSTGRES_PASSWORD=tulip-47\n", encoding="utf-8")
+run("git init --quiet", sandpit)
+run("git config user.name Learner", sandpit)
+run("git config user.email learner@example.com", sandpit)
+
+# %% [markdown]
+# A commit takes two steps. `git add .` chooses every new or changed file in the folder, and `git commit` takes the snapshot, with a message that says what it is for. A file that has been added is **tracked**.
+
+# %%
+run("git add .", sandpit)
+run('git commit --quiet --message "Add the transform and its test"', sandpit)
+
+# %% [markdown]
+# The copy still has our bug, so we put the right `transform.py` back. `git status` lists what differs from the last commit, with `M` for modified. `git diff` shows the lines: `-` before the old one, and `+` before the new.
+
+# %%
+shutil.copy("transform.py", sandpit)
+run("git status --short", sandpit)
+run("git diff --unified=0", sandpit)
+
+# %% [markdown]
+# That is the change that we meant, and no other, so we commit it. Edit, look, add, commit: this is most of everyday git. `git log` lists the commits, newest first, and `git ls-files` the tracked files.
+
+# %%
+run("git add .", sandpit)
+run('git commit --quiet --message "Strip spaces from names"', sandpit)
+run("git log --format=%s", sandpit)
+run("git ls-files", sandpit)
+
+# %% [markdown]
+# `.env` is among them: we did not look before our first commit. Most file browsers hide names that begin with a dot, so this is easily done.
 #
 # We hurry to repair it. A file called `.gitignore` lists what `git add` should pass over, and `git rm --cached` stops tracking a file without deleting it.
 
 # %%
 (sandpit / ".gitignore").write_text(".env\n", encoding="utf-8")
-git("rm", "--cached", "--quiet", ".env")
-git("add", ".")
-git("commit", "--quiet", "--message", "Remove the password")
-git("ls-files")
+run("git rm --cached --quiet .env", sandpit)
+run("git add .", sandpit)
+run('git commit --quiet --message "Remove the password"', sandpit)
+run("git ls-files", sandpit)
 
 # %% [markdown]
 # `.env` has gone from the list. **Predict:** is the repository safe to publish now? `git show` prints a file as it was, and `HEAD~1` means "one commit ago".
 
 # %%
-git("show", "HEAD~1:.env")
+run("git show HEAD~1:.env", sandpit)
 
 # %% [markdown]
 # There it is. Remembering every version is git's whole purpose, and whoever gets the repository gets its history. If a secret has ever been published, change the secret. Better still, write `.gitignore` **before** the first commit. It holds one pattern a line:
@@ -318,7 +442,7 @@ git("show", "HEAD~1:.env")
 # | `build/` | a folder, and all that is in it |
 # | `!keep.csv` | do not ignore this one after all. It must come after the pattern that it undoes |
 #
-# ### Exercise 17.3: what git should never see
+# ### Exercise 17.4: what git should never see
 #
 # Set `gitignore` to the text of the project's `.gitignore`. The check hands it to git, which must go on tracking the project's own files, and ignore:
 #
@@ -343,60 +467,35 @@ raw/
 lesson.check("gitignore")
 
 # %% [markdown]
-# A `.gitignore` cannot help if the password has been pasted into some other file. So search before you commit. The command below lists the files that are tracked (`--cached`) and the new ones (`--others`), less the new ones that are ignored (`--exclude-standard`). With `-z`, each name ends in the character `"\0"`, which keeps names with spaces or accents whole.
-
-# %%
-(sandpit / "to do.txt").write_text("Ask why tulip-47 stopped working.", encoding="utf-8")
-command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "-z"]
-subprocess.run(command, cwd=sandpit, env=plain_environment(), capture_output=True, encoding="utf-8").stdout
-
-# %% [markdown]
-# The new note is listed, and `.env` is not. (Python shows `"\0"` as `\x00`.)
+# A `.gitignore` cannot help if the password has been pasted into some other file. That is one more reason to read `git status` and `git diff` before each commit.
 #
-# ### Exercise 17.4: look before you commit
-#
-# Write `leaks(folder, secret)`, where `folder` is the `Path` of a repository. It returns a list of the files that git tracks, or would add, and that contain the text `secret`. Give their names as git does, in any order. Some files are pictures, so read each with `.read_bytes()`, and look for `secret.encode()`.
-#
-# `leaks(sandpit, "tulip-47")` should give `["to do.txt"]`.
-
-
-# %% exercise="leaks"
-def leaks(folder, secret):
-    ### BEGIN SOLUTION
-    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "-z"]
-    listed = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stdout
-    return [name for name in listed.split("\0") if name and secret.encode() in (folder / name).read_bytes()]
-    ### END SOLUTION
-
-
-# %%
-lesson.check("leaks")
-
-# %% [markdown]
 # ## The front page
 #
-# Your visitor reads one file, the **README**, and perhaps no other. She would rather see what the data says than how it was moved, so lead with a finding. Ours answers a small question: what do a country's universities call themselves? The drawing code is not part of this lesson.
+# Your visitor reads one file, the **README**, and perhaps no other. She would rather see what the data says than how it was moved, so lead with a finding. Ours answers a small question: how short a name does a university choose for its domain? We measure the part before the first dot, and count the universities at each length. `reindex` puts the lengths in order, with 0 for those that nobody has.
 
 # %%
 import pandas as pd
 from sqlalchemy import text
 
-query = text("SELECT name FROM universities WHERE country = :country ORDER BY name")
-names = pd.read_sql(query, lesson.engine, params={"country": country})["name"]
-words = names.str.findall(r"\w{4,}").map(set).explode().value_counts()
-words = words.sort_index().sort_values(ascending=False, kind="stable").head(6)
-finding = f"{country}: after '{words.index[0]}', the commonest word in a name is '{words.index[1]}'"
-
-axes = words.plot.bar(rot=0, title=finding, xlabel="Word of four letters or more", ylabel="Universities")
-axes.bar_label(axes.containers[0])
-axes.margins(y=0.12)
-axes.figure.savefig("finding.png")
-lesson.show(axes.figure, alt=f"Bar chart of the six commonest words in the names. {finding}.")
+query = text("SELECT length(split_part(domain, '.', 1)) FROM universities WHERE country = :country AND domain <> ''")
+lengths = pd.read_sql(query, lesson.engine, params={"country": country})["length"]
+counts = lengths.value_counts().reindex(range(1, lengths.max() + 1), fill_value=0)
+finding = f"{country}: {(lengths <= 4).sum()} of {len(lengths)} universities make do with four characters or fewer"
+print(finding)
 
 # %% [markdown]
-# It is a modest finding, but the title states it, and the picture shows that the pipeline really ran.
+# Your own project will need a chart, and three lines make one. `plot.bar` draws a bar for each value, named by the index, and `rot=0` keeps those names level. It returns the **axes**, the area that it drew on. Their `figure` is the whole picture, which `savefig` writes to a file. For values over time, use `plot.line` in the same way.
+
+# %%
+axes = counts.plot.bar(rot=0)
+axes.set(title=finding, xlabel="Characters before the domain's first dot", ylabel="Universities")
+axes.figure.savefig("finding.png")
+lesson.show(axes.figure, alt=f"Bar chart of universities by the length of their domain's first part. {finding}.")
+
+# %% [markdown]
+# The title states the finding, and both directions are labelled, so the picture can stand alone.
 #
-# After the finding, a README gives the exact commands, says how the thing works, and admits what it does not do. `requirements.txt` lists the libraries to install. One of them, `python-dotenv`, supplies the `dotenv run` command, which reads `.env` into the environment.
+# After the finding, a README gives the exact commands, says how the thing works, and admits what it does not do. Its first two commands make and enter a **virtual environment**: a folder, `.venv`, that keeps this project's libraries apart from any other's. `requirements.txt` lists the libraries to install there. One of them, `python-dotenv`, supplies the `dotenv run` command, which reads `.env` into the environment.
 
 # %%
 readme = f"""# Universities pipeline
@@ -414,16 +513,16 @@ You need Python 3.11 or later, and a PostgreSQL database.
     python -m pip install -r requirements.txt
     cp .env.example .env         # then fill in your own values
     dotenv run python pipeline.py
-    python -m pytest
+    dotenv run python -m pytest
 
 ## How it works
 
 Each run replaces one country's rows in one transaction, so it is safe to repeat.
-A failed or empty answer stops the run, and leaves the table as it was.
+A busy server gets four attempts. A failed or empty answer stops the run, and leaves the table as it was.
 
 ## Limits
 
-It keeps only the first domain of each university. It does not retry.
+It keeps only the first domain of each university. It keeps no history, and tells nobody when it fails.
 """
 libraries = ["requests", "sqlalchemy>=2", "psycopg2-binary", "python-dotenv[cli]", "pytest"]
 for name, content in {"README.md": readme, "requirements.txt": "\n".join(libraries) + "\n"}.items():
@@ -438,7 +537,7 @@ for name, content in {"README.md": readme, "requirements.txt": "\n".join(librari
 # - Its exit code is 0 if there are some, and 1 if there are none.
 # - It takes its database from the environment, and uses nothing from the workbook. It may import from `settings.py`.
 #
-# `.scalar()`, on the result of `connection.execute`, gives a query's single value. Try your script with `run(python, "status.py", COUNTRY=country)`. Allow a quarter of an hour.
+# Try your script with `run("python status.py", COUNTRY=country)`. Allow a quarter of an hour.
 
 # %% exercise="status.py"
 # %%writefile status.py
@@ -464,14 +563,15 @@ lesson.check("status.py")
 # %% [markdown]
 # ## Take it with you
 #
-# This notebook writes its files afresh at each run, so do not build on them where they are. The next cell packs them into a zip file in this lesson's folder, which `workbook lab` shows under `my-files`. It adds your answers to exercises 17.1 and 17.3, if you have given them.
+# This notebook writes its files afresh at each run, so do not build on them where they are. The next cell packs them into a zip file in this lesson's folder, which `workbook lab` shows under `my-files`. It adds your answers to exercises 17.1 and 17.4, if you have given them.
 
 # %%
 from zipfile import ZipFile
 
-scripts = ["settings.py", "transform.py", "pipeline.py", "status.py", "test_names.py", "test_transform.py"]
+scripts = ["settings.py", "extract.py", "transform.py", "load.py", "pipeline.py", "status.py"]
+tests = ["scratch.py", "test_names.py", "test_transform.py", "test_load.py"]
 with ZipFile("universities-pipeline.zip", "w") as archive:
-    for name in [*scripts, "pytest.ini", "requirements.txt", "README.md", "finding.png"]:
+    for name in [*scripts, *tests, "pytest.ini", "requirements.txt", "README.md", "finding.png"]:
         archive.write(name)
     for name, content in {".env.example": env_example, ".gitignore": gitignore}.items():
         if isinstance(content, str):
@@ -494,6 +594,20 @@ print(*archive.namelist(), sep="\n")
 #
 # To publish it, make an empty repository on a site such as GitHub or Codeberg, and run the commands that the site then shows you.
 #
+# ### Pack your capstone
+#
+# If you have done [lesson 16](16_capstone.ipynb), you already have a stronger pipeline than this one, and it fits the same files. Give each file the imports that its functions need.
+#
+# | File | Takes |
+# |---|---|
+# | `extract.py` | `extract_trips`, and any helper that retries |
+# | `transform.py` | `clean_trip` and `split_trips` |
+# | `load.py` | `load_trips`, with `from transform import split_trips` |
+# | `pipeline.py` | `run_pipeline`. `main()` calls it with `setting("API_URL")`, an engine and a time-out, and logs the two counts |
+# | The tests | A record for each of the brief's rules, a load run twice, and a corrected trip |
+#
+# Wheelhouse exists only while lesson 16's notebook is running, at the address in `trips_url`. So your visitor can run the tests but not the extract, and the README should say so. For something that she can run in full, use a real API.
+#
 # ### Now make it yours
 #
 # Choose a question that you would like answered, about your town's buses, its air or its football team, and find an API for it. The best first one is free, answers in JSON, changes every day or so, and has terms that allow what you plan. Then change one thing at a time, and commit after each.
@@ -501,10 +615,10 @@ print(*archive.namelist(), sep="\n")
 # | Step | In | Look back at |
 # |---|---|---|
 # | Fetch one answer, and read one record. Find its key, units and time zone | a notebook | [01](01_extract_from_an_api.ipynb), [06](06_iss_time_series.ipynb) |
-# | Turn a record into a row, with a test for each oddity that you meet | `transform.py` and the tests | [03](03_validate_with_pydantic.ipynb) |
-# | Add paging and retries, and a setting for any API key | `extract`, `.env.example` | [07](07_pages_and_retries.ipynb), [09](09_when_the_source_changes.ipynb) |
-# | Design the table. Upsert if the API forgets old records | `load`, `status.py` | [05](05_load_into_postgres.ipynb), [08](08_safe_to_run_twice.ipynb) |
-# | Answer your question with one chart | `README.md` | [11](11_raw_to_report_in_sql.ipynb) |
+# | Turn a record into a row, with a test for each oddity that you meet | `transform.py` and the tests | [02](02_transform_with_pandas.ipynb), [03](03_validate_with_pydantic.ipynb) |
+# | Add paging, and a setting for any API key | `extract.py`, `.env.example` | [07](07_pages_and_retries.ipynb), [09](09_when_the_source_changes.ipynb) |
+# | Design the table. Upsert if the API forgets old records | `load.py`, its tests, `status.py` | [05](05_load_into_postgres.ipynb), [08](08_safe_to_run_twice.ipynb) |
+# | Answer your question with one chart | `README.md` | [11](11_raw_to_report_in_sql.ipynb), and "The front page" above |
 #
 # ---
 #
@@ -512,7 +626,7 @@ print(*archive.namelist(), sep="\n")
 #
 # ## Extra: every night, without Airflow
 #
-# One script on one computer does not need Airflow. Linux and macOS have **cron**: `crontab -e` opens your list of jobs, one a line. The first five fields are the minute, hour, day of the month, month and day of the week, and `*` means "every". This runs at 02:30 each night:
+# One script on one computer does not need Airflow. Linux and macOS have **cron**: `crontab -e` opens your list of jobs, one a line. The first five fields are a cron expression, as in [lesson 14](14_schedule_with_airflow.ipynb): the minute, hour, day of the month, month and day of the week. `*` means "every". This runs at 02:30 each night:
 #
 # ```text
 # 30 2 * * * cd /home/you/universities-pipeline && .venv/bin/dotenv run .venv/bin/python pipeline.py >> pipeline.log 2>&1
@@ -529,7 +643,7 @@ print(*archive.namelist(), sep="\n")
 #
 # Then register it with `schtasks /create /tn Universities /sc daily /st 02:30 /tr C:\path\to\nightly.bat`.
 #
-# As set up here, neither retries, makes up for a night when the computer was off, or tells you of a failure. The database must be running too. When you begin to miss those things, you want [Airflow](14_schedule_with_airflow.ipynb).
+# As set up here, neither reruns a failed job, makes up for a night when the computer was off, or tells you of a failure. The database must be running too. When you begin to miss those things, you want [Airflow](14_schedule_with_airflow.ipynb).
 #
 # ## Errors you are likely to meet
 #
@@ -537,7 +651,7 @@ print(*archive.namelist(), sep="\n")
 # |---|---|---|
 # | `NameError: name 'lesson' is not defined` | A script uses something from the notebook | Make it a setting |
 # | `ModuleNotFoundError` | A library is not installed in this Python, or your module is in another folder | Activate `.venv`, and add the library to `requirements.txt` |
-# | `API_URL is not set`, though it is in `.env` | Python does not read that file by itself | Start the script with `dotenv run` |
+# | `API_URL is not set`, though it is in `.env` | Python does not read that file by itself | Start the script, or the tests, with `dotenv run` |
 # | pytest ends with exit code 5 | It found no tests | Begin the names of the file and its functions with `test_` |
 # | `Author identity unknown` | git does not know who you are | Run the two `git config` lines above |
 # | An ignored file is still tracked | It was added before it was ignored | `git rm --cached` it, and change any secret that it held |

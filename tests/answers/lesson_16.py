@@ -85,6 +85,21 @@ def clean_trip(record):
     )
 
 
+# %% clean_trip: wrong
+def clean_trip(record):
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
+    start = datetime.strptime(record["unlocked_at"], "%d/%m/%Y %H:%M:%S")
+    return dict(
+        trip_id=record["hire_ref"],
+        started_at=start.replace(tzinfo=ZoneInfo("Etc/GMT-1")),
+        station=record["startStation"].strip(),
+        duration_s=int(record["duration"]),
+        distance_m=None if isinstance(record["distance"], str) else round(1000 * record["distance"]),
+    )
+
+
 # %% clean_trip: spaces_kept
 def clean_trip(record):
     from datetime import datetime
@@ -120,10 +135,44 @@ def split_trips(records):
     rows, rejects = [], []
     for record in records:
         row = clean_trip(record)
+        rules = {
+            "station": row["station"],
+            "start": row["started_at"].year >= 2020,
+            "duration": 0 < row["duration_s"] <= 86400,
+        }
+        if broken := [rule for rule, kept in rules.items() if not kept]:
+            rejects.append({"record": record, "reason": f"Bad {broken[0]}."})
+        else:
+            rows.append(row)
+    return rows, rejects
+
+
+# %% split_trips: one_reason
+def split_trips(records):
+    rows, rejects = [], []
+    for record in records:
+        row = clean_trip(record)
         if row["station"] and row["started_at"].year >= 2020 and 0 < row["duration_s"] <= 86400:
             rows.append(row)
         else:
             rejects.append({"record": record, "reason": "It breaks a rule."})
+    return rows, rejects
+
+
+# %% split_trips: bad_accepted
+def split_trips(records):
+    rows, rejects = [], []
+    for record in records:
+        row = clean_trip(record)
+        rules = {
+            "station": row["station"],
+            "start": row["started_at"].year >= 2020,
+            "duration": 0 <= row["duration_s"] <= 86400,
+        }
+        if broken := [rule for rule, kept in rules.items() if not kept]:
+            rejects.append({"record": record, "reason": f"Bad {broken[0]}."})
+        else:
+            rows.append(row)
     return rows, rejects
 
 
@@ -175,6 +224,26 @@ def load_trips(engine, records):
             connection.execute(text("DELETE FROM trips WHERE trip_id = :trip_id"), row)
             values = ":trip_id, :started_at, :station, :duration_s, :distance_m"
             connection.execute(text(f"INSERT INTO trips VALUES ({values})"), row)
+        connection.execute(text("TRUNCATE quarantine"))
+        for reject in rejects:
+            values = reject | {"record": json.dumps(reject["record"])}
+            connection.execute(text("INSERT INTO quarantine VALUES (:record, :reason)"), values)
+    return {"loaded": len(rows), "quarantined": len(rejects)}
+
+
+# %% load_trips: wrong
+def load_trips(engine, records):
+    rows, rejects = split_trips(records)
+    with engine.begin() as connection:
+        connection.execute(
+            text("""
+            CREATE TABLE IF NOT EXISTS trips (
+                trip_id text PRIMARY KEY, started_at timestamptz, station text, duration_s int, distance_m int);
+            CREATE TABLE IF NOT EXISTS quarantine (record jsonb, reason text)""")
+        )
+        connection.execute(text("DELETE FROM trips WHERE trip_id = :trip_id"), rows or {})
+        values = ":trip_id, :started_at, :station, :duration_s, :distance_m"
+        connection.execute(text(f"INSERT INTO trips VALUES ({values})"), rows)
         connection.execute(text("TRUNCATE quarantine"))
         for reject in rejects:
             values = reject | {"record": json.dumps(reject["record"])}

@@ -11,6 +11,19 @@ API_URL=http://127.0.0.1:8000/search
 """
 
 
+# %% env_example: wrong
+env_example = """
+POSTGRES_HOST=127.0.0.1
+POSTGRES_PORT=port
+POSTGRES_DB=universities
+POSTGRES_USER=me
+POSTGRES_PASSWORD=  # ask for it
+
+COUNTRY="New Zealand"
+API_URL=http://127.0.0.1:8000/search
+"""
+
+
 # %% env_example: password_given
 env_example = """
 POSTGRES_HOST=127.0.0.1
@@ -114,6 +127,46 @@ def test_everything():
     assert row([], "") == {"name": "A", "country": "B", "domain": None, "state": None}
 
 
+# %% test_load.py: right
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
+# %% test_load.py: promise_untested
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 1
+
+
+# %% test_load.py: real_table
+from load import load
+from settings import database_url
+from sqlalchemy import create_engine
+
+
+def test_everything():
+    engine = create_engine(database_url())
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
 # %% gitignore: right
 gitignore = ".env*\n!.env.example\n*.log\n.venv\n__pycache__\n/raw"
 
@@ -132,34 +185,6 @@ gitignore = ".env*\n    !.env.example\n    *.log\n    .venv\n    __pycache__\n  
 
 # %% gitignore: wrong
 gitignore = ".env*\n!.env.example\n*.log\n.venv\n__pycache__\n*.json"
-
-
-# %% leaks: right
-def leaks(folder, secret):
-    listed = subprocess.check_output(["git", "-C", folder, "ls-files", "-zco", "--exclude-standard"])
-    names = listed.decode().split("\0")[:-1]
-    return sorted(name for name in names if secret in (folder / name).read_text("utf-8", errors="ignore"))
-
-
-# %% leaks: ignored_reported
-def leaks(folder, secret):
-    listed = subprocess.check_output(["git", "-C", folder, "ls-files", "-zco"])
-    names = listed.decode().split("\0")[:-1]
-    return sorted(name for name in names if secret in (folder / name).read_text("utf-8", errors="ignore"))
-
-
-# %% leaks: new_files_missed
-def leaks(folder, secret):
-    listed = subprocess.check_output(["git", "-C", folder, "ls-files", "-z", "--exclude-standard"])
-    names = listed.decode().split("\0")[:-1]
-    return sorted(name for name in names if secret in (folder / name).read_text("utf-8", errors="ignore"))
-
-
-# %% leaks: read_as_text
-def leaks(folder, secret):
-    listed = subprocess.check_output(["git", "-C", folder, "ls-files", "-zco", "--exclude-standard"])
-    names = listed.decode().split("\0")[:-1]
-    return sorted(name for name in names if secret in (folder / name).read_text("utf-8"))
 
 
 # %% status.py: right

@@ -89,7 +89,7 @@ class Reader:
             try:
                 row = self.clean_trip(record)
                 if not (row["station"] and row["started_at"].year >= 2020 and 0 < row["duration_s"] <= 86_400):
-                    raise ValueError("It breaks a rule.")
+                    raise ValueError(f"It breaks a rule: {row}")
                 rows.append(row)
             except ValueError as error:
                 rejects.append({"record": record, "reason": str(error)})
@@ -135,6 +135,21 @@ def test_each_paging_style_can_be_loaded_through_its_faults(seed, server_url):
     for name in ("load_trips", "run_pipeline"):
         result = check(name, solver(seed), server_url, seed)
         assert result.verdict == "right", result
+
+
+def test_counting_places_instead_of_different_trips_is_refused(server_url):
+    variant = Variant(41)
+
+    def extract_trips(url, seconds):
+        trips, total = {}, requests.get(url, timeout=seconds).json()[variant.total]
+        for offset in range(0, total, variant.largest_page):
+            params = {variant.position: offset, variant.size: variant.largest_page}
+            page = requests.get(url, params=params, timeout=seconds).json()[variant.listed]
+            trips |= {record[variant.fields["trip_id"]]: record for record in page}
+        assert len(trips) == total
+        return list(trips.values())
+
+    assert check("extract_trips", {"extract_trips": extract_trips}, server_url, 41).verdict == "not yet"
 
 
 def test_the_published_solution_earns_nothing_on_another_seed_and_is_told_why(server_url):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from random import Random
 from typing import Annotated, Any
 
@@ -23,6 +23,13 @@ TYPES = {
     "duration_s": "integer",
     "distance_m": "integer",
 }
+# One trip for each of the brief's rules that a readable record can break, whatever the edition's known problems.
+BROKEN_RULES: Rows = [
+    {"station": "  "},
+    {"started_at": datetime(2019, 12, 15, tzinfo=UTC)},
+    {"duration_s": 0},
+    {"duration_s": 86_460},
+]
 TIME_OUT = 10  # the `seconds` that an answer is given while the server is not silent
 
 
@@ -106,7 +113,8 @@ def expect_tables(trial: Trial, good: Rows, bad: Rows) -> None:
 )
 def extract_trips(trial: Trial, answer: Any) -> None:
     variant = Variant(trial.variant)
-    _, _, records = batch(variant, trial.random, trial.random.randint(125, 175))
+    # Three pages' worth, so that the copies push the last trips on to a fourth.
+    _, _, records = batch(variant, trial.random, 3 * variant.largest_page - trial.random.randint(0, 1))
     url = serve(trial, records)
     got = call(trial, answer, url, TIME_OUT)
     if not trial.requests:
@@ -129,7 +137,7 @@ def extract_trips(trial: Trial, answer: Any) -> None:
 @exercise(
     hints=[
         "Take the columns one at a time, with the documentation's table of fields beside you. Which unit is each in?",
-        "The notes under the exercise cover each way to write a time. Test for the unmeasured distance before you "
+        "The exercise's table covers each way to write a time. Test for the unmeasured distance before you "
         "convert it, and use `round`, because `int(1.001 * 1000)` is 1000.",
     ],
     mistakes={
@@ -143,6 +151,7 @@ def extract_trips(trial: Trial, answer: Any) -> None:
 def clean_trip(trial: Trial, answer: Any) -> None:
     variant = Variant(trial.variant)
     good, _, _ = batch(variant, trial.random, 60)
+    good[-1] |= {"started_at": good[-1]["started_at"].replace(month=7)}  # some zones have summer time
     for trip in good:
         got = call(trial, answer, variant.record(trip))
         if isinstance(got, dict) and got.keys() == trip.keys():
@@ -170,23 +179,33 @@ def clean_trip(trial: Trial, answer: Any) -> None:
         "rule in the brief.",
         "good_rejected": "A good trip was rejected. A distance may be zero or unmeasured, and exactly 24 hours is "
         "allowed.",
+        "one_reason": "Every reject has the same reason, so a mechanic cannot tell what to mend. Say which rule each "
+        "one breaks.",
     },
 )
 def split_trips(trial: Trial, answer: Any) -> None:
-    good, bad, records = batch(Variant(trial.variant), trial.random, 20)
+    variant = Variant(trial.variant)
+    good, bad, records = batch(variant, trial.random, 20)
+    for trip, change in zip(make_trips(trial.random, len(BROKEN_RULES)), BROKEN_RULES, strict=True):
+        bad.append(variant.record(trip | change))
+        records.append(bad[-1])
     rows, rejects = call(trial, answer, [dict(record) for record in records])
     counts = f"Expected {len(good)} rows and {len(bad)} rejects. Came back: {len(rows)} and {len(rejects)}."
     if len(rows) + len(rejects) < len(records):
         trial.mistake("bad_dropped", counts)
-    if len(rows) > len(good):
-        trial.mistake("bad_accepted", f"{counts}\nThe bad records: {bad}")
-    if len(rows) < len(good):
-        trial.mistake("good_rejected", f"{counts}\nYour rejects: {rejects}")
-    trial.expect(pd.DataFrame(rows, dtype=object), table(good), "The rows are not right.", ordered=False)
     originals = [reject["record"] for reject in rejects]
+    if len(rows) > len(good):
+        accepted = [f"Accepted: {record}" for record in bad if record not in originals]
+        trial.mistake("bad_accepted", "\n".join([counts, *accepted[:3]]))
+    if len(rows) < len(good):
+        refused = [f"Rejected: {reject}" for reject in rejects if reject["record"] not in bad]
+        trial.mistake("good_rejected", "\n".join([counts, *refused[:3]]))
+    trial.expect(pd.DataFrame(rows, dtype=object), table(good), "The rows are not right.", ordered=False)
     trial.expect(originals, bad, "Each reject should hold its record just as it arrived.", ordered=False)
     if not all(isinstance(reject["reason"], str) and reject["reason"].strip() for reject in rejects):
         trial.fail("Each reject needs a `reason`, as text.")
+    if len({reject["reason"] for reject in rejects}) == 1:
+        trial.mistake("one_reason")
 
 
 @exercise(
@@ -231,6 +250,10 @@ def load_trips(trial: Trial, answer: Any) -> None:
     trial.expect(held(trial), table(good), "`trips` does not hold the right rows.", ordered=False, mistakes=mistakes)
     expect_tables(trial, good, [])
 
+    trial.situation = "On the day after that, every record was bad."
+    call(trial, answer, trial.engine, list(bad))
+    expect_tables(trial, good, bad)
+
     for name in ("trips", "quarantine"):
         trial.situation = f"The table {name} was set to refuse new rows, so that the load would fail partway."
         trial.sql(f"ALTER TABLE {name} ADD CONSTRAINT refuses CHECK (false) NOT VALID")
@@ -263,7 +286,8 @@ def expect_design(trial: Trial) -> None:
         "Cue one fault with `lesson.api.fail`, run `extract_trips`, and note the exception. Do so for each fault in "
         "your documentation: those are the ones to catch.",
         "Retry each page, or the whole extract, in a loop of about four attempts. After a 429, sleep for "
-        "`Retry-After`. Raise after the last attempt, and load only when the extract is whole.",
+        "`Retry-After`. Raise after the last attempt, and load only when the extract is whole. Limit the number of "
+        "pages too: a server that repeats itself never sends an empty one.",
     ],
     mistakes={
         "no_retry": "A fault that would have passed ended the run. Catch it, wait a moment and ask again.",

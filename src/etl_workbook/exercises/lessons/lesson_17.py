@@ -34,19 +34,46 @@ BUGS = {
     "keeps an empty state as empty text": (" or None", ""),
     "loses every state": ('record["state-province"] or None', "None"),
 }
+# The same for the load, with the helper that the lesson gives to its tests.
+LOAD = """
+from sqlalchemy import text
+
+CREATE = "CREATE TABLE IF NOT EXISTS universities (name text NOT NULL, country text NOT NULL, domain text, state text)"
+
+def load(engine, rows):
+    with engine.begin() as connection:
+        connection.execute(text(CREATE))
+        connection.execute(text("DELETE FROM universities WHERE country = :country"), rows[0])
+        connection.execute(text("INSERT INTO universities VALUES (:name, :country, :domain, :state)"), rows)
+"""
+LOAD_BUGS = {
+    "adds the rows again at each run": ("country = :country", "false"),
+    "deletes every other country's rows": ("country = :country", "true"),
+}
+LOAD_HELPERS = {
+    "settings.py": "import os\n\ndef database_url():\n    return os.environ['CHECK_DATABASE']",
+    "scratch.py": """
+from sqlalchemy import StaticPool, create_engine
+from settings import database_url
+
+def scratch_engine():
+    return create_engine(database_url(), poolclass=StaticPool, connect_args={"options": "-c search_path=pg_temp"})
+""",
+}
 # One process for all the versions, because Python and pytest take longer to start than the tests take to run.
 RUN_TESTS = """
 import contextlib, io, json, pathlib, sys
 import pytest
 
 codes = []
-for folder in sys.argv[1:]:
-    for module in ("transform", "test_transform"):
+for folder in sorted(pathlib.Path().glob("version_*")):
+    for module in [file.stem for file in folder.glob("*.py")]:
         sys.modules.pop(module, None)
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO() if codes else sys.stdout):
         codes.append(int(pytest.main(["-qq", "--tb=short", "--capture=sys", "-p", "no:cacheprovider"])))
 pathlib.Path("codes.json").write_text(json.dumps(codes), encoding="utf-8")
 """
+NO_TESTS = "pytest found no tests. It runs only the functions whose names begin with `test`."
 NO_TESTS_FOUND = 5  # pytest's exit code
 # The same output on every computer: no colours, no plug-ins, and nobody's own git settings.
 PLAIN = {
@@ -100,6 +127,20 @@ def require_text(trial: Trial, answer: Any) -> None:
         trial.fail("The answer should be the file's text: one string, in triple quotes.")
 
 
+def run_tests(
+    trial: Trial, tests: Path, module: str, bugs: Mapping[str, tuple[str, str]], **settings: str
+) -> tuple[int, list[str]]:
+    """pytest's exit code on the right `module`, and a sentence for each bug that the tests let through."""
+    for number, version in enumerate([module, *(module.replace(*change) for change in bugs.values())]):
+        files = {tests.name.removeprefix("test_"): version.encode(), tests.name: tests.read_bytes(), "pytest.ini": b""}
+        write(trial.folder / f"version_{number}", files)
+    runner = trial.folder / f"try_{tests.name}"
+    runner.write_text(RUN_TESTS, encoding="utf-8")
+    trial.run_script(runner, env=PLAIN | settings)
+    right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
+    return right, [f"They pass on a version that {bug}." for bug, code in zip(bugs, broken, strict=True) if not code]
+
+
 @exercise(
     hints=[
         "Look for every name in capitals and quotes in `settings.py` and in `pipeline.py`.",
@@ -134,6 +175,8 @@ def env_example(trial: Trial, answer: Any) -> None:
         trial.mistake("password_given")
     if empty := [name for name in SETTINGS if not values[name] and name != "POSTGRES_PASSWORD"]:
         trial.fail(f"Give an example value for {', '.join(empty)}.")
+    if not values["POSTGRES_PORT"].isdecimal():
+        trial.fail("`settings.py` turns `POSTGRES_PORT` into a number, so its example must be one, such as 5432.")
 
 
 @exercise(
@@ -144,7 +187,7 @@ def env_example(trial: Trial, answer: Any) -> None:
         "lowered. Try two domains, a domain with capitals, no domains, an empty state and a real state.",
     ],
     mistakes={
-        "no_tests_found": "pytest found no tests. It runs only the functions whose names begin with `test`.",
+        "no_tests_found": NO_TESTS,
         "fails_on_right_code": "Your tests fail on the correct `transform`. Read pytest's report below: either a test "
         "expects the wrong thing, or it has an error of its own.",
         "cannot_fail": "Your tests passed on every broken version. A comparison alone does nothing: put `assert` "
@@ -155,21 +198,44 @@ def env_example(trial: Trial, answer: Any) -> None:
     seconds=60,
 )
 def tests_of_transform(trial: Trial, answer: Path) -> None:
-    versions = [TRANSFORM, *(TRANSFORM.replace(*change) for change in BUGS.values())]
-    folders = [f"version_{number}" for number in range(len(versions))]
-    for folder, version in zip(folders, versions, strict=True):
-        files: dict[str, str | bytes] = {"transform.py": version, answer.name: answer.read_bytes(), "pytest.ini": ""}
-        write(trial.folder / folder, files)
-    write(trial.folder, {"run_tests.py": RUN_TESTS})
-    trial.run_script(trial.folder / "run_tests.py", *folders, env=PLAIN)
-    right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
+    right, missed = run_tests(trial, answer, TRANSFORM, BUGS)
     if right == NO_TESTS_FOUND:
         trial.mistake("no_tests_found")
     if right:
         trial.mistake("fails_on_right_code")
-    missed = [f"They pass on a version that {bug}." for bug, code in zip(BUGS, broken, strict=True) if not code]
     if missed:
         trial.mistake("cannot_fail" if len(missed) == len(BUGS) else "promise_untested", "\n".join(missed))
+
+
+@exercise(
+    file="test_load.py",
+    hints=[
+        "Each test has three steps: `engine = scratch_engine()`, two calls of `load(engine, [row])`, and an `assert`.",
+        "Load the same row twice, and the count should be 1. Load a row from Peru and then one from Chile, on one "
+        "engine, and it should be 2.",
+    ],
+    mistakes={
+        "real_table": "Your tests wrote to the real table, where made-up rows would stay. Use `scratch_engine()`.",
+        "promise_untested": "Your tests also pass on a broken `load`. Each promise needs two loads on the same "
+        "engine, and then an `assert`.",
+    },
+    seconds=60,
+)
+def tests_of_load(trial: Trial, answer: Path) -> None:
+    write(trial.folder, LOAD_HELPERS)
+    url = postgres.sqlalchemy_url(trial.database_url)
+    right, missed = run_tests(trial, answer, LOAD, LOAD_BUGS, CHECK_DATABASE=url)
+    if len(trial.sql("SELECT 1 FROM pg_tables WHERE schemaname = 'public'")):
+        trial.mistake("real_table")
+    if right == NO_TESTS_FOUND:
+        trial.fail(NO_TESTS)
+    if right:
+        trial.fail(
+            "Your tests fail on the correct `load`. Read pytest's report below. Each call of `scratch_engine()` "
+            "starts with no tables, so keep one engine for the whole of a test."
+        )
+    if missed:
+        trial.mistake("promise_untested", "\n".join(missed))
 
 
 @exercise(
@@ -204,39 +270,6 @@ def gitignore(trial: Trial, answer: Any) -> None:
         trial.mistake("example_ignored", details)
     if extra or lost:
         trial.fail("Git would not track the right files.", details)
-
-
-@exercise(
-    hints=[
-        'Run the command with `subprocess.run(..., cwd=folder, capture_output=True, encoding="utf-8")`, and split '
-        'its `stdout` at `"\\0"`. The last piece is empty.',
-        "Each name is relative to the folder. Keep it if `secret.encode() in (folder / name).read_bytes()`.",
-    ],
-    mistakes={
-        "ignored_reported": "You reported a file that git ignores. That is where a secret belongs. Search only the "
-        "files that git lists.",
-        "new_files_missed": "You missed a file that is not tracked yet, but that the next `git add .` would take. "
-        "Give `ls-files` all the options in the exercise.",
-        "read_as_text": "One file is a picture, which cannot be read as text. Read bytes, and look for "
-        "`secret.encode()`.",
-    },
-)
-def leaks(trial: Trial, answer: Any) -> None:
-    secret, other = (f"key-{trial.random.getrandbits(48):x}" for _ in range(2))
-    folder, note = trial.folder / "project", f"docs/café notes {trial.random.randrange(100)}.md"
-    write(folder, {"old.env": f"KEY={secret}", "pipeline.py": f"KEY = '{other}'", "chart.png": b"\x89PNG\xff\x81"})
-    git(folder, "init", "--quiet")
-    git(folder, "add", ".")
-    write(folder, {".gitignore": "*.env\n", ".env": f"KEY={secret}", note: f"Try {secret} for now."})
-    trial.situation = f"The secret is in .env (ignored), old.env (tracked before it was ignored) and {note} (new)."
-    got = trial.call(answer, folder, secret, if_raises={UnicodeDecodeError: "read_as_text"})
-    if isinstance(got, list) and ".env" in got:
-        trial.mistake("ignored_reported", f"Came back: {got}")
-    trial.expect(got, [note, "old.env"], ordered=False, mistakes={"new_files_missed": ["old.env"]})
-    trial.situation = "This secret is in pipeline.py alone."
-    trial.expect(trial.call(answer, folder, other), ["pipeline.py"])
-    trial.situation = "This secret is in no file."
-    trial.expect(trial.call(answer, folder, "never-written"), [])
 
 
 @exercise(
