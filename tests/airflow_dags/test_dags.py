@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from etl_workbook import postgres
 from etl_workbook.paths import SOLUTIONS
 from etl_workbook.practice_api.messages import Response
 from etl_workbook.scheduler.environment import url_variables
@@ -106,6 +107,14 @@ def test_with_no_variables_a_dag_reads_practice_data(airflow, database_url, quer
     result = airflow.run(DAGS / "daily_etl_pipeline.py", DAY, database_url=database_url)
     assert "the practice API" in result.tasks["extract_task"].log
     assert query("SELECT origin, rows_after FROM etl.runs") == [("practice", 250)]
+
+
+def test_a_password_with_a_space_works(airflow, api, server_url):
+    with postgres.connect(server_url) as cursor:
+        cursor.execute("CREATE ROLE airflow_spaced LOGIN CREATEDB PASSWORD 'two words'")
+    with postgres.scratch_database(f"postgresql://airflow_spaced:two%20words@{server_url.split('@')[1]}") as url:
+        result = airflow.run(DAGS / "daily_etl_pipeline.py", DAY, database_url=url, variables=url_variables(api.url))
+    assert result.state == "success", result.error
 
 
 def test_a_task_recovers_on_retry_and_one_message_has_the_counts(run, api, query, webhook):

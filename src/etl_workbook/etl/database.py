@@ -100,7 +100,7 @@ def connect(url: str) -> Iterator[Database]:
 
 
 def _libpq_url(url: str) -> str:
-    url, known = re.subn(r"^postgres(ql)?(\+\w+)?://", "postgresql://", url)
+    url, known = re.subn(r"^postgres(ql)?(\+\w+)?://", "postgresql://", url.strip().replace(" ", "%20"))
     # With a stray @ or / in it, part of a password would be taken for the host, and shown in the error.
     if not known or not re.fullmatch(r"postgresql://([^@/?#]*@)?[^@?#]*(\?[^@]*)?", url):
         raise WorkbookError(
