@@ -15,6 +15,8 @@ from etl_workbook.errors import WorkbookError
 
 # -P: an airflow.py or email.py in the working folder must not hide the real one.
 AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
+ONE_COMMAND = [sys.executable, "-P", "-m", "etl_workbook.scheduler.command"]
+POOLED = {"AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED": "True"}  # faster, for processes that stay up
 NOT_INSTALLED = (
     'Airflow is not installed. On Linux or an Apple-silicon Mac, run pip install ".[airflow]" in the '
     "workbook's folder. On Windows use WSL or Docker Compose, and on an Intel Mac Docker Compose."
@@ -43,6 +45,7 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
         "api.host": "127.0.0.1",
         "core.load_examples": False,
         "core.hostname_callable": "socket.gethostname",  # the default asks DNS, which is slow offline
+        "database.sql_alchemy_pool_enabled": False,  # closing the pool ends each command with a traceback
         "logging.colored_console_log": False,
         **settings,
     }

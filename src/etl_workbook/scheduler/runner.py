@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.scheduler.environment import AIRFLOW, Connections, environment, require_airflow, supplied
+from etl_workbook.scheduler.environment import ONE_COMMAND, POOLED, Connections, environment, require_airflow, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.results import DagFile, DagFileError, DagRun
 
@@ -26,7 +26,6 @@ SETTINGS = {
     "core.dagbag_import_error_traceback_depth": 1000,  # all frames, for `parsing` to choose from
     "core.dagbag_import_timeout": 0,  # each call has its own
     "core.min_serialized_dag_update_interval": 0,
-    "database.sql_alchemy_pool_enabled": False,  # closing its SQLite pool ends each command with a traceback
     "logging.log_format": "%(levelname)s - %(message)s",
 }
 When = str | date
@@ -68,7 +67,7 @@ class Runner:
             with theirs, (self.home / "worker.log").open("wb") as log:
                 self._process = subprocess.Popen(
                     [sys.executable, "-m", "etl_workbook.scheduler.worker", str(theirs.fileno())],
-                    env=self._environment() | {"AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED": "True"},  # for speed
+                    env=self._environment() | POOLED,
                     cwd=self.home,
                     stdin=subprocess.PIPE,  # never written to: its closing tells the worker that we have gone
                     stdout=log,
@@ -129,7 +128,7 @@ class Runner:
         env = self._environment() | given | {"AIRFLOW__CORE__DAGS_FOLDER": str(dags)}
         try:
             done = subprocess.run(
-                [*AIRFLOW, *arguments],
+                [*ONE_COMMAND, *arguments],
                 env=env,
                 cwd=dags,
                 input="",

@@ -21,7 +21,7 @@ from sqlalchemy import make_url
 
 from etl_workbook import paths, postgres
 from etl_workbook.errors import WorkbookError
-from etl_workbook.scheduler.environment import AIRFLOW, environment, supplied
+from etl_workbook.scheduler.environment import AIRFLOW, ONE_COMMAND, POOLED, environment, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.metadata import has_tables, metadata_url
 
@@ -77,7 +77,7 @@ class Server:
         if not has_tables(self.metadata_url):
             self._prepare()
             self._run_quietly("dags", "reserialize")
-        return subprocess.run([*AIRFLOW, *arguments], env=self.env).returncode
+        return subprocess.run([*ONE_COMMAND, *arguments], env=self.env).returncode
 
     @contextlib.contextmanager
     def running(self, port: int, host: str = "127.0.0.1") -> Iterator[None]:
@@ -106,7 +106,7 @@ class Server:
             # In a session of its own, Ctrl-C reaches only us, and we stop the parts in order.
             self._parts[name] = psutil.Popen(
                 [*AIRFLOW, *arguments],
-                env=self.env | dict(env or {}),
+                env=self.env | POOLED | dict(env or {}),
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -133,7 +133,7 @@ class Server:
                 self.password_file.write_text(json.dumps({USER: secrets.token_hex(10)}), encoding="utf-8")
 
     def _run_quietly(self, *arguments: str) -> None:
-        done = subprocess.run([*AIRFLOW, *arguments], env=self.env, capture_output=True, encoding="utf-8")
+        done = subprocess.run([*ONE_COMMAND, *arguments], env=self.env, capture_output=True, encoding="utf-8")
         if done.returncode:
             said = hide(done.stdout + done.stderr, secrets_in(supplied(self.metadata_url)))
             raise WorkbookError(
