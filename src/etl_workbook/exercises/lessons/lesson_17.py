@@ -62,15 +62,19 @@ def scratch_engine():
 }
 # One process for all the versions, because Python and pytest take longer to start than the tests take to run.
 RUN_TESTS = """
-import contextlib, io, json, pathlib, sys
+import contextlib, gc, io, json, pathlib, sys
+gc.disable()  # the process is short, and collecting takes much of its time
 import pytest
 
+unused = "cacheprovider unraisableexception threadexception doctest junitxml pastebin stepwise faulthandler".split()
+options = ["-qq", "--capture=sys", *(f"-pno:{plugin}" for plugin in unused)]
 codes = []
 for folder in sorted(pathlib.Path().glob("version_*")):
     for module in [file.stem for file in folder.glob("*.py")]:
         sys.modules.pop(module, None)
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO() if codes else sys.stdout):
-        codes.append(int(pytest.main(["-qq", "--tb=short", "--capture=sys", "-p", "no:cacheprovider"])))
+        report = ["--tb=no", "--assert=plain", "--exitfirst"] if codes else ["--tb=short"]
+        codes.append(int(pytest.main(options + report)))
 pathlib.Path("codes.json").write_text(json.dumps(codes), encoding="utf-8")
 """
 NO_TESTS = "pytest found no tests. It runs only the functions whose names begin with `test`."
