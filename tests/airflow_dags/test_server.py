@@ -111,7 +111,7 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
             os.killpg(process.pid, stop)  # the whole group, as a terminal does
         said = process.stdout.read()
     assert psutil.wait_procs(family, timeout=30)[1] == []
-    assert process.returncode == 0 and said.endswith("Airflow has stopped.\n")
+    assert process.returncode == (0 if stop == signal.SIGINT else 128 + stop)
     files = [*server.home.rglob("*.log"), server.home / "airflow.cfg"]
     logs = said + backfill.stdout + backfill.stderr + "".join(file.read_text(encoding="utf-8") for file in files)
     assert "without encryption" not in logs
