@@ -80,7 +80,7 @@ upsert_countries(engine, last_good)
 pd.read_sql(health, engine)
 
 # %% [markdown]
-# The real service has since **retired** version 3.1: it has switched it off for good. The next cell makes the practice API do the same, in the same way.
+# The real service has since **retired** version 3.1: it has switched it off for good. The next cell makes the practice API do the same, in the same way. (`lesson.api.url` always points at the practice API, while `lesson.url` follows `source`.)
 #
 # **Predict:** which line of `old_extract` will fail, and will the error mention a retirement?
 
@@ -187,7 +187,7 @@ def to_row(record):
 len([to_row(record) for record in data["objects"]]), data["meta"]
 
 # %% [markdown]
-# A tenth of the world, with no error. The old version sent everything at once, and this one sends pages. `limit` is the size of a page, at most 100, and `offset` is how many records to skip. We ask until there are no `more`. As in lesson 07, the loop has a limit, and we compare the number of different countries with the `total`.
+# A tenth of the world, with no error. The old version sent everything at once, and this one sends pages. `limit` is the size of a page (25 unless you ask, and at most 100), and `offset` is how many records to skip. We ask until there are no `more`. As in lesson 07, the loop has a limit, and we compare the number of different countries with the `total`.
 
 
 # %%
@@ -305,7 +305,7 @@ pd.read_sql(health, engine)
 # %% [markdown]
 # The run failed, the error names the field, and the table is whole. Until somebody mends the job, the website shows yesterday's numbers. Adding `= None` to the model's field would bring the silence back.
 #
-# To mend it, find out what changed. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
+# To mend it, find out what changed. You would compare with a saved raw answer, and here `lesson.api.records` stands in for one. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
 
 # %%
 before, after = set(lesson.api.records("countries_v5")[0]), set(drifted[0])

@@ -159,7 +159,7 @@ query("""
 """)
 
 # %% [markdown]
-# There are Kenya's universities, twice each. If we joined the sign-ups to this table, every Kenyan student would be counted twice.
+# Those are the first three of Kenya's universities, twice each. If we joined the sign-ups to this table, every Kenyan student would be counted twice.
 #
 # ## Silver: each thing once
 #
@@ -193,7 +193,7 @@ query("SELECT * FROM silver.countries WHERE code IN ('AQ', 'KE') ORDER BY code")
 # %% [markdown]
 # pandas shows the null as `NaN`, and so shows that column's numbers with a decimal point.
 #
-# The sign-ups need nothing new. Their grain is one university on one day, so `DISTINCT ON` takes both columns. If a day is ever sent again, its new figures will replace the old.
+# The sign-ups get their types in the same way, with `::date` and `::integer`. Their grain is one university on one day, so `DISTINCT ON` takes both columns. If a day is ever sent again, its new figures will replace the old.
 
 # %%
 silver_signups = """
@@ -377,7 +377,7 @@ report = """
 run(report)
 
 # %% [markdown]
-# The `.0` matters, because PostgreSQL drops the remainder when it divides one whole number by another. The director's own query is now one line.
+# The `.0` matters, because PostgreSQL drops the remainder when it divides one whole number by another. `round(x, 1)` then keeps one decimal place. The director's own query is now one line.
 
 # %%
 ranking = query("SELECT * FROM gold.report WHERE students > 0 ORDER BY per_million DESC, country")
@@ -414,7 +414,7 @@ tests = {
     "the report adds up to the facts": """
         SELECT sum(students) FROM gold.report EXCEPT SELECT sum(students) FROM gold.fact_signup""",
     "no country has over two billion people": """
-        SELECT name FROM gold.dim_country WHERE population > 2e9""",
+        SELECT name FROM gold.dim_country WHERE population > 2000000000""",
 }
 {name: len(query(sql)) for name, sql in tests.items()}
 
@@ -423,7 +423,7 @@ tests = {
 #
 # ### Rebuild it all, or change nothing
 #
-# Silver and gold hold nothing that we cannot make again. So each run can throw them away, repeat the steps in order, and run the tests, all in **one transaction**. If anything fails, PostgreSQL rolls back even the `DROP`.
+# Silver and gold hold nothing that we cannot make again. So each run can throw them away, repeat the steps in order, and run the tests, all in **one transaction**. If anything fails, PostgreSQL rolls back even the `DROP`. `fetchmany(3)` takes at most three offending rows, for the message. A table that no step makes, such as yours from exercise 11.3, does not survive a rebuild.
 
 
 # %%
@@ -564,7 +564,8 @@ lesson.check("cost")
 from sqlalchemy.dialects.postgresql import JSONB
 
 whole = pd.DataFrame({"record": records})
-whole.to_sql("country_records", lesson.engine, schema="bronze", index=False, dtype={"record": JSONB})
+saved = whole.to_sql("country_records", lesson.engine, schema="bronze", index=False, dtype={"record": JSONB})
+print(saved, "records saved whole")
 
 # %% [markdown]
 # The choice of fields then moves to silver, where it can be changed. `->` steps into an object by name, or into a list by position, and `->>` takes the last step and gives text. We never loaded the capitals as a column, yet we can ask for them. JSON lists count from 0.

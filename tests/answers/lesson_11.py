@@ -184,6 +184,12 @@ same_signups = """
     SELECT 1 WHERE false
 """
 
+# %% same_signups: null_compared
+same_signups = """
+    SELECT * FROM silver.signups AS s FULL JOIN gold.fact_signup AS f USING (main_domain, day)
+    WHERE s.students <> f.students
+"""
+
 # %% cost: right
 cost = """
     SELECT country_code, sum(pounds) AS pounds, sum(students) AS students,
@@ -247,6 +253,15 @@ cost = """
     gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
     SELECT country_code, pounds, coalesce(students, 0) AS students,
         round(pounds * 1.0 / students, 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+# %% cost: float_rounded
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds::float / NULLIF(students, 0), 2) AS per_student
     FROM spent LEFT JOIN gained USING (country_code)
 """
 

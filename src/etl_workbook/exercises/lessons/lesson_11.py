@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Annotated, Any
 
 import pandas as pd
@@ -59,7 +60,8 @@ def run_sql(trial: Trial, answer: Any, if_raises: Mapping[type, str] | None = No
             cursor.execute(answer)
             if cursor.description is None:
                 return None
-            return pd.DataFrame(list(cursor.fetchall()), columns=[one[0] for one in cursor.description], dtype=object)
+            rows = [[float(one) if isinstance(one, Decimal) else one for one in row] for row in cursor.fetchall()]
+            return pd.DataFrame(rows, columns=[one[0] for one in cursor.description], dtype=object)
     except psycopg2.Error as error:
         tables = ", ".join(name for name in TABLES if f"{name} held" in trial.situation)
         trial.situation = f"The check's tables: {tables}."
@@ -242,6 +244,8 @@ def refusal(trial: Trial, row: tuple[Any, Any, Any]) -> BaseException | None:
         "compare the rows, with all three columns.",
         "one_way": "One table has a row that the other lacks, and your test found nothing. Look in both directions. "
         "With `EXCEPT`, that takes two queries, each in its own brackets.",
+        "null_compared": "One table has a row that the other lacks, and your test found nothing. A `FULL JOIN` gives "
+        "that row a null partner, and `<>` is never true of a null. Compare with `IS DISTINCT FROM`.",
     },
 )
 def same_signups(trial: Trial, answer: Any) -> None:
@@ -259,13 +263,15 @@ def same_signups(trial: Trial, answer: Any) -> None:
 
     if not (found := offenders(sound)).empty:
         trial.mistake("false_alarm", f"Came back:\n{found.to_string(index=False)}")
+    compares_nulls = re.search(r"\bFULL\b.*(<>|!=)", answer, re.IGNORECASE | re.DOTALL)
+    row_missed = "null_compared" if compares_nulls else "one_way"
     broken_builds = [
         ("numbers_ignored", [(one, DAYS[0], few - 1), *sound[1:]]),
         ("numbers_ignored", [(one, DAYS[0], few + 1), *sound[1:]]),
         ("totals_only", [(one, DAYS[0], many), (one, DAYS[1], few), *sound[2:]]),
         ("totals_only", [(one, DAYS[0], some), sound[1], (other, DAYS[0], few), sound[3]]),
-        ("one_way", sound[:-1]),
-        ("one_way", [*sound, (other, DAYS[2], some)]),
+        (row_missed, sound[:-1]),
+        (row_missed, [*sound, (other, DAYS[2], some)]),
     ]
     for mistake, rows in broken_builds:
         if offenders(rows).empty:
@@ -293,6 +299,8 @@ def same_signups(trial: Trial, answer: Any) -> None:
         "null, and dividing by null gives null.",
         "remainder_dropped": "`per_student` has lost its pence. PostgreSQL drops the remainder when it divides whole "
         "numbers, so multiply by `1.0` first.",
+        "float_rounded": "PostgreSQL cannot round a `float` to a number of places. Leave out that conversion, and "
+        "multiply the pounds by `1.0`.",
     },
 )
 def cost(trial: Trial, answer: Any) -> None:
@@ -304,7 +312,10 @@ def cost(trial: Trial, answer: Any) -> None:
     facts = [(f"u{n}.edu", code, DAYS[day], students) for n, (code, day, students) in enumerate(signups)]
     make_table(trial, "gold.fact_signup", facts)
     columns = ["country_code", "pounds", "students", "per_student"]
-    got = select(trial, answer, columns, {errors.DivisionByZero: "divides_by_zero"})
+    causes: dict[type, str] = {errors.DivisionByZero: "divides_by_zero"}
+    if re.search(r"(::|\bAS\s)\s*(float|real|double)", str(answer), re.IGNORECASE):
+        causes[errors.UndefinedFunction] = "float_rounded"
+    got = select(trial, answer, columns, causes)
     spent, gained = 2 * daily, 12 + late
     expected = [(busy, spent, gained, round(spent / gained, 2)), (zero, 30, 0, None), (silent, 20, 0, None)]
     details = difference(got, pd.DataFrame(expected, columns=columns, dtype=object), ordered=False)
