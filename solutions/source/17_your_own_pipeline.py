@@ -102,7 +102,7 @@ def transform(record):
 
 
 # %% [markdown]
-# The load has a file too. This API always lists everything, so there is no need for an upsert: we replace one country's rows, in one transaction. `:country` is a bound parameter, as in lesson 05. Given a list of dictionaries, a statement runs for each.
+# The load has a file too. This API always lists everything, so there is no need for an upsert: we replace one country's rows, in one transaction. `:country` is a bound parameter, as in lesson 05. All the rows of one call belong to one country, so `rows[0]` can say which. Given the whole list, the `INSERT` runs for each row.
 
 # %%
 # %%writefile load.py
@@ -211,7 +211,7 @@ lesson.check("env_example")
 # %% [markdown]
 # ## Checks of your own
 #
-# All through this workbook, somebody else's checks have told you when your code was wrong. From now on you write them yourself, and they are called **tests**. Lesson 11's tested data, and these test code.
+# All through this workbook, somebody else's checks have told you when your code was wrong. From now on you write them yourself, and they are called **tests**. In lesson 11 you tested data. Here you test code.
 #
 # The tool **pytest** finds the files and functions whose names begin with `test_`, and runs them. A test passes unless it raises, and `assert` raises when what follows it is false.
 
@@ -333,7 +333,7 @@ def scratch_engine():
 # - Loading the same rows twice leaves each in the table once.
 # - Loading one country leaves another country's rows alone.
 #
-# Each test makes its own engine with `scratch_engine()`, loads some made-up rows, and asserts what the table holds. A row has the four keys that `transform` returns. This reads a single value:
+# Each test makes its own engine with `scratch_engine()`, loads some made-up rows, and asserts what the table holds. A row has the four keys that `transform` returns, and each call of `load` takes a list of **one** country's rows. This reads a single value:
 #
 # ```python
 # with engine.connect() as connection:
@@ -382,7 +382,7 @@ lesson.check("test_load.py")
 #
 # ## A history, without the password
 #
-# **git** keeps the history of a folder, as a series of snapshots called **commits**. We rehearse in the temporary folder, to which we add a `.env` with a made-up password. `git init` starts a history, and `git config` says whose name goes on it.
+# **git** keeps the history of a folder, as a series of snapshots called **commits**. We rehearse in the temporary folder, to which we add a `.env` with a made-up password. `git init` starts a history, and `git config` says whose name goes on it. Options such as `--quiet`, `--short`, `--unified` and `--format` only shorten what git prints: you can leave them out.
 
 # %%
 (sandpit / ".env").write_text("POSTGRES_PASSWORD=tulip-47\n", encoding="utf-8")
@@ -398,7 +398,7 @@ run("git add .", sandpit)
 run('git commit --quiet --message "Add the transform and its test"', sandpit)
 
 # %% [markdown]
-# The copy still has our bug, so we put the right `transform.py` back. `git status` lists what differs from the last commit, with `M` for modified. `git diff` shows the lines: `-` before the old one, and `+` before the new.
+# The copy still has our bug, so we put the right `transform.py` back. `git status` lists what differs from the last commit, with `M` for modified. `git diff` says which file and where, and then shows the lines: `-` before the old one, and `+` before the new.
 
 # %%
 shutil.copy("transform.py", sandpit)
@@ -433,7 +433,7 @@ run("git ls-files", sandpit)
 run("git show HEAD~1:.env", sandpit)
 
 # %% [markdown]
-# There it is. Remembering every version is git's whole purpose, and whoever gets the repository gets its history. If a secret has ever been published, change the secret. Better still, write `.gitignore` **before** the first commit. It holds one pattern a line:
+# There it is. Remembering every version is git's whole purpose, and whoever gets the repository gets its history. If a secret has ever been published, change the secret. Better still, write `.gitignore` **before** the first commit. It holds one pattern a line, and a `#` comment needs a line of its own:
 #
 # | Pattern | Means |
 # |---|---|
@@ -480,7 +480,7 @@ from sqlalchemy import text
 query = text("SELECT length(split_part(domain, '.', 1)) FROM universities WHERE country = :country AND domain <> ''")
 lengths = pd.read_sql(query, lesson.engine, params={"country": country})["length"]
 counts = lengths.value_counts().reindex(range(1, lengths.max() + 1), fill_value=0)
-finding = f"{country}: {(lengths <= 4).sum()} of {len(lengths)} universities make do with four characters or fewer"
+finding = f"{country}: {(lengths <= 4).sum()} of {len(lengths)} universities have a domain name of at most 4 characters"
 print(finding)
 
 # %% [markdown]
@@ -533,7 +533,7 @@ for name, content in {"README.md": readme, "requirements.txt": "\n".join(librari
 #
 # Whoever runs the pipeline wants a quick way to see that the data is there. Write the script `status.py`:
 #
-# - It prints how many rows of `universities` belong to the country in the setting `COUNTRY`: the number, and nothing else. It must work for any name, such as Côte d'Ivoire.
+# - It prints how many rows of `universities` belong to the country in the setting `COUNTRY`: the number, even if it is 0, and nothing else. It must work for any name, such as Côte d'Ivoire.
 # - Its exit code is 0 if there are some, and 1 if there are none.
 # - It takes its database from the environment, and uses nothing from the workbook. It may import from `settings.py`.
 #
@@ -581,7 +581,7 @@ with ZipFile("universities-pipeline.zip", "w") as archive:
 print(*archive.namelist(), sep="\n")
 
 # %% [markdown]
-# Unpack it somewhere outside the workbook, open a terminal there, and follow your own README to the letter. For a database, `workbook db url` prints the workbook's, in the form `postgresql://USER:PASSWORD@HOST:PORT/DB`. Then start the real history, under your own name:
+# Unpack it somewhere outside the workbook, open a terminal there, and follow your own README to the letter. For a database, `workbook db url` prints the workbook's, in the form `postgresql://USER:PASSWORD@HOST:PORT/DB`. Make sure that the folder has your `.gitignore` from exercise 17.4: without it, git will take your `.env`. Then start the real history, under your own name:
 #
 # ```sh
 # git init
@@ -604,7 +604,7 @@ print(*archive.namelist(), sep="\n")
 # | `transform.py` | `clean_trip` and `split_trips` |
 # | `load.py` | `load_trips`, with `from transform import split_trips` |
 # | `pipeline.py` | `run_pipeline`. `main()` calls it with `setting("API_URL")`, an engine and a time-out, and logs the two counts |
-# | The tests | A record for each of the brief's rules, a load run twice, and a corrected trip |
+# | The tests | A record for each of lesson 16's cleaning rules, a load run twice, and a corrected trip |
 #
 # Wheelhouse exists only while lesson 16's notebook is running, at the address in `trips_url`. So your visitor can run the tests but not the extract, and the README should say so. For something that she can run in full, use a real API.
 #

@@ -183,6 +183,10 @@ gitignore = "!.env.example\n.env*\n*.log\n.venv\n__pycache__\n/raw"
 gitignore = ".env*\n    !.env.example\n    *.log\n    .venv\n    __pycache__\n    /raw"
 
 
+# %% gitignore: comment_after_pattern
+gitignore = ".env*  # secrets\n!.env.example\n*.log\n.venv\n__pycache__\n/raw"
+
+
 # %% gitignore: wrong
 gitignore = ".env*\n!.env.example\n*.log\n.venv\n__pycache__\n*.json"
 

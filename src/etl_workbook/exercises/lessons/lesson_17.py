@@ -76,6 +76,7 @@ for folder in sorted(pathlib.Path().glob("version_*")):
         report = ["--tb=no", "--assert=plain", "--exitfirst"] if codes else ["--tb=short"]
         codes.append(int(pytest.main(options + report)))
 pathlib.Path("codes.json").write_text(json.dumps(codes), encoding="utf-8")
+sys.exit(codes[0])  # the feedback shows this beside the report on the right version
 """
 NO_TESTS = "pytest found no tests. It runs only the functions whose names begin with `test`."
 NO_TESTS_FOUND = 5  # pytest's exit code
@@ -138,7 +139,7 @@ def run_tests(
     for number, version in enumerate([module, *(module.replace(*change) for change in bugs.values())]):
         files = {tests.name.removeprefix("test_"): version.encode(), tests.name: tests.read_bytes(), "pytest.ini": b""}
         write(trial.folder / f"version_{number}", files)
-    runner = trial.folder / f"try_{tests.name}"
+    runner = trial.folder / f"pytest_on_{tests.name}"
     runner.write_text(RUN_TESTS, encoding="utf-8")
     trial.run_script(runner, env=PLAIN | settings)
     right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
@@ -235,8 +236,8 @@ def tests_of_load(trial: Trial, answer: Path) -> None:
         trial.fail(NO_TESTS)
     if right:
         trial.fail(
-            "Your tests fail on the correct `load`. Read pytest's report below. Each call of `scratch_engine()` "
-            "starts with no tables, so keep one engine for the whole of a test."
+            "Your tests fail on the correct `load`. Read pytest's report below. Give each call of `load` a list of "
+            "one country's rows. Keep one engine for the whole of a test, because a new one has no tables."
         )
     if missed:
         trial.mistake("promise_untested", "\n".join(missed))
@@ -253,6 +254,7 @@ def tests_of_load(trial: Trial, answer: Path) -> None:
         "example_ignored": "`.env.example` is ignored, so nobody would receive it. Add `!.env.example` after the "
         "pattern that hides it: the last line that matches wins.",
         "indented": "A pattern begins with spaces, which git takes as part of the name. Start each at the margin.",
+        "comment_after_pattern": "Git takes a `#` after a pattern as part of the name. Give the comment its own line.",
     },
 )
 def gitignore(trial: Trial, answer: Any) -> None:
@@ -268,6 +270,8 @@ def gitignore(trial: Trial, answer: Any) -> None:
     details = f"Tracked, but should be ignored: {extra}\nIgnored, but should be tracked: {lost}"
     if (extra or lost) and re.search(r"^[ \t]+[^\s#]", answer, re.MULTILINE):
         trial.mistake("indented", details)
+    if (extra or lost) and re.search(r"^[^\s#]+[ \t]+#", answer, re.MULTILINE):
+        trial.mistake("comment_after_pattern", details)
     if set(extra) & set(secret):
         trial.mistake("secret_tracked", details)
     if lost == [".env.example"]:
