@@ -105,7 +105,7 @@ def test_an_awkward_password_works_and_a_wrong_one_is_not_printed(start, sql, ur
     role, password = f"role_{abs(hash(database))}", "p@ss/w:o%rd#? é'"
     sql(f"CREATE ROLE {role} LOGIN PASSWORD :password", password=password)
     try:
-        sql(f'GRANT CREATE ON DATABASE "{database}" TO {role}')
+        sql(f'GRANT CONNECT, CREATE ON DATABASE "{database}" TO {role}')
         monkeypatch.setenv("POSTGRES_USER", role)
         runs = []
         for attempt in (password, password + "wrong"):
