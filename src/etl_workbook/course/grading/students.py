@@ -39,7 +39,7 @@ def _blackboard_assignment(names: list[str]) -> str:
 def _student(name: str, is_folder: bool, assignment: str) -> str:
     if match := BLACKBOARD.fullmatch(name):
         return match[1].removeprefix(assignment)
-    if match := MOODLE.fullmatch(name) or (not is_folder and CANVAS.fullmatch(name)):
+    if match := MOODLE.fullmatch(name) or (None if is_folder else CANVAS.fullmatch(name)):
         return f"{match[1]}_{match[2]}"
     if is_folder:
         return name
