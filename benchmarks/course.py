@@ -30,7 +30,8 @@ def commands() -> None:
 def last_cell_seconds(entry: catalog.Entry, replacement: str | None) -> float:
     """In a fresh kernel, the time of the lesson's set-up cell, or of other code in its place."""
     notebook = learner_edition(entry)
-    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"][:2]
+    parameters = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    notebook.cells = [parameters, next(cell for cell in notebook.cells if "start_lesson(" in cell.source)]
     notebook.cells[1].source = replacement or notebook.cells[1].source
     notebook, failure = execute(notebook, {})
     assert not failure, failure
