@@ -37,6 +37,7 @@ def test_it_holds_the_blank_notebooks_and_no_solutions(everything):
     }
     assert not list((everything / "solutions").rglob("*.ipynb"))
     assert not (everything / "solutions" / "scripts" / "iss.py").exists()
+    assert [path.name for path in (everything / "solutions" / "dags").iterdir()] == ["iss_report_notebook.py"]
     for entry in catalog.entries():
         notebook = nbformat.read(everything / "notebooks" / entry.notebook, as_version=4)
         assert code(notebook) == code(learner_edition(entry))
@@ -63,6 +64,13 @@ def test_chosen_lessons_run_from_its_own_files(tmp_path, workbook):
     finished = run_there(workbook, tmp_path, "run")
     assert finished.returncode == 0, finished.stdout + finished.stderr
     assert "holds no solutions" in finished.stdout and "1 passed" in finished.stdout
+
+
+@pytest.mark.opt_in
+def test_every_lesson_runs_from_its_own_files(tmp_path, workbook):
+    hand_out(tmp_path, catalog.entries())
+    finished = run_there(workbook, tmp_path, "run")
+    assert finished.returncode == 0, finished.stdout + finished.stderr
 
 
 def test_solutions_on_request_are_turned_off(everything):

@@ -11,6 +11,7 @@ from etl_workbook.course.fresh_copy import require_empty
 from etl_workbook.course.site import TEMPLATES
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import checks_of
+from etl_workbook.scheduler import iss_notebook
 
 LEAVE_OUT = shutil.ignore_patterns("__pycache__", ".*")
 LINK = re.compile(r"\[([^\[\]\n]+)\]\((?!https?:|#)([^)#\s]+\.\w+)[^)\s]*\)")
@@ -69,15 +70,17 @@ def _blanked(entry: Entry) -> str:
 
 
 def _models_to_run(entries: list[Entry]) -> list[str]:
-    """Those whose folder and name stand in a lesson's code."""
+    """Those whose folder and name stand in a lesson's code, and the report that a lesson gets from the package."""
     needed = set()
     for entry in entries:
         cells = learner_edition(entry).cells
         code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
         for path in paths.SOLUTIONS.glob("*/*.*"):
             if path.parent != paths.SOURCES and re.search(rf"{path.parent.name}\W+{re.escape(path.name)}", code):
-                needed.add(path.relative_to(paths.CONTENT).as_posix())
-    return sorted(needed)
+                needed.add(path)
+        if iss_notebook.write_report_notebook.__name__ in code:
+            needed.add(iss_notebook.SOURCE)
+    return sorted(path.relative_to(paths.CONTENT).as_posix() for path in needed)
 
 
 def _without_dead_links(text: str, entry: Entry, entries: list[Entry], folder: Path) -> str:
