@@ -39,7 +39,7 @@ def surprises(students, rows, out):
 def ten(classroom, grade, tmp_path_factory):
     folder = tmp_path_factory.mktemp("ten")
     students = classroom.make_class(folder / "in", 10)
-    return students, grade(folder / "in", folder / "out", "--cell-seconds", 4), folder / "out"
+    return students, grade(folder / "in", folder / "out", "--cell-seconds", 4, "--seed", 271828), folder / "out"
 
 
 def test_a_class_of_ten(ten):

@@ -55,7 +55,7 @@ def batch(classroom, grade, tmp_path_factory):
         )
 
         options = ["--cell-seconds", 4, "--memory-mb", 800, "-p", "country", "Chile"]
-        options += ["--student-seeds", folder / "seeds.csv"]
+        options += ["--student-seeds", folder / "seeds.csv", "--seed", 271828]
         rows = grade(folder / "in", folder / "out", *options, env={"TEACHERS_TOKEN": "hunter2"})
         assert not elsewhere.log
     return {row["student"]: row for row in rows}, json.loads((folder / "seen.json").read_bytes()), folder / "out"
