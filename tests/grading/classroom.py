@@ -1,10 +1,9 @@
 """Make up a class of messy submissions, with the marks that each has earned. The benchmark uses it too."""
 
 import copy
-import functools
 import json
 import random
-import re
+import runpy
 from pathlib import Path
 
 import nbformat
@@ -15,17 +14,7 @@ from etl_workbook.course.editions import learner_edition, solved_edition
 
 ROOT = Path(__file__).parents[2]
 LESSONS = ["01", "00", "02", "03", "05"]
-
-
-@functools.cache
-def answers(entry):
-    """For each exercise, pairs of a verdict and the code that earns it."""
-    text = (ROOT / "tests" / "answers" / f"{entry.slug}.py").read_text(encoding="utf-8")
-    parts = re.split(r"^# %% (\S+): (\w+)\n", text, flags=re.M)
-    found = {name: [] for name in entry.exercises}
-    for name, verdict, code in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        found[name].append((verdict, code if name.isidentifier() else f"%%writefile {name}\n{code}"))
-    return found
+answers = runpy.run_path(str(ROOT / "tests" / "lessons" / "answers.py"))["answers"]
 
 
 class Work:

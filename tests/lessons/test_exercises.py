@@ -5,7 +5,7 @@ VERDICT is `right`, the name of a mistake, or `wrong` for an answer that fails w
 """
 
 import json
-import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -16,7 +16,7 @@ from etl_workbook.course.editions import learner_edition, solved_edition
 from etl_workbook.course.execution import execute
 from etl_workbook.exercises.exercise import checks_of, exercises_of
 
-ANSWERS = Path(__file__).parents[1] / "answers"
+answers = runpy.run_path(str(Path(__file__).with_name("answers.py")))["answers"]
 ENTRIES = [pytest.param(entry, id=entry.slug, marks=pytest.mark.xdist_group(entry.slug)) for entry in catalog.entries()]
 # Runs a check as grading does, on another seed than the notebook's.
 CHECK = """
@@ -25,15 +25,6 @@ with _trials.Trial(lesson.exercises[{name!r}], lesson.server_url, {seed}) as _tr
     _result = _checker.run_check(_trial, globals(), lesson.folder)
 display({{"application/json": vars(_result)}}, raw=True)
 """
-
-
-def answers(entry):
-    parts = re.split(r"^# %% (\S+): (\w+)\n", (ANSWERS / f"{entry.slug}.py").read_text(encoding="utf-8"), flags=re.M)
-    return list(zip(parts[1::3], parts[2::3], parts[3::3], strict=True))
-
-
-def answer_cell(name, code):
-    return new_code_cell(code if name.isidentifier() else f"%%writefile {name}\n{code}")
 
 
 @pytest.mark.parametrize("entry", ENTRIES)
@@ -46,7 +37,7 @@ def test_blanks_solutions_and_mistakes(entry):
     # After the whole blank notebook has run, so that a later cell which gives an answer away is noticed.
     cases = [(name, "not tried", new_code_cell("")) for name in blanks]
     for name, solution in solutions.items():
-        cases += [(name, verdict, answer_cell(name, code)) for own, verdict, code in answers(entry) if own == name]
+        cases += [(name, verdict, new_code_cell(code)) for verdict, code in answers(entry)[name]]
         cases += [(name, "right", new_code_cell(solution.source))]
     checks = [new_code_cell(CHECK.format(name=name, seed=seed)) for seed, (name, _, _) in enumerate(cases, start=1)]
     notebook.cells += [cell for (_, _, answer), check in zip(cases, checks, strict=True) for cell in (answer, check)]
@@ -67,11 +58,10 @@ def test_blanks_solutions_and_mistakes(entry):
 def test_each_exercise_has_hints_mistakes_and_a_second_solution(entry):
     exercises = exercises_of(entry.slug)
     assert list(exercises) == entry.exercises
-    tried = {(name, verdict) for name, verdict, _ in answers(entry)}
     for name, exercise in exercises.items():
         assert 2 <= len(exercise.hints) <= 3, name
         assert len(exercise.mistakes) >= 2, name
-        assert {verdict for own, verdict in tried if own == name} - {"wrong"} == {"right", *exercise.mistakes}, name
+        assert {verdict for verdict, _ in answers(entry)[name]} - {"wrong"} == {"right", *exercise.mistakes}, name
 
 
 @pytest.mark.parametrize("entry", ENTRIES)
