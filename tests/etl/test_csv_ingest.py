@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from etl_workbook import postgres
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.csv_reader import CsvFile
+from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.pipelines.csv_file import ingest_csv
 
 

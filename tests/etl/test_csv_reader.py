@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from etl_workbook.etl import csv_rows
-from etl_workbook.etl.csv_layout import CsvError, CsvOptions, find_layout
-from etl_workbook.etl.csv_reader import CsvFile
+from etl_workbook.etl.csv import CsvError, CsvOptions
+from etl_workbook.etl.csv import rows as csv_rows
+from etl_workbook.etl.csv.layout import find_layout
+from etl_workbook.etl.csv.reader import CsvFile
 
 CLEAN = 'id,full_name,price\n1,Ana,1.5\n2,"Lee, Bo",20.25\n3,Cy,-3.75\n'
 ROWS = {"id": [1, 2, 3], "full_name": ["Ana", "Lee, Bo", "Cy"], "price": [1.5, 20.25, -3.75]}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.csv_layout import CsvOptions
+from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.iss.log import read_log
 
 HEADER = "timestamp,latitude,longitude\n"

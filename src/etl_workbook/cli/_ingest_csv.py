@@ -22,7 +22,7 @@ def command(file: Path, table: str, **settings: Any) -> None:
     from dataclasses import fields
 
     from etl_workbook import postgres
-    from etl_workbook.etl.csv_layout import CsvOptions
+    from etl_workbook.etl.csv import CsvOptions
     from etl_workbook.pipelines.csv_file import ingest_csv
 
     options = CsvOptions(**{field.name: settings.pop(field.name) for field in fields(CsvOptions)})

@@ -45,7 +45,7 @@ def plot(file: Path, out: Path, tz: str | None, **options: Any) -> None:
 
 
 def read_and_warn(file: Path, tz: str | None, options: dict[str, Any]) -> "Log":
-    from etl_workbook.etl.csv_layout import CsvOptions
+    from etl_workbook.etl.csv import CsvOptions
     from etl_workbook.iss.log import read_log
 
     log = read_log(file, tz, CsvOptions(**options))

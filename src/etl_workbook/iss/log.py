@@ -11,11 +11,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from etl_workbook.etl.csv_layout import CsvError, CsvOptions, Layout, Row, find_layout
-from etl_workbook.etl.csv_rows import read_blocks
-from etl_workbook.etl.csv_values import fill_unread, matching
-from etl_workbook.iss.log_columns import NAMES, columns_named, coordinate_column, is_named
-from etl_workbook.iss.log_times import choose_time_column, find_zone, read_times
+from etl_workbook.etl.csv import CsvError, CsvOptions, Row
+from etl_workbook.etl.csv.layout import Layout, find_layout
+from etl_workbook.etl.csv.rows import read_blocks
+from etl_workbook.etl.csv.values import fill_unread, matching
+from etl_workbook.iss.log_columns import NAMES, columns_named, coordinate_column, is_named, time_columns
+from etl_workbook.iss.log_times import choose_time_column, read_times
 
 DEGREES = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
@@ -34,7 +35,6 @@ class Log:
 
 def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOptions | None = None) -> Log:
     """Read a CSV log. Times with no zone are taken as UTC, unless `tz` names another, such as "Europe/Berlin"."""
-    zone = find_zone(tz) if tz else None
     layout = find_layout(Path(path).expanduser(), options or CsvOptions())
     places = {what: coordinate_column(layout, what) for what in HEMISPHERES}
     blocks = list(read_blocks(layout))
@@ -47,7 +47,7 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
         for pieces in zip(*(block.columns for block in blocks), strict=True)
     ]
     time = choose_time_column(layout, columns)
-    instants, assumed_zone = read_times(layout, time, lines, zone)
+    instants, assumed_zone = read_times(layout, time, lines, tz)
     latitude, longitude = (_degrees(layout, columns[place], what) for what, place in places.items())
     _refuse_other_headers(layout, [columns[place] for place in places.values()], lines, np.isnan(latitude), ragged)
     _refuse_swapped(layout, latitude, longitude, lines)
@@ -57,7 +57,8 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
         (~(np.abs(latitude) <= 90), columns[places["latitude"]], "is not a latitude from -90 to 90"),
         (~((longitude >= -180) & (longitude <= 360)), columns[places["longitude"]], "is not a longitude"),
     ]
-    if not (ragged and ragged[-1][0] > lines[-1]) and _ends_half_written(layout, columns[-1]):
+    last_column_is_read = len(columns) - 1 in (*places.values(), *time_columns(layout))
+    if last_column_is_read and not (ragged and ragged[-1][0] > lines[-1]) and _ends_half_written(layout, columns[-1]):
         faults.append((lines == lines[-1], columns[-1], "ends a line that looks half-written"))
     reasons = [(line, f"it has {len(cells)} of {len(columns)} values") for line, cells in ragged[:1]]
     for bad, text, reason in faults:
@@ -145,7 +146,9 @@ def _in_order(instants: pa.Array, latitude: np.ndarray, longitude: np.ndarray) -
     stamps, latitude = stamps[order], latitude[order]
     longitude = np.where(longitude > 180, longitude - 360, longitude)[order]
     first = np.r_[True, stamps[1:] != stamps[:-1]]
-    moved = np.r_[False, (np.diff(latitude) != 0) | (np.diff(longitude) != 0)]
+    repeats = np.flatnonzero(~first)
+    kept = np.searchsorted(stamps, stamps[repeats])
+    moved = (latitude[repeats] != latitude[kept]) | (longitude[repeats] != longitude[kept])
     timestamp = pd.DatetimeIndex(stamps[first], tz="UTC")
     columns = {"timestamp": timestamp, "latitude": latitude[first], "longitude": longitude[first]}
-    return pd.DataFrame(columns, copy=False), int((~first).sum()), int((~first & moved).sum())
+    return pd.DataFrame(columns, copy=False), len(repeats), int(moved.sum())

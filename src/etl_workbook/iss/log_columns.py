@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from etl_workbook.etl.csv_layout import CsvError, Layout
+from etl_workbook.etl.csv import CsvError
+from etl_workbook.etl.csv.layout import Layout
 
 NAMES = {
     "latitude": r"lat|lats|lat+it+ud(?:e|es|ine)?|breite|breitengrad",

@@ -1,20 +1,25 @@
 """Read a position log's times, however they are spelt, as instants in UTC."""
 
+import re
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo, available_timezones
+from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from etl_workbook.etl.csv_layout import CsvError, Layout
-from etl_workbook.etl.csv_times import INSTANT, LOCAL_TIME, ORDERS, iso_text, times
-from etl_workbook.etl.csv_values import fill_unread, matching, unread
+from etl_workbook.etl.csv import CsvError
+from etl_workbook.etl.csv.layout import Layout
+from etl_workbook.etl.csv.times import INSTANT, LOCAL_TIME, ORDERS, iso_text, times
+from etl_workbook.etl.csv.values import fill_unread, matching, unread
 from etl_workbook.iss.log_columns import time_columns, words
+from etl_workbook.iss.zones import find_zone
 
 CLOCK_ALONE = r"\d\d?:\d\d.{0,20}"
 DATE_ALONE = r"[^:]*\d[-/. ]\w+[-/., ]+\d[^:]*"
+OFFSET_IN_NAME = re.compile(r"(?:utc|gmt)[ _]*(\+|plus|[-\u2212\u2013]|minus)[ _]*(\d\d?)(?::?([0-5]\d)|([.,]\d+))?", re.I)
 UNIX_YEARS = (9e8, 4.2e9)  # seconds: from the station's launch in 1998 to 2103
 
 
@@ -24,15 +29,13 @@ class TimeColumn:
     text: pa.Array
 
     @property
-    def named_utc(self) -> bool:
-        return bool({"utc", "gmt"} & set(words(self.name)))
-
-
-def find_zone(name: str) -> ZoneInfo:
-    known = {zone.lower(): zone for zone in available_timezones()}
-    if name.lower() not in known:
-        raise CsvError(f"There is no time zone called {name!r}. Use a name such as Europe/Berlin or America/New_York.")
-    return ZoneInfo(known[name.lower()])
+    def named_offset(self) -> timedelta | None:
+        """How far ahead of UTC the name says that the times are, as in "time_utc" or "Time (GMT-05:00)"."""
+        if match := OFFSET_IN_NAME.search(self.name):
+            sign, hours, minutes, fraction = match.groups("")
+            offset = timedelta(hours=float(hours + fraction.replace(",", ".")), minutes=int(minutes or 0))
+            return offset if sign.lower() in ("+", "plus") else -offset
+        return timedelta(0) if {"utc", "gmt"} & set(words(self.name)) else None
 
 
 def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
@@ -51,15 +54,15 @@ def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
         sample = _sample(column)
         absolute = pc.coalesce(_unix(sample), *(times(sample, INSTANT, order) for order in ORDERS))
         read = pc.coalesce(absolute.cast(LOCAL_TIME), *(times(sample, LOCAL_TIME, order) for order in ORDERS))
-        return _mostly(column.text) and _mostly(read), _mostly(absolute) or column.named_utc, -read.null_count
+        zone_known = _mostly(absolute) or column.named_offset is not None
+        return _mostly(column.text) and _mostly(read), zone_known, -read.null_count
 
     return max(whole, key=merit)
 
 
-def read_times(
-    layout: Layout, column: TimeColumn, lines: np.ndarray, zone: ZoneInfo | None
-) -> tuple[pa.Array, str | None]:
+def read_times(layout: Layout, column: TimeColumn, lines: np.ndarray, tz: str | None) -> tuple[pa.Array, str | None]:
     """Give the instants, and the zone that was assumed for times without one (None if nothing was assumed)."""
+    zone = find_zone(tz) if tz else None
     # Arrow is slow to refuse a whole column, so try only what the first rows suggest, and then whatever is left.
     instants, local = (
         times(column.text, to) if _mostly(times(_sample(column), to)) else pa.nulls(len(lines), to)
@@ -71,8 +74,10 @@ def read_times(
         instants, local = pc.coalesce(instants, times(text, INSTANT)), pc.coalesce(local, times(text, LOCAL_TIME))
     if local.null_count == len(local):
         return instants, None
-    if zone is None or column.named_utc:
-        return pc.coalesce(instants, local.cast(INSTANT)), None if column.named_utc else "UTC"
+    if column.named_offset is not None:
+        return pc.coalesce(instants, pc.subtract(local, column.named_offset).cast(INSTANT)), None
+    if zone is None:
+        return pc.coalesce(instants, local.cast(INSTANT)), "UTC"
     return pc.coalesce(instants, _localise(layout, local, lines, zone)), zone.key
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.batch import Batch
-from etl_workbook.etl.csv_layout import CsvOptions, find_layout
-from etl_workbook.etl.csv_names import column_names, find_column
-from etl_workbook.etl.csv_reader import CsvFile
+from etl_workbook.etl.csv import CsvOptions
+from etl_workbook.etl.csv.layout import find_layout
+from etl_workbook.etl.csv.names import column_names, find_column
+from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.etl.database import connect
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.loader import Mode, load

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from etl_workbook.etl.csv_layout import CsvOptions
-from etl_workbook.etl.csv_times import DATE, INSTANT, LOCAL_TIME, ORDERS, times
-from etl_workbook.etl.csv_values import Parser, booleans, decimals, doubles, integers, unread
+from etl_workbook.etl.csv import CsvOptions
+from etl_workbook.etl.csv.times import DATE, INSTANT, LOCAL_TIME, ORDERS, times
+from etl_workbook.etl.csv.values import Parser, booleans, decimals, doubles, integers, unread
 
 
 @dataclass(frozen=True)

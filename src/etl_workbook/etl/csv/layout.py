@@ -10,7 +10,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
-from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.csv import CsvError, CsvOptions, Row
 
 SEPARATORS = "\t;|,"  # in a tie the earlier wins: a comma is the likeliest to be part of a value
 SAMPLE_CHARACTERS = 256_000
@@ -19,23 +19,6 @@ MAX_COLUMNS = 1600  # PostgreSQL's own limit
 NUMBER_OR_DATE = re.compile(r"[-+]?\d[-+\d.,:/ TZ]*(UTC)?")
 YEAR = re.compile(r"(19|20)\d\d")
 MISSING_MARKS = {"", "na", "n/a", "nan", "null", "none", "-"}
-
-Row = tuple[int, list[str]]  # the line it starts on, and its cells
-
-
-class CsvError(WorkbookError):
-    """The file cannot be read without losing or guessing something."""
-
-
-@dataclass(frozen=True)
-class CsvOptions:
-    """What a file may be unable to say about itself. Each field is also a command-line option."""
-
-    encoding: str = "utf-8"
-    separator: str | None = None
-    header_line: int | None = None
-    decimal: str | None = None  # "." or ","
-    dates: str | None = None  # "day-first" or "month-first"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
-from etl_workbook.etl.csv_layout import CsvError, Layout
+from etl_workbook.etl.csv import CsvError
+from etl_workbook.etl.csv.layout import Layout
 from etl_workbook.etl.database import LONGEST_NAME
 
 SYSTEM_COLUMNS = {"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid"}  # PostgreSQL keeps these for itself

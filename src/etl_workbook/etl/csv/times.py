@@ -5,7 +5,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from etl_workbook.etl.csv_values import cast_or_null, fill_unread, matching
+from etl_workbook.etl.csv.values import cast_or_null, fill_unread, matching
 
 DATE, LOCAL_TIME, INSTANT = pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC")
 

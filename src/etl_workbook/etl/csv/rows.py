@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from etl_workbook.etl.csv_layout import CsvError, Layout, Row, open_text, read_lines, split_rows
+from etl_workbook.etl.csv import CsvError, Row
+from etl_workbook.etl.csv.layout import Layout, open_text, read_lines, split_rows
 
 BLOCK_CHARACTERS = 2_000_000
 

@@ -16,10 +16,11 @@ from typing import IO
 import pyarrow as pa
 
 from etl_workbook.etl.batch import Batch, reject
-from etl_workbook.etl.csv_layout import CsvError, CsvOptions, find_layout
-from etl_workbook.etl.csv_names import column_names, find_column
-from etl_workbook.etl.csv_rows import Block, as_null, read_blocks
-from etl_workbook.etl.csv_types import ColumnSurvey, spellings_for
+from etl_workbook.etl.csv import CsvError, CsvOptions
+from etl_workbook.etl.csv.layout import find_layout
+from etl_workbook.etl.csv.names import column_names, find_column
+from etl_workbook.etl.csv.rows import Block, as_null, read_blocks
+from etl_workbook.etl.csv.types import ColumnSurvey, spellings_for
 
 TOTAL = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt)\W*")
 AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+\s?[$€£¥%]")

@@ -1,0 +1,22 @@
+"""Read a CSV file as people save it. Start at `reader.py`; see docs/csv-files.md."""
+
+from dataclasses import dataclass
+
+from etl_workbook.errors import WorkbookError
+
+Row = tuple[int, list[str]]  # the line it starts on, and its cells
+
+
+class CsvError(WorkbookError):
+    """The file cannot be read without losing or guessing something."""
+
+
+@dataclass(frozen=True)
+class CsvOptions:
+    """What a file may be unable to say about itself. Each field is also a command-line option."""
+
+    encoding: str = "utf-8"
+    separator: str | None = None
+    header_line: int | None = None
+    decimal: str | None = None  # "." or ","
+    dates: str | None = None  # "day-first" or "month-first"
