@@ -42,6 +42,7 @@ with DAG(
     schedule="@daily",
     start_date=datetime(2024, 1, 1, tzinfo=UTC),
     catchup=False,
+    max_active_runs=1,  # or an older extract could be loaded over a newer one
     doc_md=__doc__,
 ):
     extract_task = PythonOperator(task_id="extract_task", python_callable=extract)

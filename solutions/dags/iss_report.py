@@ -24,7 +24,7 @@ def report(dag_run: DagRun) -> str:
     # The run's date, never today's, so that a backfill reports on the right day. A manual run may have none.
     day = f"{dag_run.logical_date or dag_run.run_after:%Y-%m-%d}"
     log.info(f"Reporting on {day}, from the practice API.")
-    kept = run_folder() / f"iss-report-{day}.ipynb"
+    kept = run_folder(keep=True) / f"iss-report-{day}.ipynb"
     kept.parent.mkdir(parents=True, exist_ok=True)
     encrypted = Config({"KernelManager": {"transport_encryption": "auto"}})  # or the kernel logs a warning
     with tempfile.TemporaryDirectory() as folder:

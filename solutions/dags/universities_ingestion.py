@@ -33,6 +33,7 @@ with DAG(
     schedule="@daily",
     start_date=datetime(2024, 1, 1, tzinfo=UTC),
     catchup=False,
+    max_active_runs=1,  # or an older extract could be loaded over a newer one
     params={"country": Param("United States", type="string", minLength=1)},
     doc_md=__doc__,
 ):

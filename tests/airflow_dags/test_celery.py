@@ -49,7 +49,7 @@ def test_two_workers_load_the_schools(
         def wait_for(find):
             deadline = time.monotonic() + 300
             while not (found := find()):
-                server.check()
+                assert server.parts.are_running()
                 assert time.monotonic() < deadline
                 time.sleep(1)
             return found

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -60,6 +62,7 @@ def test_a_dag_imports_cleanly_and_asks_nothing_of_the_api(airflow, api, name):
     file = airflow.parse(DAGS / f"{name}.py", variables=url_variables(api.url))
     assert (file.error, file.warnings, api.log) == ("", [], [])
     assert (file.dag.dag_id, file.dag.timetable, file.dag.catchup) == (name, "0 0 * * *", False)
+    assert file.dag.max_active_runs == 1 or name == "iss_report", "an older extract could overwrite a newer one"
 
 
 def test_the_tasks_are_in_order(airflow):
@@ -107,6 +110,19 @@ def test_with_no_variables_a_dag_reads_practice_data(airflow, database_url, quer
     result = airflow.run(DAGS / "daily_etl_pipeline.py", DAY, database_url=database_url)
     assert "the practice API" in result.tasks["extract_task"].log
     assert query("SELECT origin, rows_after FROM etl.runs") == [("practice", 250)]
+
+
+def test_old_folders_are_removed_but_not_reports_nor_those_in_a_chosen_storage(run, airflow, tmp_path):
+    def aged(folder, days):
+        (folder / "raw").mkdir(parents=True)
+        os.utime(folder, (time.time() - days * 86_400,) * 2)
+        return folder
+
+    ours, daily = airflow.home / "storage", "daily_etl_pipeline"
+    old = aged(ours / daily / "old", 31)
+    kept = [aged(ours / daily / "new", 29), aged(ours / "iss_report" / "old", 31), aged(tmp_path / daily / "old", 31)]
+    assert run(daily).state == run("iss_report").state == run(daily, {"storage": str(tmp_path)}).state == "success"
+    assert not old.exists() and all(folder.exists() for folder in kept)
 
 
 def test_a_password_with_a_space_works(airflow, api, server_url):

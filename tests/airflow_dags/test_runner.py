@@ -40,6 +40,10 @@ def one_task(*lines):
     return "@task\ndef only(**context):\n" + "".join(f"    {line}\n" for line in lines) + "only()"
 
 
+def is_running(pid):
+    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+
 def test_a_run_reports_each_task(airflow, write):
     file = write("""\
         @task(retries=2, retry_delay=timedelta(hours=3), retry_exponential_backoff=2)
@@ -94,6 +98,11 @@ def test_an_import_error_shows_only_the_learners_line(airflow, write):
         airflow.run(file)
 
 
+def test_an_import_error_hides_secrets(airflow, write):
+    file = write('import os; int(os.environ["AIRFLOW_VAR_APIKEY"])')
+    assert airflow.parse(file, variables={"apikey": "not-for-logs"}).error.endswith("base 10: '***'")
+
+
 def test_a_deprecation_is_reported_every_time(airflow, write):
     file = write("from airflow.operators.python import PythonOperator")
     for _ in range(2):
@@ -139,26 +148,31 @@ def test_the_timetable_says_which_runs_there_would_be(airflow, write):
 
 def test_a_second_runner_ends_with_its_killed_parent_and_a_hang_is_survived(airflow, write, tmp_path):
     """In one test, so that the two Airflows that it needs start side by side."""
-    file = write(one_task('print("waiting")', "while True: time.sleep(1)"))
+    # As BashOperator's commands do, the sleeper leaves the task's process group.
+    start = 'import subprocess; sleeper = subprocess.Popen(["sleep", "600"], start_new_session=True)'
+    file = write(one_task(start, "print(sleeper.pid)", "while True: time.sleep(1)"))
     quick = tmp_path / "quick.py"
-    quick.write_text(HEAD.format(options="") + textwrap.indent(one_task("return 7"), "    "), encoding="utf-8")
+    quick.write_text(
+        HEAD.format(options="") + textwrap.indent(one_task(start, "return sleeper.pid"), "    "), encoding="utf-8"
+    )
     script = (
         "import sys; from etl_workbook.scheduler.runner import runner\n"
-        "print(runner.run(sys.argv[1]).state, runner.home, flush=True); input()"
+        "print(runner.run(sys.argv[1]).tasks['only'].returned, runner.home, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with psutil.Popen([sys.executable, "-c", script, quick], **pipes) as parent:
         hung = airflow.run(file, timeout=5)
-        assert (hung.state, hung.states, hung.tasks["only"].log) == ("timed out", {"only": "timed out"}, "waiting\n")
+        assert (hung.state, hung.states) == ("timed out", {"only": "timed out"})
         assert "while True" in hung.error
-        assert airflow.run(quick).tasks["only"].returned == 7
+        assert airflow.run(write(one_task("return 7"))).tasks["only"].returned == 7
+        assert not is_running(int(hung.tasks["only"].log))
 
-        state, home = parent.stdout.readline().strip().split(" ", 1)
-        assert state == "success" and Path(home).is_dir() and Path(home) != airflow.home
+        sleeper, home = parent.stdout.readline().strip().split(" ", 1)
+        assert is_running(int(sleeper)) and Path(home).is_dir() and Path(home) != airflow.home
         [worker] = parent.children()
         parent.kill()
     worker.wait(30)
-    assert not Path(home).exists()
+    assert not Path(home).exists() and not is_running(int(sleeper))
 
 
 @pytest.mark.opt_in

@@ -61,6 +61,46 @@ def test_each_home_and_each_user_has_a_metadata_database(server_url, tmp_path):
     assert first == again and len({first, *others}) == 3
 
 
+def test_stop_ends_the_parts_that_a_killed_command_left_and_no_other_program(installed, workbook, tmp_path):
+    home = tmp_path / "airflow"
+    home.mkdir()
+    start = (
+        "import os; from etl_workbook.scheduler.parts import Parts\n"
+        "parts = Parts(); parts.start('part', ['sh', '-c', 'sleep 600 & wait'], os.environ, parts.home)"
+    )
+    subprocess.run([sys.executable, "-c", start], env=os.environ | {"WORKBOOK_HOME": str(tmp_path)}, check=True)
+    part = psutil.Process(int((home / "parts.pid").read_bytes()))
+    left = [part, *wait_for(part.children)]
+    with subprocess.Popen(["sleep", "600"], start_new_session=True) as stranger:
+        try:
+            (home / "parts.pid").write_text(f"{stranger.pid}\n{part.pid}\n", encoding="utf-8")  # an id used again
+            assert "Airflow has stopped" in workbook("stop", env={"WORKBOOK_HOME": tmp_path}).stdout
+            assert psutil.wait_procs(left, timeout=30)[1] == [] and stranger.poll() is None
+        finally:
+            stranger.kill()
+    assert "Airflow" not in workbook("stop", env={"WORKBOOK_HOME": tmp_path}).stdout
+
+
+@pytest.mark.opt_in
+def test_a_start_replaces_a_killed_one_and_stop_ends_a_running_one(installed, workbook, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path))
+    command = [sys.executable, "-m", "etl_workbook", "airflow", "--port"]
+    try:
+        with psutil.Popen([*command, "0"], stdout=subprocess.PIPE, encoding="utf-8") as killed:
+            port = next(line.split(":")[-1].strip() for line in killed.stdout if line.startswith("Airflow is at"))
+            left = killed.children(recursive=True)
+            killed.kill()
+        second = psutil.Popen([*command, port], stdout=subprocess.PIPE, encoding="utf-8")
+        assert any(line.startswith("Airflow is at") for line in second.stdout)
+        assert left and psutil.wait_procs(left, timeout=30)[1] == []
+        family = second.children(recursive=True)
+    finally:
+        workbook("stop")
+    with second:
+        assert second.stdout.read().endswith("Airflow has stopped.\n")
+    assert second.returncode == 0 and psutil.wait_procs(family, timeout=30)[1] == []
+
+
 @pytest.mark.opt_in
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_scheduler_runs_dags_by_itself_on_loopback(

@@ -44,7 +44,6 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
             click.echo(f"Data: {'the live APIs' if source == 'live' else 'the practice API, on this computer'}.")
             click.echo("Tables go to the database that `workbook db url` prints.")
             click.echo("A new DAG is paused until you switch it on. Press Ctrl-C to stop.")
-            while True:
-                server.check()
+            while server.parts.are_running():
                 time.sleep(1)
     click.echo("Airflow has stopped.")

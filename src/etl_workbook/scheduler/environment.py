@@ -54,7 +54,6 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
         **{f"AIRFLOW__{name.replace('.', '__').upper()}": str(value) for name, value in ours.items()},
         "AIRFLOW_HOME": str(home),
         "NO_COLOR": "1",
-        "no_proxy": ",".join(filter(None, ["127.0.0.1", os.environ.get("no_proxy", os.environ.get("NO_PROXY"))])),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-SECRET_NAMES = ("SECRET", "PASSWORD", "TOKEN", "API_KEY", "WEBHOOK")
+SECRET_NAMES = ("SECRET", "PASSW", "PASSPHRASE", "TOKEN", "API_KEY", "APIKEY", "PRIVATE_KEY", "WEBHOOK")
 SHORTEST_SECRET = 5  # as in Airflow: masking a shorter one would garble ordinary words
 
 

@@ -4,7 +4,10 @@ import contextlib
 import logging
 import os
 import re
+import shutil
+import time
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from airflow.configuration import AIRFLOW_HOME
@@ -12,6 +15,7 @@ from airflow.sdk import ObjectStoragePath, Variable, get_current_context
 
 from etl_workbook.errors import WorkbookError
 
+KEEP_DAYS = 30
 log = logging.getLogger(__name__)
 
 
@@ -41,11 +45,21 @@ def countries_key(url: str) -> str:
     raise WorkbookError(f"The live service needs a key. Get a free one at restcountries.com and set {KEY_VARIABLE}.")
 
 
-def run_folder() -> ObjectStoragePath:
-    """This run's own folder, under the variable `storage`: an address such as s3://aws_default@bucket/etl."""
-    storage = Variable.get("storage", default=None) or os.path.join(AIRFLOW_HOME, "storage")
+def run_folder(keep: bool = False) -> ObjectStoragePath:
+    """This run's own folder, under the variable `storage`: an address such as s3://aws_default@bucket/etl.
+
+    Where that is not set it is in Airflow's home, and the DAG's old folders there are removed, unless `keep` is true.
+    """
     context = get_current_context()
-    return ObjectStoragePath(storage) / context["dag"].dag_id / re.sub(r"[^\w.-]", "_", context["run_id"])
+    dag_id, run_id = context["dag"].dag_id, re.sub(r"[^\w.-]", "_", context["run_id"])
+    if storage := Variable.get("storage", default=None):
+        return ObjectStoragePath(storage) / dag_id / run_id
+    runs = Path(AIRFLOW_HOME, "storage", dag_id)
+    for folder in runs.glob("*"):
+        with contextlib.suppress(FileNotFoundError):  # another task is removing it too
+            if not keep and folder.name != run_id and time.time() - folder.stat().st_mtime > KEEP_DAYS * 86_400:
+                shutil.rmtree(folder, ignore_errors=True)
+    return ObjectStoragePath(str(runs / run_id))
 
 
 def _is_local(url: str) -> bool:

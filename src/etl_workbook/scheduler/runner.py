@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,9 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
+from etl_workbook import processes
 from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.environment import ONE_COMMAND, POOLED, Connections, environment, require_airflow, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
@@ -126,22 +128,16 @@ class Runner:
         dags = Path(folder).resolve()
         given = supplied(database_url, connections, variables)
         env = self._environment() | given | {"AIRFLOW__CORE__DAGS_FOLDER": str(dags)}
-        try:
-            done = subprocess.run(
-                [*ONE_COMMAND, *arguments],
-                env=env,
-                cwd=dags,
-                input="",
-                capture_output=True,
-                encoding="utf-8",
-                timeout=timeout,
-            )
-        except subprocess.TimeoutExpired:
-            raise WorkbookError(f"The airflow command was stopped after {timeout:g} seconds.") from None
-        out, errors = (
-            hide(text, secrets_in(given)).replace(f"{dags}{os.sep}", "") for text in (done.stdout, done.stderr)
-        )
-        return subprocess.CompletedProcess(["airflow", *arguments], done.returncode, out, errors)
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with psutil.Popen([*ONE_COMMAND, *arguments], env=env, cwd=dags, encoding="utf-8", **pipes) as child:
+            try:
+                said = child.communicate(timeout=timeout)
+            except subprocess.TimeoutExpired:
+                raise WorkbookError(f"The airflow command was stopped after {timeout:g} seconds.") from None
+            finally:
+                processes.kill([child, *processes.descendants(child)])
+        out, errors = (hide(text, secrets_in(given)).replace(f"{dags}{os.sep}", "") for text in said)
+        return subprocess.CompletedProcess(["airflow", *arguments], child.returncode, out, errors)
 
     def _environment(self) -> dict[str, str]:
         # A run has the connections and variables of its call, and no others.
@@ -183,9 +179,8 @@ class Runner:
 
     def _stop(self) -> None:
         if self._process:
-            # The whole group, for whatever a task has started.
-            with self._process, self._pipe, contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            with self._process, self._pipe:
+                processes.kill(processes.session(self._process.pid))
             self._process = None
 
 

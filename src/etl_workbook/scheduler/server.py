@@ -5,9 +5,7 @@
 
 import contextlib
 import json
-import os
 import secrets
-import signal
 import socket
 import subprocess
 import time
@@ -15,7 +13,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
-import psutil
 import requests
 from sqlalchemy import make_url
 
@@ -24,18 +21,20 @@ from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.environment import AIRFLOW, ONE_COMMAND, POOLED, environment, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.metadata import has_tables, metadata_url
+from etl_workbook.scheduler.parts import Parts
 
 USER = "admin"
 LESSONS = ("lesson_14", "lesson_15")
 PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
-START_SECONDS, STOP_SECONDS = 300, 10
+START_SECONDS = 300
 
 
 class Server:
     """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes."""
 
     def __init__(self, server_url: str, given: Mapping[str, str], settings: Mapping[str, object] | None = None) -> None:
-        self.home = paths.home() / "airflow"
+        self.parts = Parts()
+        self.home = self.parts.home
         self.password_file = self.home / "passwords.json"
         self.folders = {"workbook": paths.SOLUTIONS / "dags"} | {
             name: paths.home() / "files" / name for name in LESSONS
@@ -46,7 +45,6 @@ class Server:
         # Rendered again to escape any $ in the password, which Airflow would take for a variable.
         metadata = make_url(postgres.sqlalchemy_url(self.metadata_url)).render_as_string(hide_password=False)
         self.url = ""
-        self._parts: dict[str, psutil.Popen] = {}
         local = "airflow.dag_processing.bundles.local.LocalDagBundle"
         bundles = [
             {"name": name, "classpath": local, "kwargs": {"path": str(path)}} for name, path in self.folders.items()
@@ -86,7 +84,8 @@ class Server:
             try:
                 stack.enter_context(filelock.FileLock(self.home / "running.lock", timeout=0))
             except filelock.Timeout:
-                raise WorkbookError("`workbook airflow` is already running. Use that one, or stop it first.") from None
+                raise WorkbookError("`workbook airflow` is already running. Use it, or run `workbook stop`.") from None
+            self.parts.stop()  # those of a command that was killed
             port = _free_port(host, port)
             self.url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
             self.env |= {
@@ -95,29 +94,14 @@ class Server:
                 "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
             }
             self._prepare()
-            stack.callback(self._stop)
+            stack.callback(self.parts.stop)
             for name, options in PARTS.items():
                 self.start_part(name, [name, *options], self.home)
             self._wait_until_healthy()
             yield
 
     def start_part(self, name: str, arguments: list[str], folder: Path, env: Mapping[str, str] | None = None) -> None:
-        with (self.home / f"{name}.log").open("wb") as log:
-            # In a session of its own, Ctrl-C reaches only us, and we stop the parts in order.
-            self._parts[name] = psutil.Popen(
-                [*AIRFLOW, *arguments],
-                env=self.env | POOLED | dict(env or {}),
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-
-    def check(self) -> None:
-        for name, part in self._parts.items():
-            if part.poll() is not None:
-                raise WorkbookError(f"Airflow's {name} has stopped. The cause is at the end of {self.home / name}.log.")
+        self.parts.start(name, [*AIRFLOW, *arguments], self.env | POOLED | dict(env or {}), folder)
 
     def _make_folders(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the password, and Airflow's keys
@@ -144,31 +128,14 @@ class Server:
     def _wait_until_healthy(self) -> None:
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:
-            self.check()
+            if not self.parts.are_running():
+                raise WorkbookError("`workbook stop` ended Airflow before it was ready.")
             with contextlib.suppress(requests.RequestException):
                 health = requests.get(f"{self.url}/api/v2/monitor/health", timeout=10).json()
                 if all(health.get(part, {}).get("status") == "healthy" for part in ("scheduler", "dag_processor")):
                     return
             time.sleep(0.5)
         raise WorkbookError(f"Airflow did not start in {START_SECONDS} seconds. Its logs are in {self.home}.")
-
-    def _stop(self) -> None:
-        parts = [part for part in self._parts.values() if part.poll() is None]
-        everything = [*parts, *(child for part in parts for child in part.children(recursive=True))]
-        try:
-            # The API server goes last, because tasks report to it.
-            for group in (parts[1:], parts[:1]):
-                for part in group:
-                    part.terminate()
-                psutil.wait_procs(group, timeout=STOP_SECONDS)
-        finally:
-            for process in everything:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
-            for part in self._parts.values():  # a part that crashed has left its workers behind
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(part.pid, signal.SIGKILL)
-            self._parts.clear()
 
 
 def _free_port(host: str, port: int) -> int:

@@ -5,18 +5,19 @@ import gc
 import importlib
 import os
 import shutil
-import signal
 import sys
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from etl_workbook import processes
 from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.masking import hide, secrets_in
-from etl_workbook.scheduler.results import DagFileError
+from etl_workbook.scheduler.results import DagFile, DagFileError
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
 OFTEN_IMPORTED = ["pandas", "requests", "airflow.providers.postgres.hooks.postgres", "etl_workbook.etl.pipeline"]
@@ -47,8 +48,9 @@ def main() -> None:
 
 def end_with_parent(lifeline: int) -> None:
     os.read(lifeline, 1)
+    processes.kill(process for process in processes.session(os.getpid()) if process.pid != os.getpid())
     shutil.rmtree(HOME, ignore_errors=True)
-    os.killpg(0, signal.SIGKILL)
+    os._exit(1)
 
 
 def warm_up() -> None:
@@ -68,8 +70,13 @@ def answer_call(pipe: Connection, action: str, file: Path, given: dict, timeout:
 
     secrets = secrets_in(given)
     trial = running.Trial(file, secrets)
+
+    def parse() -> DagFile:
+        found = parsing.read(file)[0]
+        return replace(found, error=hide(found.error, secrets), warnings=hide(found.warnings, secrets))
+
     actions: dict[str, Any] = {
-        "parse": lambda: parsing.read(file)[0],
+        "parse": parse,
         "run": trial.run,
         "runs_between": lambda **dates: parsing.runs_between(file, **dates),
         "runs_when_unpaused": lambda **dates: parsing.runs_when_unpaused(file, **dates),
