@@ -11,7 +11,8 @@ from etl_workbook.cli.grade import command
 from etl_workbook.course.grading.batch import grade_all
 from etl_workbook.course.grading.marking import Settings
 from etl_workbook.course.grading.reports import file_name
-from etl_workbook.course.grading.students import owners, read_seeds
+from etl_workbook.course.grading.seeds import read_seeds
+from etl_workbook.course.grading.students import owners
 from etl_workbook.course.grading.submissions import find_submissions
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.lessons import lesson_01
@@ -68,8 +69,9 @@ def test_without_airflow_its_lessons_are_not_graded_rather_than_zero(tmp_path, m
     assert (grade.score, grade.max_score, grade.status) == (None, 5, "not graded: Airflow is not installed")
 
 
-def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_path):
-    (tmp_path / "ann.ipynb").write_text(notebook("strict = False\nseed = 7", 'start_lesson("16")'), encoding="utf-8")
+@pytest.mark.parametrize("line", ["seed = 7", 'seed = "7"', "seed: int = 7  # mine"])
+def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_path, line):
+    (tmp_path / "ann.ipynb").write_text(notebook(f"strict = False\n{line}", 'start_lesson("16")'), encoding="utf-8")
     [grade] = grade_all(tmp_path, SETTINGS, {}, None, print)
     assert grade.score is None and "-p seed 7" in grade.status
 
@@ -103,3 +105,23 @@ def test_each_student_gets_a_safe_file_of_their_own(name):
     assert re.fullmatch(r"[\w-]{1,60}", file_name(name))
     spellings = {name, name.upper(), name.lower(), f"../{name}"}
     assert len({file_name(spelling).lower() for spelling in spellings}) == len(spellings)
+
+
+def test_seeds_may_have_a_title_and_names_as_a_mac_or_grades_csv_spells_them(tmp_path):
+    path = tmp_path / "seeds.csv"
+    path.write_text("Capstone, spring\n\nstudent\tseed\nZo\u00eb\t7\n'=Bo\t8\n", encoding="utf-8")
+    assert read_seeds(path, {"Zoe\u0308", "=Bo"}) == {"Zoe\u0308": "7", "=Bo": "8"}
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        (b"student,seed\nZo\xeb,7", "save it as CSV UTF-8"),
+        (b"student,seed\nann,seven", "gives 'ann' the seed 'seven'"),
+        (b"name,number\nann,7", "needs the columns student and seed"),
+    ],
+)
+def test_a_faulty_list_of_seeds_names_the_cause(tmp_path, content, message):
+    (tmp_path / "seeds.csv").write_bytes(content)
+    with pytest.raises(WorkbookError, match=message):
+        read_seeds(tmp_path / "seeds.csv", {"Zoë"})

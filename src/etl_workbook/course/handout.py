@@ -30,6 +30,7 @@ def hand_out(folder: Path, entries: list[Entry]) -> list[str]:
     require_empty(folder)
     if any(folder.resolve().is_relative_to(copied) for copied in (paths.PACKAGE, paths.DATA, paths.SOLUTIONS)):
         raise WorkbookError(f"{folder} is inside a folder that a hand-out copies. Choose another place.")
+    sources = {entry: _blanked(entry) for entry in entries}  # first, so that a faulty one leaves no half of a folder
     shutil.copytree(paths.PACKAGE, folder / "src" / paths.PACKAGE.name, ignore=LEAVE_OUT)
     shutil.copytree(paths.DATA, folder / "data", ignore=LEAVE_OUT)
     models = _models_to_run(entries)
@@ -41,10 +42,10 @@ def hand_out(folder: Path, entries: list[Entry]) -> list[str]:
     needs_airflow = any(checks_of(entry.slug).Parameters.needs_airflow for entry in entries)
     readme = TEMPLATES.get_template("handout.md").render(entries=entries, needs_airflow=needs_airflow)
     _write(folder / "README.md", readme + "\n")
-    for entry in entries:
+    for entry, source in sources.items():
         # The catalog, `reset` and `progress` read the sources, so they go in too, blanked.
         blanked = Entry(folder / entry.source.relative_to(paths.CONTENT))
-        _write(blanked.source, _without_dead_links(_blanked(entry), entry, entries, folder))
+        _write(blanked.source, _without_dead_links(source, entry, entries, folder))
         write(learner_edition(blanked), folder / "notebooks" / entry.notebook)
     return models
 

@@ -12,7 +12,7 @@ from etl_workbook.course.catalog import Entry
 from etl_workbook.course.grading.cells import Cell, cells_to_run
 from etl_workbook.course.grading.marking import Grade, Marking, Settings
 from etl_workbook.course.grading.sandbox import Sandboxes, sandboxes
-from etl_workbook.course.grading.students import read_seeds
+from etl_workbook.course.grading.seeds import read_seeds
 from etl_workbook.course.grading.submissions import Submission, find_submissions
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import checks_of
@@ -77,7 +77,8 @@ def _prepare(grade: Grade, given: Mapping[str, str], settings: Settings) -> Mark
 
 
 def _saved_seed(cells: list[Cell]) -> str | None:
-    found = re.findall(r"^seed *= *(\d+)", "\n".join(cell.source for cell in cells if cell.sets_parameters), re.M)
+    code = "\n".join(cell.source for cell in cells if cell.sets_parameters)
+    found = re.findall(r"""^seed *(?::.*)?= *["']?(\d+)""", code, re.MULTILINE)
     return found[-1] if found else None
 
 

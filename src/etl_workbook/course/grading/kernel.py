@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from etl_workbook.course.execution import OwnKernel
-from etl_workbook.course.grading.processes import Family
+from etl_workbook.course.grading.family import Family
 from etl_workbook.course.grading.sandbox import Sandbox
 
 START_SECONDS = 300

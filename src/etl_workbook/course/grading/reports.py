@@ -33,7 +33,6 @@ def write_reports(grades: list[Grade], settings: Settings, out: Path) -> None:
     students: dict[str, list[Grade]] = defaultdict(list)
     for grade in grades:
         students[grade.submission.student].append(grade)
-    out.mkdir(parents=True, exist_ok=True)
     _write_table(grades, out / "grades.csv")
     shared = {"settings": settings, "version": VERSION, "inline": inline, "file_name": file_name, "replay": replay}
     for student, own in students.items():
@@ -50,7 +49,7 @@ def write_reports(grades: list[Grade], settings: Settings, out: Path) -> None:
 
 def file_name(student: str) -> str:
     """Safe on every system, and different for each student even where letter case is not."""
-    plain = re.sub(r"[\W]+", "-", student.lower()).strip("-")[:50]
+    plain = re.sub(r"\W+", "-", student.lower()).strip("-")[:50]
     if plain == student and not re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain):
         return plain
     return f"{plain}-{hashlib.sha256(student.encode('utf-8', 'backslashreplace')).hexdigest()[:8]}"
@@ -58,7 +57,8 @@ def file_name(student: str) -> str:
 
 def replay(grade: Grade, settings: Settings) -> str:
     parameters = [word for name, value in grade.parameters.items() for word in ("-p", name, value)]
-    limits = ["--cell-seconds", f"{settings.cell_seconds:g}", "--memory-mb", str(settings.memory_mb)]
+    limits = ["--cell-seconds", f"{settings.cell_seconds:g}", "--total-seconds", f"{settings.total_seconds:g}"]
+    limits += ["--memory-mb", str(settings.memory_mb)]
     start = ["workbook", "grade", f"./{grade.submission.file}", "--seed", str(settings.seed)]
     return shlex.join([*start, *parameters, *limits, "--out", "../replay"])
 

@@ -1,12 +1,10 @@
 """Tell whose file this is, from its folder or from the name that a learning platform gave it."""
 
-import csv
 import os
 import re
 from pathlib import Path
 
 from etl_workbook.course import catalog
-from etl_workbook.errors import WorkbookError
 
 # Both keep the platform's number, because two students can share a name.
 CANVAS = re.compile(r"(.+?)_(?:LATE_|late_)?(\d{3,})_\d{3,}_.+")
@@ -46,21 +44,3 @@ def _student(name: str, is_folder: bool, assignment: str) -> str:
     stem = Path(name).stem
     lessons = "|".join(re.escape(entry.source.stem) for entry in catalog.entries())
     return re.sub(lessons, "", stem).strip(" _-") or stem
-
-
-def read_seeds(path: Path, students: set[str]) -> dict[str, str]:
-    """The `seed` parameter that each of these students was set."""
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").strip().splitlines() or [""]
-    rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
-    header = [name.strip().lower() for name in next(rows)]
-    if not {"student", "seed"} <= set(header):
-        raise WorkbookError(f"The first line of {path} should name the columns student and seed.")
-    seeds: dict[str, str] = {}
-    for row in rows:
-        values = dict(zip(header, map(str.strip, row), strict=False))
-        student, seed = values.get("student", "").casefold(), values.get("seed", "")
-        if student and seed and seeds.setdefault(student, seed) != seed:
-            raise WorkbookError(f"{path} gives {student!r} two different seeds. Keep one.")
-    if missing := sorted(student for student in students if student.casefold() not in seeds):
-        raise WorkbookError(f"{path} gives no seed for {', '.join(map(repr, missing))}. Add a row for each.")
-    return {student: seeds[student.casefold()] for student in students}

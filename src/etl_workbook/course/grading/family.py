@@ -5,6 +5,8 @@ import time
 
 import psutil
 
+from etl_workbook import processes
+
 SEARCH_SECONDS = 1  # a search for children reads the whole list of processes
 
 
@@ -19,9 +21,7 @@ class Family:
     def _find_children(self) -> None:
         """They are remembered, because a child is no longer listed once its parent has died."""
         self._searched = time.monotonic()
-        self._members = {process for process in self._members if process.is_running()}
-        with contextlib.suppress(psutil.Error):
-            self._members.update(self._kernel.children(recursive=True))
+        self._members = set(filter(psutil.Process.is_running, self._members)) | processes.descendants(self._kernel)
 
     def megabytes(self) -> float:
         if time.monotonic() - self._searched > SEARCH_SECONDS:
@@ -36,9 +36,7 @@ class Family:
         self._find_children()
         doomed = self._members
         while doomed:
-            for process in doomed:
-                with contextlib.suppress(psutil.Error):
-                    process.kill()
+            processes.kill(doomed)
             doomed = set(filter(self._is_stray, psutil.process_iter()))
 
     def _is_stray(self, process: psutil.Process) -> bool:
