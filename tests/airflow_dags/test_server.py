@@ -61,6 +61,18 @@ def test_each_home_and_each_user_has_a_metadata_database(server_url, tmp_path):
     assert first == again and len({first, *others}) == 3
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGHUP")
+def test_the_second_signal_of_a_closing_terminal_does_not_cut_the_stopping_short():
+    script = (
+        "import signal; from etl_workbook.cli import main\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL); main.callback()\n"
+        "try: signal.raise_signal(signal.SIGHUP)\n"
+        "finally: signal.raise_signal(signal.SIGHUP); print('stopped')"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout) == (128 + signal.SIGHUP, "stopped\n")
+
+
 def test_stop_ends_the_parts_that_a_killed_command_left_and_no_other_program(installed, workbook, tmp_path):
     home = tmp_path / "airflow"
     home.mkdir()

@@ -13,6 +13,15 @@ import click
 
 from etl_workbook.errors import WorkbookError
 
+ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def _leave(number: int, _frame: object) -> None:
+    """Leave through every `finally`, so that servers we started are stopped."""
+    for ending in ENDINGS:
+        signal.signal(ending, lambda *_: None)  # a closing terminal sends several, and the next would cut that short
+    sys.exit(128 + number)
+
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -36,7 +45,6 @@ class Commands(click.Group):
 @click.version_option(package_name="etl-workbook")
 def main() -> None:
     """Learn data pipelines in Jupyter. Start with `workbook lab`."""
-    # Leave through every `finally`, so that servers we started are stopped.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))
+    for number in ENDINGS:
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _leave)

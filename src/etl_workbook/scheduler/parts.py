@@ -40,8 +40,9 @@ class Parts:
     def stop(self) -> bool:
         """Stop ours, or else those of another command, which may have been killed. True if there were any."""
         leaders = [part.pid for part in self._started.values()] or self._recorded()
-        everything = {process for leader in leaders for process in processes.session(leader)}
+        everything: set[psutil.Process] = set()
         try:
+            everything.update(*map(processes.session, leaders))
             self._record.unlink(missing_ok=True)
             # The first is the API server. It goes last, because tasks report to it.
             for group in (leaders[1:], leaders[:1]):
