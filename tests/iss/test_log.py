@@ -85,8 +85,35 @@ def test_a_zone_applies_only_to_times_that_name_none(read):
     assert log.assumed_zone == "Europe/Berlin"
     log = read("time_utc,lat,lon\n" + ROWS, "Europe/Berlin")
     assert (log.positions["timestamp"][0], log.assumed_zone) == (MOMENT, None)
+    assert read(HEADER + ROWS, "america/new york").assumed_zone == "America/New_York"
     with pytest.raises(WorkbookError, match="no time zone called 'Mars'"):
         read(HEADER + ROWS, "Mars")
+
+
+@pytest.mark.parametrize(
+    ("name", "clock"),
+    [
+        ("Time (UTC+2)", "22:20"),
+        ("Date Time GMT-05:00", "15:20"),
+        ("time_utc_minus_8", "12:20"),
+        ("time UTC\u22120330", "16:50"),
+        ("time utc - 9.5", "10:50"),
+    ],
+)
+def test_an_offset_in_a_columns_name_is_applied(read, name, clock):
+    log = read(f"{name},lat,lon\n2026-02-17 {clock}:22,1,2\n")
+    assert (log.positions["timestamp"][0], log.assumed_zone) == (MOMENT, None)
+
+
+def test_a_short_last_value_in_an_ignored_column_loses_no_position(read):
+    log = read(f"time,lat,lon,over\n{UNIX},1,2,Atlantic Ocean\n{UNIX + 5},3,4,Chad")
+    assert (list(log.positions["latitude"]), log.skipped) == ([1, 3], 0)
+
+
+@pytest.mark.parametrize(("latitudes", "conflicting"), [((1, 2, 2), 2), ((1, 2, 1), 1)])
+def test_repeats_are_compared_with_the_row_that_is_kept(read, latitudes, conflicting):
+    log = read(HEADER + "".join(f"{UNIX},{latitude},0\n" for latitude in latitudes))
+    assert (log.repeats, log.conflicting_repeats) == (2, conflicting)
 
 
 def test_the_hour_that_comes_twice_is_told_apart_by_the_order_of_rows(read):

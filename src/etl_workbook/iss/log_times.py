@@ -19,7 +19,9 @@ from etl_workbook.iss.zones import find_zone
 
 CLOCK_ALONE = r"\d\d?:\d\d.{0,20}"
 DATE_ALONE = r"[^:]*\d[-/. ]\w+[-/., ]+\d[^:]*"
-OFFSET_IN_NAME = re.compile(r"(?:utc|gmt)[ _]*(\+|plus|[-\u2212\u2013]|minus)[ _]*(\d\d?)(?::?([0-5]\d)|([.,]\d+))?", re.I)
+OFFSET_IN_NAME = re.compile(
+    r"(?:utc|gmt)[ _]*(\+|plus|[-\u2212\u2013]|minus)[ _]*(\d\d?)(?::?([0-5]\d)|([.,]\d+))?", re.I
+)
 UNIX_YEARS = (9e8, 4.2e9)  # seconds: from the station's launch in 1998 to 2103
 
 
