@@ -185,4 +185,4 @@ class BikeHire(Service):
 
 
 def _cursor(start: int) -> str:
-    return base64.urlsafe_b64encode(f"at{start:07}".encode()).decode()
+    return base64.urlsafe_b64encode(f"at{start:07}".encode("ascii")).decode("ascii")

@@ -1,11 +1,12 @@
 """Where the station is at a given time, from the bundled element set.
 
 SGP4 is called directly: Skyfield gives the same position, but would be most of the cost of a request.
+Libraries are imported at the first position, so that the API starts at once.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from math import atan2, cos, degrees, hypot, radians, sin, sqrt
+from math import atan2, cos, degrees, hypot, sin, sqrt
 from typing import Any
 
 from etl_workbook.paths import DATA
@@ -15,7 +16,7 @@ from etl_workbook.practice_api.messages import Refusal
 # WGS84's Earth: its radius at the equator in km, and the square of its eccentricity.
 RADIUS = 6378.137
 ECCENTRICITY_SQUARED = 0.00669437999014
-UNIX_EPOCH, J2000 = 2440587.5, 2451545.0  # as Julian days
+UNIX_EPOCH = 2440587.5  # as a Julian date
 
 
 @dataclass
@@ -41,7 +42,10 @@ def satellite() -> Any:
 
 
 def position(unix: int) -> Position:
+    import numpy as np
     from sgp4.propagation import gstime
+
+    from etl_workbook.sunlight import is_sunlit, towards_sun
 
     days = unix / DAY
     problem, (x, y, z), velocity = satellite().sgp4(UNIX_EPOCH, days)
@@ -58,14 +62,5 @@ def position(unix: int) -> Position:
         longitude=(degrees(atan2(y, x) - gstime(UNIX_EPOCH + days)) + 180) % 360 - 180,
         altitude=from_axis / cos(latitude) - normal,
         velocity=hypot(*velocity) * 3600,
-        sunlit=is_sunlit(x, y, z, UNIX_EPOCH + days - J2000),
+        sunlit=bool(is_sunlit(towards_sun(UNIX_EPOCH + days), np.array([x, y, z]))),
     )
-
-
-def is_sunlit(x: float, y: float, z: float, days: float) -> bool:
-    """Whether a point is outside the Earth's shadow, by the Astronomical Almanac's short formula for the Sun."""
-    anomaly = radians(357.528 + 0.9856003 * days)
-    longitude = radians(280.460 + 0.9856474 * days + 1.915 * sin(anomaly) + 0.020 * sin(2 * anomaly))
-    tilt = radians(23.439)
-    sunward = x * cos(longitude) + (y * cos(tilt) + z * sin(tilt)) * sin(longitude)
-    return sunward > 0 or hypot(x, y, z) ** 2 - sunward**2 > RADIUS**2

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from random import Random
+from uuid import UUID
 
 from etl_workbook.practice_api.dataset import Dataset, bundled
 from etl_workbook.practice_api.messages import encode
@@ -87,5 +88,4 @@ def in_proportion(real_counts: dict[str, int], count: int, random: Random) -> li
 
 
 def guid(bits: int) -> str:
-    digits = f"{bits:032X}"
-    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+    return str(UUID(int=bits)).upper()
