@@ -50,6 +50,7 @@ def test_the_set_nearest_the_date_is_taken():
         (f"{' '.join(ONE.split())}\n{TWO}", "every space counts"),
         (f"{ONE}\n{TWO.replace('0011056', 'OO11056')}", "mistyped"),
         (f"{ONE}\n{TWO.replace(' 51.6315 ', '51.6315  ')}", "out of its column"),
+        (f"{OLDER}\n{ONE.replace('26045', '26O45')}\n{TWO}", "mistyped"),
     ],
 )
 def test_bad_elements_name_the_cause(text, cause):

@@ -171,6 +171,17 @@ def test_bad_options_name_the_cause(options, cause):
     assert cause in done.stderr
 
 
+def test_the_dates_that_a_refusal_offers_are_accepted():
+    first, last = re.search(r"between (.*) and (.*) UTC", passes("--from", "2026-01-01").stderr).groups()
+    days = (pd.Timestamp(last) - pd.Timestamp(first)) / pd.Timedelta(days=1)
+    assert passes("--tz", "UTC", "--from", first, "--days", days - 1e-9).exit_code == 0
+
+
+def test_files_go_into_a_folder_that_is_not_there_yet(tmp_path):
+    passes("--days", 1, "--out", tmp_path / "club" / "iss.csv", "--chart", tmp_path / "print" / "sky.svg")
+    assert {file.name for file in tmp_path.glob("*/*")} == {"iss.csv", "sky.svg"}
+
+
 def test_the_element_file_is_not_overwritten(tmp_path):
     (tmp_path / "iss.tle").write_text(JANUARY_2014, encoding="utf-8")
     assert passes("--tle", tmp_path / "iss.tle", "--from", "2014-01-23", "--out", tmp_path / "iss.tle").exit_code == 2

@@ -59,14 +59,18 @@ def passes(
     from dateutil.tz import tzlocal
 
     from etl_workbook.iss import timetable
-    from etl_workbook.iss.celestrak import fetch_elements
     from etl_workbook.iss.elements import read_elements
     from etl_workbook.iss.passes import Place, find_passes
 
-    _check_options(tle, url, out, chart)
+    _prepare_files(tle, url, out, chart)
     place = Place(lat, lon, tzlocal() if tz is None else tz)
     first = place.local(start or datetime.now().astimezone())
-    elements = read_elements(tle, near=first) if tle else fetch_elements(LIVE["celestrak"] if url is None else url)
+    if tle:
+        elements = read_elements(tle, near=first)
+    else:
+        from etl_workbook.iss.celestrak import fetch_elements
+
+        elements = fetch_elements(LIVE["celestrak"] if url is None else url)
     found = find_passes(elements, place, first, days, min_elevation)
     chosen = [each for each in found if unseen_too or each.visible_seconds]
     notes = timetable.heading(elements, place, first, days, min_elevation)
@@ -86,19 +90,19 @@ def passes(
     if form == "ics":
         content = timetable.as_calendar(chosen, place, elements.origin)
     elif form == "csv":
-        content = timetable.as_csv(chosen).encode()
+        content = timetable.as_csv(chosen).encode("utf-8")
     else:
-        content = (f"{notes}\n{timetable.as_text(chosen)}" if chosen else notes).encode()
+        content = (f"{notes}\n{timetable.as_text(chosen)}" if chosen else notes).encode("utf-8")
     if out:
         out.write_bytes(content)
     else:
         # A calendar goes out as bytes, so that Windows does not change its line endings.
-        click.echo(content if form == "ics" else content.decode(), nl=False)
+        click.echo(content if form == "ics" else content.decode("utf-8"), nl=False)
     if out or form != "table":
         click.echo(notes, err=True, nl=False)
 
 
-def _check_options(tle: str | None, url: str | None, out: Path | None, chart: Path | None) -> None:
+def _prepare_files(tle: str | None, url: str | None, out: Path | None, chart: Path | None) -> None:
     if tle and url:
         raise click.UsageError("--tle and --url both say where the elements come from. Give only one.")
     if chart and chart.suffix.lower() not in CHART_SUFFIXES:
@@ -106,3 +110,6 @@ def _check_options(tle: str | None, url: str | None, out: Path | None, chart: Pa
     files = [Path(file).resolve() for file in (tle, out, chart) if file]
     if len(set(files)) < len(files):
         raise click.UsageError("--tle, --out and --chart must name different files, or one would be overwritten.")
+    for file in (out, chart):
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ def fetch_elements(url: str) -> Elements:
 
     When it cannot be asked, the last elements from the same address are used, with a warning.
     """
-    cache = home() / "elements" / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.json"
+    cache = home() / "elements" / f"{hashlib.sha256(url.encode('utf-8')).hexdigest()[:16]}.json"
     cache.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(cache.with_suffix(".lock")):
         if not _newer_than(cache, CACHE_HOURS):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +32,8 @@ class Elements:
     def require_near(self, first: datetime, last: datetime) -> None:
         """Refuse a stretch of time about which these elements can say nothing reliable."""
         limit = pd.Timedelta(days=MOST_DAYS_FROM_EPOCH)
-        earliest, latest = self.epoch - limit, self.epoch + limit
+        # In whole minutes, so that the times in the message are themselves accepted.
+        earliest, latest = (self.epoch - limit).ceil("min"), (self.epoch + limit).floor("min")
         if first < earliest or last > latest:
             raise WorkbookError(
                 f"The dates {first:%Y-%m-%d} to {last:%Y-%m-%d} reach more than {MOST_DAYS_FROM_EPOCH} days from the "
@@ -60,23 +62,28 @@ def parse_elements(text: str, origin: str = "the text given", near: datetime | N
         )
     # Text copied from a web page often has no-break spaces.
     lines = [line.strip() for line in text.replace("\N{NO-BREAK SPACE}", " ").splitlines() if line.strip()]
-    found = [
-        Elements(_satellite(line, following, origin), origin)
-        for line, following in zip(lines, [*lines[1:], ""], strict=False)
-        if line.startswith(f"1 {ISS_NUMBER}")
-    ]
+    found = [pair for pair in pairwise([*lines, ""]) if pair[0].startswith(f"1 {ISS_NUMBER}")]
     if not found:
         raise WorkbookError(
             f"There is no element set for the ISS in {origin}. It should be plain UTF-8 text in the two-line format "
             f"(TLE): a line that starts '1 {ISS_NUMBER}', then one that starts '2 {ISS_NUMBER}'."
         )
-    return min(found, key=lambda each: abs(each.epoch - near)) if near else max(found, key=lambda each: each.epoch)
-
-
-def _satellite(first: str, second: str, origin: str) -> EarthSatellite:
+    first, second = found[_closest([first for first, _ in found], near)]
     if damage := _damage(first, second):
         raise WorkbookError(f"The element set in {origin} is damaged: {damage}. Download it again, without editing it.")
-    return EarthSatellite(first, second, "ISS")
+    return Elements(EarthSatellite(first, second, "ISS"), origin)
+
+
+def _closest(first_lines: list[str], near: datetime | None) -> int:
+    """The station's history has tens of thousands of sets, so only their epochs are read: a year and a day in it."""
+    lines = pd.Series(first_lines)
+    years = pd.to_datetime(lines.str[18:20], format="%y", utc=True, errors="coerce")
+    days = pd.to_numeric(lines.str[20:32], errors="coerce").clip(0, 367)
+    epochs = years + pd.to_timedelta(days - 1, unit="D")
+    # A set whose epoch cannot be read may be the one that is wanted, so it is chosen, and then refused.
+    if epochs.hasnans:
+        return int(epochs.isna().argmax())
+    return int((epochs - near).abs().argmin() if near else epochs.argmax())
 
 
 def _damage(first: str, second: str) -> str | None:

@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 from skyfield.api import Time, load, wgs84
 from skyfield.framelib import itrs
-from skyfield.nutationlib import iau2000b_radians
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.iss.elements import Elements
 from etl_workbook.iss.track import distance_km, unix_seconds
 
 TIMESCALE = load.timescale(builtin=True)  # from tables inside Skyfield: nothing is downloaded
-TIMES_AT_ONCE = 10_000  # Skyfield needs kilobytes of working memory for each
+TIMES_AT_ONCE = 10_000  # Skyfield holds several matrices for each
 
 
 def skyfield_times(timestamps: pd.Series | pd.DatetimeIndex) -> Time:
+    """Times for positions measured from the ground. They are of no use for positions among the stars."""
     # Unix time skips leap seconds, so whole days must be counted apart from the seconds in a day.
     days, seconds = np.divmod(unix_seconds(timestamps), 86400)
     times = TIMESCALE.utc(1970, 1, 1 + days, 0, 0, seconds)
-    # Skyfield's documented short cut: a simpler model of the Earth's wobble, good to centimetres here.
-    times._nutation_angles_radians = iau2000b_radians(times)
+    # Skyfield turns the station to the stars' axes and back again. As its own find_events does, skip both turns.
+    times.gast = np.zeros(len(days))
+    times.M = times.MT = np.identity(3)
     return times
 
 

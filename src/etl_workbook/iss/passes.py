@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
-from zoneinfo import ZoneInfo, available_timezones
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from etl_workbook.errors import WorkbookError
 from etl_workbook.iss.elements import MOST_DAYS_FROM_EPOCH, Elements
 from etl_workbook.iss.orbit import TIMESCALE, skyfield_times
 from etl_workbook.iss.sun import is_sunlit, sun_direction, sun_elevation
+from etl_workbook.iss.zones import find_zone
 
 DARK_BELOW_DEGREES = -6  # the end of civil twilight
 LONGER_THAN_ANY_PASS = pd.Timedelta(minutes=20)
@@ -36,7 +38,7 @@ class Place:
                 "and longitude from -180 to 180, with south and west negative. Are they swapped?"
             )
         if isinstance(self.tz, str):
-            object.__setattr__(self, "tz", _zone(self.tz))
+            object.__setattr__(self, "tz", find_zone(self.tz))
 
     def __str__(self) -> str:
         north, east = "N" if self.latitude >= 0 else "S", "E" if self.longitude >= 0 else "W"
@@ -72,9 +74,10 @@ class Pass:
         """The part of the path in which the station can be seen."""
         return self.path[self.path["visible"]]
 
-    @property
+    @cached_property
     def visible_seconds(self) -> int:
-        return int((self.path["visible"] & self.path["visible"].shift(fill_value=False)).sum())
+        visible = self.path["visible"].to_numpy()
+        return int((visible[1:] & visible[:-1]).sum())
 
     @property
     def visibility(self) -> str:
@@ -133,16 +136,9 @@ def find_passes(
     search = TIMESCALE.from_datetimes([first - LONGER_THAN_ANY_PASS, last + LONGER_THAN_ANY_PASS])
     observer = wgs84.latlon(place.latitude, place.longitude)
     times, events = elements.satellite.find_events(observer, search[0], search[1], min_elevation)
-    passes = []
-    for index in np.flatnonzero((events[:-2] == RISE) & (events[1:-1] == PEAK) & (events[2:] == SET)):
-        rise, peak, setting = pd.DatetimeIndex(times[index : index + 3].utc_datetime())
-        if first <= peak < last:
-            seconds = pd.date_range(rise.round("s"), setting.round("s"), freq="s")
-            # Near the zenith the station moves a degree a second, so the peak is measured before its time is rounded.
-            view = look_angles(elements, place, [*seconds, peak])
-            view.loc[len(seconds), "time"] = peak.round("s").tz_convert(place.tz)
-            passes.append(Pass(path=view.iloc[:-1], peak=view.iloc[-1]))
-    return passes
+    moments = pd.DatetimeIndex(times.utc_datetime() if len(events) else [])
+    rises = np.flatnonzero((events[:-2] == RISE) & (events[1:-1] == PEAK) & (events[2:] == SET))
+    return _follow(elements, place, [moments[at : at + 3] for at in rises if first <= moments[at + 1] < last])
 
 
 def highest_latitude(elements: Elements, min_elevation: float = 10) -> float:
@@ -152,8 +148,14 @@ def highest_latitude(elements: Elements, min_elevation: float = 10) -> float:
     return float(np.degrees(orbit.inclo + reach))
 
 
-def _zone(name: str) -> ZoneInfo:
-    spelling = {zone.lower(): zone for zone in available_timezones()}.get(name.strip().lower().replace(" ", "_"))
-    if not spelling:
-        raise WorkbookError(f"There is no time zone called {name!r}. Name one such as America/New_York or UTC.")
-    return ZoneInfo(spelling)
+def _follow(elements: Elements, place: Place, events: list[pd.DatetimeIndex]) -> list[Pass]:
+    """A pass for each rise, peak and set. They are computed together, since each call to Skyfield has a fixed cost."""
+    if not events:
+        return []
+    paths = [pd.date_range(rise.round("s"), setting.round("s"), freq="s") for rise, _, setting in events]
+    view = look_angles(elements, place, paths[0].append(paths[1:]))
+    # Near the zenith the station moves a degree a second, so the peak is measured before its time is rounded.
+    peaks = look_angles(elements, place, [peak for _, peak, _ in events])
+    peaks["time"] = peaks["time"].dt.tz_convert("UTC").dt.round("s").dt.tz_convert(place.tz)
+    bounds = pairwise(accumulate(map(len, paths), initial=0))
+    return [Pass(view.iloc[start:end].reset_index(drop=True), peaks.iloc[n]) for n, (start, end) in enumerate(bounds)]

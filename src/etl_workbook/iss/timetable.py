@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-import icalendar
 import pandas as pd
 
 from etl_workbook.iss.elements import Elements
@@ -38,6 +37,8 @@ def as_text(passes: list[Pass]) -> str:
 
 def as_calendar(passes: list[Pass], place: Place, origin: str) -> bytes:
     """An iCalendar file with an event for the visible part of each pass, or for the whole of one that has none."""
+    import icalendar  # slow to import, and the other formats do without it
+
     calendar = icalendar.Calendar(prodid="-//ETL Workbook//ISS passes//EN", version="2.0")
     for each in passes:
         part = each.seen if each.visible_seconds else each.path
