@@ -20,7 +20,8 @@ import requests
 
 URL = "http://api.open-notify.org/iss-now.json"
 PRACTICE = " (practice)"
-TAIL_BYTES = 64_000  # over a thousand rows: all that an append reads, however long the file grows
+TAIL_BYTES = 64_000  # over a thousand rows: all that is read to add the latest position, however long the file grows
+TIMESTAMP = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 
 logger = logging.getLogger("iss")
 
@@ -62,28 +63,31 @@ def load(frame: pd.DataFrame, path: str | Path) -> int:
     # Trackers take turns. SQLite's lock works on every system, and lets go even if its holder is killed.
     with closing(sqlite3.connect(f"{Path(path).resolve()}.lock", timeout=30)) as lock, open(path, "a+b") as file:
         lock.execute("BEGIN EXCLUSIVE")
-        file.seek(0)
-        header = file.readline(1000)
-        columns = [name.strip().lower() for name in split(header)] if header else list(frame.columns)
-        if sorted(columns) != sorted(frame.columns):
-            raise WrongFile(f"its columns are {columns!r:.200}, not {list(frame.columns)} with commas between")
-
         size = file.seek(0, os.SEEK_END)
         file.seek(max(size - TAIL_BYTES, 0))
         tail = file.read()
+        file.seek(0)
+        header = file.readline(1000)
+        columns = [name.lower() for name in split(header)] if header else list(frame.columns)
+        if sorted(columns) != sorted(frame.columns):
+            raise WrongFile(f"its columns are {columns!r:.200}, not {list(frame.columns)} with commas between")
+
         lines = tail.splitlines(keepends=True)[1:]  # the first is the header, or only part of a row
         source = frame["source"].iloc[0]
         torn = lines.pop() if lines and is_half_written(lines[-1], columns, source) else b""
-        last_row = next((split(line) for line in reversed(lines) if line.strip(b", \r\n")), [])
-        other = dict(zip(columns, last_row, strict=False)).get("source")
-        if other and other != source:
+        rows = (dict(zip(columns, split(line), strict=False)) for line in reversed(lines))
+        other = next((row["source"] for row in rows if row.get("source")), source)
+        if other != source:
             raise WrongFile(f"it holds positions from {other}, and these are from {source}")
-
         if torn:
             logger.warning("Removing a half-written last line: %r", torn)
             file.truncate(size - len(torn))
-        recent = b"".join(lines)
-        new = frame[[stamp.encode() not in recent for stamp in frame["timestamp"]]].drop_duplicates("timestamp")
+
+        # The latest time is no repeat. But the practice API's clock goes back when it restarts: then search it all.
+        is_latest = frame["timestamp"].min().encode("ascii") > max(TIMESTAMP.findall(tail), default=b"")
+        file.seek(0)
+        earlier = b"" if is_latest else file.read()
+        new = frame[[stamp.encode("ascii") not in earlier for stamp in frame["timestamp"]]].drop_duplicates("timestamp")
         newline = "\r\n" if header.endswith(b"\r\n") else "\n"
         text = new[columns].to_csv(index=False, header=not header, lineterminator=newline)
         if tail and not torn and not tail.endswith(b"\n"):
@@ -94,7 +98,7 @@ def load(frame: pd.DataFrame, path: str | Path) -> int:
 
 def split(line: bytes) -> list[str]:
     """The values in a line of CSV."""
-    return next(csv.reader(line.decode("utf-8-sig", errors="replace").splitlines()), [])
+    return [value.strip() for value in next(csv.reader(line.decode("utf-8-sig", errors="replace").splitlines()), [])]
 
 
 def is_half_written(line: bytes, columns: list[str], source: str) -> bool:

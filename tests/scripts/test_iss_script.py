@@ -132,6 +132,7 @@ def test_no_cut_line_passes_for_a_position_in_any_order_of_columns(iss, path):
         ("\x89PNG\r\n\x00\x00", "its columns are"),
         (f"{HEADER},note\n", "its columns are"),
         (f"{HEADER}\n2026-02-14 23:00:00,1,2,api.open-notify.org\n2026-02", "from api.open-notify.org"),
+        (f"{HEADER}\n2026-02-14 23:00:00,1,2,api.open-notify.org\n2026-02\n", "from api.open-notify.org"),
         (f"source,timestamp,latitude,longitude\n{SOURCE},2026-02-14 23:00:00,1.5,12", "may be cut short"),
     ],
 )
@@ -142,10 +143,18 @@ def test_other_files_are_refused_untouched(track, path, api, caplog, before, cau
     assert cause in caplog.text
 
 
-def test_an_append_looks_back_a_thousand_rows_but_not_through_the_whole_file(iss, path):
-    for rows_since, added in [(1000, 0), (2000, 1)]:
-        path.write_bytes((f"{HEADER}\n{NEW}\n" + f"{OLD}\n" * rows_since).encode())
-        assert iss.load(iss.transform(RECORD), path) == added
+def test_a_restarted_practice_api_adds_no_repeats_to_a_long_log(track, path):
+    times = pd.date_range("2026-02-15", periods=5000, freq="10s")
+    path.write_bytes("".join([f"{HEADER}\n", *(f"{time},1,2,{SOURCE}\n" for time in times)]).encode())
+    assert track("--count", "4") == 0
+    added = pd.read_csv(path)["timestamp"][5000:]
+    assert added.tolist() == ["2026-02-15 00:00:05", "2026-02-15 00:00:15"]
+
+
+def test_a_half_written_row_does_not_make_its_time_a_repeat(iss, path):
+    path.write_bytes(f"{HEADER}\n{OLD}\n{NEW[:22]}".encode())
+    assert iss.load(iss.transform(RECORD), path) == 1
+    assert path.read_bytes().decode() == f"{HEADER}\n{OLD}\n{NEW}\n"
 
 
 def test_a_live_service_is_asked_once_a_second_and_not_mixed_with_practice(track, path, plain_server, waits):
