@@ -88,6 +88,28 @@ def test_a_second_file_takes_the_tables_types(table):
     assert len(table.rows()) == 2
 
 
+def test_a_file_with_none_of_the_tables_columns_is_refused(table):
+    table.ingest("name,city\nAna,Rome\n")
+    with pytest.raises(WorkbookError, match="none of the table's columns"):
+        table.ingest("Bo,Oslo\nCy,Bern\n", file="second.csv")
+    assert table.rows() == [("Ana", "Rome")]
+
+
+def test_a_header_alone_makes_no_table_and_says_so(url, tmp_path):
+    (tmp_path / "file.csv").write_text("a,b\n", encoding="utf-8")
+    assert ingest_csv(tmp_path / "file.csv", url, "alone")[1] == [
+        "The file has no rows, so no table or column was made."
+    ]
+    assert query(url, "SELECT to_regclass('alone')") == [(None,)]
+
+
+def test_the_command_loads_a_file_with_no_header(workbook, url, tmp_path):
+    (tmp_path / "towns.csv").write_text("Ana,Rome\nBo,Oslo\n", encoding="utf-8")
+    arguments = ["ingest", "csv", tmp_path / "towns.csv", "--table", "towns", "--no-header", "--key", "column_1"]
+    assert "2 inserted" in workbook(*arguments, env={"WORKBOOK_DATABASE_URL": url}).stdout
+    assert query(url, "SELECT column_1, column_2 FROM towns ORDER BY 1") == [("Ana", "Rome"), ("Bo", "Oslo")]
+
+
 def test_a_table_made_by_hand_keeps_its_names_and_types(table):
     query(table.url, f'CREATE TABLE {table.name} ("Item ID" integer PRIMARY KEY, price numeric(6, 2), at timestamp)')
     table.ingest("item id;Price;At\n1;19,90;25.03.2026 10:00\n", key=["item_id"])

@@ -97,6 +97,7 @@ def test_one_odd_value_anywhere_keeps_the_column_as_written(read, small_blocks, 
         (["3/4/2026 12:05 AM", "4/25/2026 1:00 PM"], [datetime(2026, 3, 4, 0, 5), datetime(2026, 4, 25, 13)]),
         (["4 Mar 2026", "March 5, 2026", "2026/3/6"], [date(2026, 3, day) for day in (4, 5, 6)]),
         (["2026-03-04T10:00:00+07:00", "2026-03-04 03:00:00 UTC"], [datetime(2026, 3, 4, 3, tzinfo=UTC)] * 2),
+        (["1001-1-1", "4711-2-10"], ["1001-1-1", "4711-2-10"]),
         (["2026-02-28", "2026-02-30"], ["2026-02-28", "2026-02-30"]),
         (["2026-03-04 10:00:00.123456789"], ["2026-03-04 10:00:00.123456789"]),
         (['5" nail', '"a ""b""\r\nc"'], ['5" nail', 'a "b"\r\nc']),
@@ -139,7 +140,7 @@ def test_the_rest_of_the_file_can_settle_a_column(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,b\n1,x\n2,José\n".encode("cp1252"), "line 3: .*Jos.*--encoding"),
+        ("a,b\n1,x\n2,José\n".encode("cp1252"), "near .*Jos.*--encoding"),
         (CLEAN.encode("utf-16"), "--encoding.*utf-16"),
         (CLEAN.encode("utf-16-le"), "--encoding utf-16"),
         ("\n", "is empty"),
@@ -149,12 +150,81 @@ def test_the_rest_of_the_file_can_settle_a_column(read):
         ("a,b\nx,y,z\nx,y,z\nx,y,z\n", "line 1 has 2 names, but most rows have 3"),
         ("a,a\n1,2\n", "two columns are called 'a'"),
         (CLEAN + "Total,,18\n", "line 5: 'Total' looks like a row of totals"),
+        (CLEAN + "Gesamtergebnis,,18\n", "line 5: 'Gesamtergebnis' looks like a row of totals"),
+        (CLEAN + "West Total,,7\n", "line 5: 'West Total' looks like a row of totals"),
+        (CLEAN + "Total 2026,,18\n", "line 5: 'Total 2026' looks like a row of totals"),
+        (CLEAN + "Total,,18\n,,\nSource: the shop,,\n", "line 5: 'Total' looks like a row of totals"),
+        (CLEAN + ",,18\n", "line 5: this looks like a row of totals.*fill in its id"),
+        (CLEAN + "price,full_name,id\n9.5,Di,4\n", "line 5 is the header again, in another order"),
+        ("name,\nAna,\nBo,call back\nCy,\n", "may be line 1 or line 3.*--header-line"),
+        ("name\nLee, Bo\nKim, Jo\n", "may be line 1 or line 2.*--separator"),
+        ("Preis\n1,5\n2,5\n", "may be line 1 or line 2.*--separator"),
+        (f"{'q' * 70}a,{'q' * 70}b\n1,2\n", "once cut to PostgreSQL's 63 bytes"),
+        ('a,b\n1,"1,2"\n2,"1,10"\n', "'1,2' in column b .*--decimal"),
+        ('a,b\n1.234,"1.000,50"\n', "'1.234' in column a .*--decimal"),
         (CLEAN.replace("\n", "\n,,EUR\n", 1), "line 2: 'EUR' looks like units"),
     ],
 )
 def test_a_file_that_cannot_be_read_safely_is_refused(read, content, message):
     with pytest.raises(CsvError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,Ana\n2,Bo\n",
+        "\ufeffParis,France\nLyon,France\n",
+        "Ana,1990\nBo,1985\n",
+        "Ana,ana@example.com\nBo,bo@example.com\n",
+        "A-1001,Ana\nA-1002,Bo\n",
+        "Ana,$5.00\nBo,$17.50\n",
+        "Ana,4 Mar 2026\nBo,5 Apr 2026\n",
+    ],
+)
+def test_a_first_line_of_data_is_not_taken_for_names(read, content):
+    with pytest.raises(CsvError, match="line 1: .* looks like data.*--no-header"):
+        read(content)
+    columns = read(content, CsvOptions(no_header=True))
+    assert list(columns) == ["column_1", "column_2"]
+    assert list(map(str, columns["column_1"])) == [line.split(",")[0] for line in content.strip("\ufeff").splitlines()]
+
+
+def test_a_header_that_nothing_confirms_is_pointed_out(read):
+    read("Ana,Rome\nBo,Oslo\n")
+    assert "ana (text), rome (text)" in read.notes and "--no-header" in read.notes
+    read(CLEAN)
+    assert "--no-header" not in read.notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Staff,\nname,city\nAna,Rome\nBo,Oslo\n",
+        "Staff\n\nname,city\nAna,Rome\nBo,Oslo\n",
+        "\ufeffname,city\nAna,Rome\n\ufeffname,city\nBo,Oslo\n",
+        ",city,team\r\r\nAna,Rome,x\r\r\nBo,Oslo,y\r\r\n",
+    ],
+)
+def test_a_table_of_nothing_but_text_keeps_every_row(read, content):
+    assert read(content)["city"] == ["Rome", "Oslo"]
+
+
+@pytest.mark.parametrize("last", ["Total Recall,x,1990", "Cy,Total,30", "Cy,x,30", ",x,30", ",,31"])
+def test_a_last_row_that_only_resembles_totals_is_data(read, last):
+    assert len(read(f"a,b,n\nAna,x,10\nBo,x,20\n{last}\n")["n"]) == 3
+
+
+def test_a_total_with_no_label_is_found_across_blocks(read, small_blocks):
+    with pytest.raises(CsvError, match="line 302: this looks like a row of totals"):
+        read(column(["0,1"] * 300) + ";30\n")
+
+
+def test_a_key_that_a_spreadsheet_rounded_is_refused(read):
+    content = column(["17", "1,23457E+15", "1,23457E+15"])
+    with pytest.raises(CsvError, match=r"line 3: the key '1,23457E\+15' was rounded.*--text v"):
+        read(content, key=["v"])
+    assert len(read(content, key=["v"], text=["v"])["v"]) == 3
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

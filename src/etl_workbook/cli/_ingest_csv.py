@@ -16,6 +16,7 @@ from etl_workbook.cli._csv_options import csv_options
 @click.option("--null", multiple=True, metavar="VALUE", help="A value that means missing, such as NA. Can be repeated.")
 @click.option("--allow-shrink", is_flag=True, help="Let a column that is empty in the file blank the table's values.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, which settles 1.234 and 1,234.")
+@click.option("--no-header", is_flag=True, help="The first line is data. Columns are named column_1, column_2, ...")
 @csv_options
 def command(file: Path, table: str, **settings: Any) -> None:
     """Load a CSV file of your own into a table."""

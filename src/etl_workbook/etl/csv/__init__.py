@@ -18,5 +18,6 @@ class CsvOptions:
     encoding: str = "utf-8"
     separator: str | None = None
     header_line: int | None = None
+    no_header: bool = False
     decimal: str | None = None  # "." or ","
     dates: str | None = None  # "day-first" or "month-first"

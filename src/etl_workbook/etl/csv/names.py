@@ -1,4 +1,4 @@
-"""Turn a CSV file's header into column names that SQL needs no quotes for."""
+"""Turn a CSV file's header into plain column names."""
 
 import unicodedata
 from collections import Counter
@@ -30,7 +30,10 @@ def column_names(layout: Layout, existing: Collection[str]) -> list[str]:
         for name in written
     ]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise CsvError(f"{layout.path}, line {layout.header_line}: two columns are called {repeated[0]!r}. Rename one.")
+        cut = "" if written.count(repeated[0]) > 1 else f" once cut to PostgreSQL's {LONGEST_NAME} bytes"
+        raise CsvError(
+            f"{layout.path}, line {layout.header_line}: two columns are called {repeated[0]!r}{cut}. Rename one."
+        )
     return names
 
 

@@ -17,13 +17,13 @@ import pyarrow as pa
 
 from etl_workbook.etl.batch import Batch, reject
 from etl_workbook.etl.csv import CsvError, CsvOptions
+from etl_workbook.etl.csv.guards import Guards
 from etl_workbook.etl.csv.layout import find_layout
 from etl_workbook.etl.csv.names import column_names, find_column
 from etl_workbook.etl.csv.rows import Block, as_null, read_blocks
-from etl_workbook.etl.csv.types import ColumnSurvey, spellings_for
+from etl_workbook.etl.csv.types import ColumnSurvey, Spelling, spellings_for
 
-TOTAL = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt)\W*")
-AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+\s?[$€£¥%]")
+LOOKS_LIKE_A_NUMBER = re.compile(r"\W*\d[\W\d]*")
 CURES = {
     "dates": "may begin with the day or the month. Pass --dates day-first or --dates month-first",
     "decimal": "can be read in two ways. Name the decimal mark with --decimal . or --decimal ,",
@@ -50,6 +50,11 @@ class CsvFile:
         self.layout = find_layout(Path(path), options or CsvOptions())
         self._null, self._existing = list(null), dict(existing or {})
         names = column_names(self.layout, self._existing)
+        if self._existing and self._existing.keys().isdisjoint(names):
+            raise CsvError(
+                f"{path} has none of the table's columns: it has {', '.join(names)[:200]}, and the table has "
+                f"{', '.join(self._existing)[:200]}. Give the file a header with those names, or load into a new table."
+            )
         self._key = {find_column(self.layout, names, name) for name in key}
         self._text = {find_column(self.layout, names, name) for name in text}
         self._surveys = {name: self._new_survey(name) for name in names}
@@ -71,18 +76,24 @@ class CsvFile:
 
     def notes(self) -> list[str]:
         """What was decided on the user's behalf, once the batches have been read."""
-        notes = [f"The header is on line {self.layout.header_line}."] if self.layout.header_line > 1 else []
+        if not any(survey.first for survey in self._surveys.values()):
+            return ["The file has no rows, so no table or column was made."]
+        line = self.layout.header_line
+        notes = [f"The header is on line {line}. The lines above it were left out."] if line > 1 else []
         if self._repeated_headers:
             notes.append(f"Repeats of the header, left out: {self._repeated_headers:,}.")
         new = {name: self._surveys[name] for name in self._types() if name not in self._existing}
         kinds = {name: survey.best.kind if survey.best else "text" for name, survey in new.items()}
         if kinds:
             notes.append("New columns: " + ", ".join(f"{name} ({kind})" for name, kind in kinds.items()) + ".")
+        if set(kinds.values()) == {"text"} and line and not (self._existing or self.layout.options.header_line):
+            notes.append(f"Those names are from line {line}. If that is data, drop the table and pass --no-header.")
         for name, survey in new.items():
             if kinds[name] == "time with no zone":
                 notes.append(f"The times in {name} are taken as UTC.")
-            if kinds[name] == "text" and survey.misfit and (survey.nearly_typed or AMOUNT.fullmatch(survey.misfit[1])):
-                notes.append("Column {} is text, because line {} has {!r}.".format(name, *survey.misfit))
+            misfit = survey.misfit if kinds[name] == "text" else None
+            if misfit and (survey.nearly_typed or LOOKS_LIKE_A_NUMBER.fullmatch(misfit[1])):
+                notes.append("Column {} is text, because line {} has {!r}.".format(name, *misfit))
         return notes
 
     def _new_survey(self, name: str) -> ColumnSurvey:
@@ -99,7 +110,8 @@ class CsvFile:
 
     def _read_into(self, spool: IO[bytes]) -> int:
         spool.seek(0)
-        count, last, self._repeated_headers = 0, None, 0
+        count, self._repeated_headers = 0, 0
+        guards = Guards(self.layout, self._key, self._text)
         for survey in self._surveys.values():
             survey.must_reread = False
         for block in _one_ahead(read_blocks(self.layout)):
@@ -107,12 +119,11 @@ class CsvFile:
                 name: survey.read(as_null(values, self._null) if self._null else values, block.lines)
                 for (name, survey), values in zip(self._surveys.items(), block.columns, strict=True)
             }
+            guards.check(block, columns)
             pickle.dump((columns, block.ragged), spool, protocol=5)
             count += 1
-            last = block if len(block.lines) else last
             self._repeated_headers += block.repeated_headers
-        if last:
-            self._check_total(int(last.lines[-1]), [values[-1].as_py() for values in last.columns])
+        guards.check_totals()
         self._check_fit()
         return count
 
@@ -120,14 +131,6 @@ class CsvFile:
         if not any(survey.must_reread for survey in self._surveys.values()):
             self._settle_ambiguity()
         return any(survey.must_reread for survey in self._surveys.values())
-
-    def _check_total(self, line: int, row: list[str | None]) -> None:
-        name, label = next((name, cell) for name, cell in zip(self._surveys, row, strict=True) if cell)
-        if TOTAL.fullmatch(label) and name not in self._text and len(row) > 1:
-            raise CsvError(
-                f"{self.layout.path}, line {line}: {label!r} looks like a row of totals, which would count everything "
-                f"twice. Delete that line, or pass --text {name} if it is data."
-            )
 
     def _check_fit(self) -> None:
         for name, survey in self._surveys.items():
@@ -146,9 +149,7 @@ class CsvFile:
             best = survey.best
             if not (best and best.option and survey.disputed) or getattr(self.layout.options, best.option):
                 continue
-            # Where commas separate the values, 1.234 has a decimal point.
-            point = best.choice == "." and not best.grouped and self.layout.separator == ","
-            if (survey.rivals() and not point) or (best.grouped and not survey.shows_groups):
+            if self._is_unclear(name, best):
                 unclear[name] = best, survey.disputed
             else:
                 shown[best.option].add(best.choice)
@@ -161,6 +162,19 @@ class CsvFile:
                     f"(or keep it as written with --text {name})."
                 )
             survey.settle(agreeing[0])
+
+    def _is_unclear(self, name: str, best: Spelling) -> bool:
+        survey = self._surveys[name]
+        if best.grouped:
+            return not survey.shows_groups
+        if best.option == "decimal" and self.layout.separator == ",":
+            if best.choice == "," and name not in self._existing:
+                return True  # in such a file "1,10" may be a list
+            # And 1.234 has a decimal point, unless another column has decimal commas.
+            others = (other for other in self._surveys.values() if other.best and not other.rivals())
+            if best.choice == "." and not any(other.spellings[0].choice == "," for other in others):
+                return False
+        return bool(survey.rivals())
 
 
 def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -39,10 +39,11 @@ def read_blocks(layout: Layout) -> Iterator[Block]:
     with open_text(layout.path, layout.options.encoding) as file:
         for _ in range(layout.header_line - 1):
             file.readline()
-        header_start = file.readline().removeprefix("\ufeff")
-        header = split_rows(chain([header_start], file), layout.separator, True, strict=False)
-        next(header, None)
-        line = layout.header_line + header.line_num
+        line = 1
+        if layout.header_line:
+            header = split_rows(file, layout.separator, True, strict=False)
+            next(header, None)
+            line = layout.header_line + header.line_num
         # Each column of a block has a fixed cost, so a wide file gets larger blocks.
         while text := read_lines(file, BLOCK_CHARACTERS * (1 + len(layout.header) // 100)):
             block, line = _parse_regular(text, line, layout) or _parse_carefully(text, file, line, layout)

@@ -19,7 +19,7 @@ CLOCK = (
 )
 THEN_CLOCK = rf"(?:(?:t|_|,? +){CLOCK})?"
 CLEAR_SPELLINGS = [
-    rf"{YEAR}[-/.]{MONTH}[-/.]{DAY}{THEN_CLOCK}",
+    rf"(?P<year>(?:1[5-9]|2[01])\d\d|9999)[-/.]{MONTH}[-/.]{DAY}{THEN_CLOCK}",  # 4711-2-10 is a code
     rf"{WEEKDAY}{DAY}[- ]{MONTH_NAME}[- ]{YEAR}{THEN_CLOCK}",
     rf"{WEEKDAY}{MONTH_NAME} {DAY},? {YEAR}{THEN_CLOCK}",
     rf"{WEEKDAY}{MONTH_NAME} +{DAY} {CLOCK} {YEAR}",  # time.ctime()
