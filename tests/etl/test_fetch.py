@@ -97,6 +97,28 @@ def test_a_key_reaches_no_message_or_kept_body(api, caplog):
     assert "s3cret" not in f"{page} {refused.value} {broken.value} {caplog.text} {client}"
 
 
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_key_in_a_header_or_the_query_is_masked_too(api, status):
+    def echo(request):
+        return json_response({"error": [request.params, request.headers["X-Api-Key"]]}, status)
+
+    url = serve(api, "/echo", echo) + "?api_key=s3cret%2Fquery&secretary=universities"
+    with pytest.raises(WorkbookError, match="universities") as refused:
+        list(one_page(Client(headers={"X-Api-Key": "s3cret-header"}), url))
+    assert "s3cret" not in str(refused.value)
+
+
+def test_a_key_follows_a_redirect_only_on_its_own_server(api):
+    client = Client("s3cret", headers={"X-Api-Key": "s3cret", "Accept-Language": "id"})
+    url = serve(api, "/moved", lambda request: Response(b"", 302, headers={"Location": request.params["to"]}))
+    with PracticeApi(schools=5) as other:
+        for server in (api, other):
+            client.get(url, {"to": server.url("schools")})
+        assert api.log[1].headers["X-Api-Key"] == "s3cret"
+        assert other.log[0].headers["Accept-Language"] == "id"
+        assert "s3cret" not in str(other.log[0].headers)
+
+
 @pytest.mark.parametrize(
     ("fault", "options", "cause"),
     [

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 import requests
 import tenacity
@@ -18,6 +18,9 @@ from etl_workbook.errors import WorkbookError
 log = logging.getLogger(__name__)
 WORTH_RETRYING = {408, 425, 429, 500, 502, 503, 504}
 LOOPBACK = {"127.0.0.1", "::1", "localhost"}
+# Headers and parameters that hold a secret. A plain `key` or `token` may be an id or a cursor, and so part of the data.
+SECRET = re.compile(r"(?i)((api|access|auth|secret|subscription).?(key|token)|authorization|secret|password)$")
+PERHAPS_SECRET = re.compile(rf"{SECRET.pattern}|key$|token$")
 
 
 class FetchError(WorkbookError):
@@ -30,6 +33,15 @@ class _Passing(FetchError):
     """A fault that may be gone on the next attempt."""
 
     retry_after = 0.0
+
+
+class _Session(requests.Session):
+    def rebuild_auth(self, prepared_request: Any, response: Any) -> None:
+        """On a redirect to another host, requests drops `Authorization`, but would pass on a key in another header."""
+        if self.should_strip_auth(response.request.url, prepared_request.url):
+            for name in list(filter(PERHAPS_SECRET.search, prepared_request.headers)):
+                del prepared_request.headers[name]
+        super().rebuild_auth(prepared_request, response)
 
 
 class Answer(NamedTuple):
@@ -47,7 +59,7 @@ class Client:
     backoff: float = 0.5  # the first pause in seconds, doubled each time
     longest_wait: float = 120  # a longer Retry-After fails the run at once
     largest_answer: int = 256 * 2**20
-    _session: requests.Session = field(default_factory=requests.Session, init=False, repr=False)
+    _session: requests.Session = field(default_factory=_Session, init=False, repr=False)
 
     def __enter__(self) -> Self:
         return self
@@ -80,7 +92,7 @@ class Client:
         # The libraries' own messages are left out: they quote the query and headers, which may hold a key.
         try:
             with self._session.get(url, params=params, headers=headers, timeout=self.timeout, stream=True) as response:
-                body = self._read(response, where)
+                body = _masked(self._read(response, where), [*headers.items(), *params], response.ok)
         except requests.exceptions.SSLError:
             raise FetchError(f"No trusted connection could be made to {where}. Check the address.") from None
         except (requests.Timeout, urllib3.exceptions.TimeoutError):
@@ -122,12 +134,7 @@ class Client:
                 raise FetchError(f"The answer from {where} is over {self.largest_answer:,} bytes. Ask for less.")
             if time.monotonic() > deadline:
                 raise FetchError(f"The answer from {where} took over {20 * self.timeout:g} s. Ask for less.")
-        body = b"".join(parts)
-        # Some servers echo the key. A very short one could be part of the data, so only refusals lose that.
-        if self.token and (len(self.token) >= 8 or not response.ok):
-            for spelling in (self.token, json.dumps(self.token)[1:-1].replace("/", "\\/")):
-                body = body.replace(spelling.encode("ascii"), b"***")
-        return body
+        return b"".join(parts)
 
     def _check_status(self, response: requests.Response, body: bytes, where: str) -> None:
         status = response.status_code
@@ -142,6 +149,16 @@ class Client:
         if fault.retry_after > self.longest_wait:
             raise FetchError(f"{message}. It asks for a wait of over {self.longest_wait:g} s. Try later.", status)
         raise fault
+
+
+def _masked(body: bytes, sent: list[tuple[str, Any]], is_data: bool) -> bytes:
+    """Some servers echo the key. A very short one could be part of the data, so only refusals lose that."""
+    for name, value in sent:
+        secret = str(value).removeprefix("Bearer ")
+        if (SECRET if is_data else PERHAPS_SECRET).search(name) and len(secret) >= (8 if is_data else 1):
+            for spelling in (secret, json.dumps(secret)[1:-1].replace("/", "\\/"), quote(secret, safe="")):
+                body = body.replace(spelling.encode("utf-8"), b"***")
+    return body
 
 
 def _fault(state: tenacity.RetryCallState) -> Any:
