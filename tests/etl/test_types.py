@@ -198,3 +198,29 @@ def test_unloadable_data_is_refused(database_url, sql, data, cause):
     with pytest.raises(WorkbookError, match=cause):
         load(data, database_url, "t")
     assert sql("SELECT to_regclass('t')") == [(None,)]
+
+
+def test_a_decimal_field_that_starts_empty_is_numeric(database_url, sql):
+    class Price(BaseModel):
+        price: Decimal | None
+
+    for price in (None, "1.50"):
+        load(validate([[{"price": price}]], Price), database_url, "t")
+    assert sql("SELECT price FROM t ORDER BY 1") == [(Decimal("1.50"),), (None,)]
+
+
+def test_a_time_of_day_never_loses_its_zone(database_url):
+    class Opening(BaseModel):
+        at: time
+
+    for value in (time(10, tzinfo=UTC), [time(10, tzinfo=UTC)]):
+        with pytest.raises(WorkbookError, match="cannot keep its zone"):
+            load([{"at": value}], database_url, "t")
+    [batch] = validate([[{"at": "10:00+07:00"}, {"at": "11:00"}]], Opening)
+    assert batch.rows["at"].to_pylist() == [time(11)] and "zone" in batch.rejected[0].reason
+
+
+def test_an_index_of_labels_is_loaded_though_it_has_no_name(database_url, sql):
+    load(pd.DataFrame({"n": [1, 2]}, index=["x", "y"]), database_url, "labelled")
+    load(pd.DataFrame({"n": [1, 2]})[1:], database_url, "numbered")
+    assert (sql("SELECT * FROM labelled"), sql("SELECT * FROM numbered")) == ([("x", 1), ("y", 2)], [(2,)])

@@ -75,7 +75,8 @@ def as_batches(data: Any) -> Iterator[Batch]:
 
 
 def _from_frame(frame: pd.DataFrame) -> pa.Table:
-    if any(frame.index.names):  # a named index is data, as after a groupby
+    # An index is data, as after a groupby, unless it only numbers the rows.
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(allow_duplicates=True)
     columns = [
         from_python(str(name), values.where(values.notna(), None).tolist())

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from datetime import time
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -63,6 +64,17 @@ def as_json(values: list[Any]) -> pa.Array:
     return pa.array(texts, pa.string()).cast(JSON)
 
 
+def as_array(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
+    """Like `pa.array`, which would drop the zone of a time of day and say nothing."""
+    array = pa.array(values, kind)
+    is_list = types.is_list(array.type)
+    if types.is_time(array.type.value_type if is_list else array.type):
+        times = [item for value in values for item in value or []] if is_list else values
+        if any(isinstance(value, time) and value.tzinfo for value in times):
+            raise ValueError("a time of day cannot keep its zone without a date")
+    return array
+
+
 def from_python(name: str, values: list[Any]) -> pa.Array:
     """One column of Python values. Lists of one plain type become arrays; anything else nested becomes JSON."""
     kinds = _kinds(values)
@@ -70,7 +82,7 @@ def from_python(name: str, values: list[Any]) -> pa.Array:
         if kinds & {dict, list, tuple}:
             items = _kinds([item for value in values if isinstance(value, list | tuple) for item in value])
             is_array = kinds <= {list, tuple} and len(items) <= 1 and not items & {dict, list, tuple}
-            return pa.array(values) if is_array else as_json(values)
+            return as_array(values) if is_array else as_json(values)
         if kinds == {UUID}:
             return pa.array([value and str(value) for value in values])
         if kinds == {int} and any(value and not -(2**63) <= value < 2**63 for value in values):
@@ -80,7 +92,7 @@ def from_python(name: str, values: list[Any]) -> pa.Array:
         found = {postgres_type(name, pa.scalar(value).type) for value in examples.values()}
         if len(found) > 1 and not found <= set(NUMBERS):
             raise TypeError(f"it mixes {' and '.join(sorted(kind.__name__ for kind in kinds))}")
-        return pa.array(values)
+        return as_array(values)
     except CONVERSION_ERRORS as error:
         raise WorkbookError(f"Column {name!r} cannot be loaded: {error}. Give its values one type.") from None
 

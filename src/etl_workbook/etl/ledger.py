@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from etl_workbook.etl.batch import storable
-from etl_workbook.etl.database import Database
+from etl_workbook.etl.database import Database, quote
 
 OUTCOMES = ("inserted", "updated", "unchanged", "duplicates", "quarantined")
 COUNTS = ("extracted", *OUTCOMES, "repaired", "deleted", "rows_before", "rows_after")
@@ -62,14 +62,13 @@ class Held(NamedTuple):
 
     source: str | None
     fingerprint: str | None
-    mode: str
 
 
 def create_schema(database: Database, schema: str) -> None:
     """Call inside a transaction. IF NOT EXISTS alone fails when two first runs race, or without the right to create."""
     database.query("SELECT pg_advisory_xact_lock(hashtext('etl schema'), hashtext($1))::text", schema)
     if not database.value("SELECT count(*) FROM pg_namespace WHERE nspname = $1", schema):
-        database.execute(database.value("SELECT format('CREATE SCHEMA %I', $1::text)", schema))
+        database.execute(f"CREATE SCHEMA {quote(schema)}")
 
 
 def start(database: Database, run: Run) -> None:
@@ -113,7 +112,7 @@ def held(database: Database, table_name: str) -> list[Held]:
     """The loads since the table was last empty or refreshed, oldest first."""
     rows = database.query(
         """WITH loads AS (SELECT * FROM etl.runs WHERE table_name = $1 AND status = 'succeeded')
-           SELECT source, fingerprint, mode FROM loads
+           SELECT source, fingerprint FROM loads
            WHERE finished_at >= (SELECT coalesce(max(finished_at), '-infinity') FROM loads WHERE rows_before = deleted)
            ORDER BY finished_at""",
         table_name,

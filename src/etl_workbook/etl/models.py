@@ -10,7 +10,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from etl_workbook.etl.columns import INSTANT, JSON, as_json
+from etl_workbook.etl.columns import INSTANT, JSON, as_array, as_json
 
 TYPES = {"string": pa.string(), "integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
 FORMATS = {"date": pa.date32(), "date-time": INSTANT, "time": pa.time64("us"), "duration": pa.duration("us")}
@@ -25,8 +25,10 @@ def to_arrow(model: type[BaseModel], instances: Sequence[BaseModel]) -> pa.Table
 def _column(values: list[Any], kind: pa.DataType | None) -> pa.Array:
     if kind == JSON:
         return as_json(values)
+    if kind is None and all(value is None for value in values):  # no value to size a decimal by
+        return pa.nulls(len(values), pa.decimal128(1))
     try:
-        return pa.array(values, kind)
+        return as_array(values, kind)
     except (pa.ArrowTypeError, pa.ArrowInvalid):  # URLs, UUIDs and enums go in as JSON spells them
         return pa.array(to_jsonable_python(values), kind)
 
