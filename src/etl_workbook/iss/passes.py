@@ -137,7 +137,7 @@ def find_passes(
     observer = wgs84.latlon(place.latitude, place.longitude)
     times, events = elements.satellite.find_events(observer, search[0], search[1], min_elevation)
     moments = pd.DatetimeIndex(times.utc_datetime() if len(events) else [])
-    rises = np.flatnonzero((events[:-2] == RISE) & (events[1:-1] == PEAK) & (events[2:] == SET))
+    rises = np.flatnonzero((events[:-2] == RISE) & (events[1:-1] == PEAK) & (events[2:] == SET)).tolist()
     return _follow(elements, place, [moments[at : at + 3] for at in rises if first <= moments[at + 1] < last])
 
 
