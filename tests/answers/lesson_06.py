@@ -63,6 +63,12 @@ FROM positions GROUP BY day ORDER BY day
 # %% daily_counts: not_ordered
 daily_counts = """
 SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+FROM positions GROUP BY day
+"""
+
+# %% daily_counts: not_ordered
+daily_counts = """
+SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
 FROM positions GROUP BY day ORDER BY day DESC
 """
 

@@ -124,6 +124,15 @@ def notice(sky, zone, fewest):
     return table[groups.size() >= fewest][["when", "azimuth", "highest"]]
 
 
+# %% notice: twelve_hours
+def notice(sky, zone, fewest):
+    groups = sky[sky["visible"]].groupby("number")
+    table = groups.first()
+    table["when"] = table["time"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %I:%M")
+    table["highest"] = groups["elevation"].max()
+    return table[groups.size() >= fewest][["when", "azimuth", "highest"]]
+
+
 # %% notice: short_kept
 def notice(sky, zone, fewest):
     groups = sky[sky["visible"]].groupby("number")

@@ -341,6 +341,31 @@ def load_trips(engine, records):
             text("""
             CREATE TABLE IF NOT EXISTS trips (
                 trip_id text PRIMARY KEY, started_at timestamptz, station text, duration_s int, distance_m int);
+            CREATE TABLE IF NOT EXISTS quarantine (record jsonb, reason text);
+            TRUNCATE quarantine""")
+        )
+    try:
+        with engine.begin() as connection:
+            for row in rows:
+                connection.execute(text("DELETE FROM trips WHERE trip_id = :trip_id"), row)
+                values = ":trip_id, :started_at, :station, :duration_s, :distance_m"
+                connection.execute(text(f"INSERT INTO trips VALUES ({values})"), row)
+            for reject in rejects:
+                values = reject | {"record": json.dumps(reject["record"])}
+                connection.execute(text("INSERT INTO quarantine VALUES (:record, :reason)"), values)
+    except Exception as error:
+        print("The load failed:", error)
+    return {"loaded": len(rows), "quarantined": len(rejects)}
+
+
+# %% load_trips: half_loaded
+def load_trips(engine, records):
+    rows, rejects = split_trips(records)
+    with engine.begin() as connection:
+        connection.execute(
+            text("""
+            CREATE TABLE IF NOT EXISTS trips (
+                trip_id text PRIMARY KEY, started_at timestamptz, station text, duration_s int, distance_m int);
             CREATE TABLE IF NOT EXISTS quarantine (record jsonb, reason text)""")
         )
         for row in rows:
@@ -392,6 +417,17 @@ def run_pipeline(url, engine, seconds):
         except (requests.RequestException, ValueError):
             pass
     print("The API kept failing.")
+
+
+# %% run_pipeline: never_gives_up
+def run_pipeline(url, engine, seconds):
+    while True:
+        try:
+            return load_trips(engine, extract_trips(url, seconds))
+        except requests.HTTPError as error:
+            time.sleep(int(error.response.headers.get("Retry-After", 0)) + 0.1)
+        except (requests.RequestException, ValueError):
+            time.sleep(0.1)
 
 
 # %% run_pipeline: no_timeout

@@ -1,1 +1,1 @@
-"""The checker, and in `lessons/` one file of checks and hints for each lesson."""
+"""The checker. `lessons/` holds one file of checks and hints for each lesson, and `support/` what those stand on."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.iss.zones import find_zone
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.scheduler.environment import NOT_INSTALLED, is_installed
 
@@ -23,7 +24,15 @@ def _existing_file(path: str) -> str:
     return str(resolved)
 
 
+def _known_zone(name: str) -> str:
+    try:
+        return find_zone(name).key
+    except WorkbookError:
+        raise ValueError("it should name a time zone, such as Europe/Berlin or UTC") from None
+
+
 OptionalFile = Annotated[str, AfterValidator(_existing_file)]
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class LessonParameters(BaseModel):
@@ -77,6 +86,17 @@ class LessonParameters(BaseModel):
     def _plain_name(cls, value: str) -> str:
         if not re.fullmatch(r"([a-z][a-z0-9_]{0,39})?", value):
             raise ValueError('it should be up to 40 small letters, digits and underscores, or "" for a throwaway one')
+        return value
+
+
+class PracticeOnlyParameters(LessonParameters):
+    """For the incidents and the capstone, which have no live counterpart."""
+
+    @field_validator("source")
+    @classmethod
+    def _only_practice(cls, value: str) -> str:
+        if value != "practice":
+            raise ValueError('this notebook is staged on its own practice API, so it should be "practice"')
         return value
 
 

@@ -19,10 +19,12 @@ import sqlalchemy
 from etl_workbook import postgres
 from etl_workbook.exercises.calling import Outcome, argument_names, call_within, describe_error
 from etl_workbook.exercises.comparing import difference, show
+from etl_workbook.exercises.evidence import describe_printed, describe_requests
 from etl_workbook.exercises.exercise import Exercise
 from etl_workbook.practice_api import PracticeApi, Request
 
-REQUESTS_SHOWN = 6
+# The mistake behind each error, which is known by its type or by words in its message. The first match wins.
+Causes = Mapping[Any, str]
 
 
 class NotYet(Exception):
@@ -87,22 +89,29 @@ class Trial(contextlib.ExitStack):
             self._stuck(if_stuck)
         return self._outcome
 
-    def call(self, function: Callable[..., Any], *arguments: Any, if_raises: Mapping[type, str] | None = None) -> Any:
+    def call(self, function: Callable[..., Any], *arguments: Any, if_raises: Causes | None = None) -> Any:
         """Call the learner's code, which should not raise. `if_raises` names the mistake behind each kind of error."""
         outcome = self.attempt(function, *arguments)
-        if outcome.error:
-            known = [name for kind, name in (if_raises or {}).items() if isinstance(outcome.error, kind)]
-            if known:
-                self.mistake(known[0])
-            self.fail("Your code raised an error.")
+        self.require_no_error(outcome, if_raises)
         return outcome.value
 
+    def require_no_error(self, outcome: Outcome, if_raises: Causes | None = None) -> None:
+        if outcome.error:
+            self.name_cause(outcome.error, if_raises)
+            self.fail("Your code raised an error.")
+
+    def name_cause(self, error: BaseException | None, causes: Causes | None, details: str = "") -> None:
+        """Say "not yet" if the error is one of these, and otherwise leave it to the caller."""
+        for cause, mistake in (causes or {}).items():
+            if error and (cause in str(error) if isinstance(cause, str) else isinstance(error, cause)):
+                self.mistake(mistake, details)
+
     def run_script(
-        self, script: Path, *arguments: str, env: Mapping[str, str] | None = None
+        self, script: Path, *arguments: str, env: Mapping[str, str] | None = None, shown_as: str = ""
     ) -> subprocess.CompletedProcess[str]:
-        """Run the learner's file in the scratch folder. Its output is shown if the check then fails."""
+        """Run a file in the scratch folder. If the check then fails, it shows the output, under `shown_as` if given."""
         self.given = None
-        self._call_text = f"Ran: python {' '.join([script.name, *arguments])}"
+        self._call_text = f"Ran: python {' '.join([shown_as or script.name, *arguments])}"
         self._remember_server()
         # Without the lesson's own settings, so that the script cannot reach the learner's tables by accident.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("POSTGRES_")}
@@ -145,6 +154,16 @@ class Trial(contextlib.ExitStack):
             summary += " Printing a result shows it, but does not hand it back." if self._outcome.printed else ""
         self.fail(summary, details)
 
+    def examine(self, got: Any, expected: Any, summary: str, symptoms: Mapping[str, Any]) -> None:
+        """Fail unless the two agree, in any order, and name the first mistake whose symptom is there."""
+        details = difference(got, expected, ordered=False)
+        if details is None:
+            return
+        for mistake, is_there in symptoms.items():
+            if is_there:
+                self.mistake(mistake, details)
+        self.fail(summary, details)
+
     def mistake(self, name: str, details: str = "") -> NoReturn:
         raise NotYet(self.exercise.mistakes[name], self._evidence(details), name)
 
@@ -175,22 +194,9 @@ class Trial(contextlib.ExitStack):
         parts = [self.situation, self._call_text, details]
         if self._outcome.error and not self._outcome.timed_out:
             parts.append(describe_error(self._outcome.error))
-        if printed := self._outcome.printed.strip():
-            parts.append(
-                "It printed:\n" + "\n".join("    " + line[:200] for line in printed[-4000:].splitlines()[-12:])
-            )
-        if seen := self.requests:
-            lines = [f"    {_describe(request)}" for request in seen[:REQUESTS_SHOWN]]
-            more = [f"    and {len(seen) - REQUESTS_SHOWN} more"] if len(seen) > REQUESTS_SHOWN else []
-            parts.append("\n".join(["The server saw:", *lines, *more]))
+        parts += [describe_printed(self._outcome.printed), describe_requests(self.requests)]
         return "\n".join(part for part in parts if part)
 
 
 def _copy(argument: Any) -> Any:
     return copy.deepcopy(argument) if isinstance(argument, list | dict | set | pd.DataFrame | pd.Series) else argument
-
-
-def _describe(request: Request) -> str:
-    answer = "silence" if request.fault == "hang" else request.status
-    fault = f" ({request.fault})" if isinstance(request.fault, str) and request.fault != "hang" else ""
-    return f"GET {request.path}{f' {request.params}' if request.params else ''} -> {answer}{fault}"

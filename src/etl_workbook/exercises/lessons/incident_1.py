@@ -12,7 +12,10 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import InternalError
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import execute, job_log, moment
+from etl_workbook.exercises.support.made_up import invent_schools
+from etl_workbook.exercises.support.tables import rows_of
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
@@ -27,7 +30,7 @@ TABLES = """
 Row = tuple[date, str, str]
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     schools: Annotated[int, Field(ge=300, le=5000)]
 
     def practice_api(self) -> PracticeApi:
@@ -52,13 +55,12 @@ def stage(api: PracticeApi, engine: Engine, job: Callable[[Engine, str, date], N
     return "\n".join(log)
 
 
-def invent_schools(trial: Trial, count: int) -> list[dict[str, str]]:
+def with_namesakes(schools: list[dict[str, str]]) -> list[dict[str, str]]:
     """Neighbours share a name, as real schools do."""
-    ids = trial.random.sample(range(10_000, 100_000), count)
-    return [{"id": f"S{key}", "sekolah": f"SD NEGERI {place // 2 + 1}"} for place, key in enumerate(ids)]
+    return [school | {"sekolah": f"SD NEGERI {place // 2 + 1}"} for place, school in enumerate(schools)]
 
 
-def rows_of(schools: list[dict[str, str]], day: date) -> list[Row]:
+def rows_for(schools: list[dict[str, str]], day: date) -> list[Row]:
     return [(day, school["id"], school["sekolah"]) for school in schools]
 
 
@@ -68,12 +70,12 @@ def fill(trial: Trial, rows: list[Row]) -> None:
 
 
 def register(trial: Trial) -> list[Row]:
-    return list(trial.sql("SELECT day, id, name FROM register").itertuples(index=False, name=None))
+    return rows_of(trial, "SELECT day, id, name FROM register")
 
 
 def expect_register(trial: Trial, expected: list[Row], symptoms: dict[str, Any]) -> None:
     got, wanted = (pd.DataFrame(rows, columns=COLUMNS) for rows in (register(trial), expected))
-    examine(trial, got, wanted, "The table `register` does not hold the right rows.", symptoms)
+    trial.examine(got, wanted, "The table `register` does not hold the right rows.", symptoms)
 
 
 @exercise(
@@ -100,9 +102,9 @@ def expect_register(trial: Trial, expected: list[Row], symptoms: dict[str, Any])
     seconds=20,
 )
 def safe_job(trial: Trial, answer: Any) -> None:
-    schools = invent_schools(trial, trial.random.randint(205, 230))
+    schools = with_namesakes(invent_schools(trial, trial.random.randint(205, 230)))
     day = date(2026, 3, trial.random.randint(2, 28))
-    history = rows_of(schools[:4], day - timedelta(days=1))
+    history = rows_for(schools[:4], day - timedelta(days=1))
     fill(trial, history)
     arguments = trial.engine, trial.api.url("schools"), day
 
@@ -113,7 +115,7 @@ def safe_job(trial: Trial, answer: Any) -> None:
             if_repeated: len(rows) > len(set(rows)),
             "day_skipped": len(rows) > len(history) and not trial.requests,
         }
-        expect_register(trial, history + rows_of(listed, day), symptoms)
+        expect_register(trial, history + rows_for(listed, day), symptoms)
 
     trial.situation = "The table held an earlier day. The server was set to fail twice, partway through the pages."
     trial.api.serve("schools", schools[:-1])
@@ -132,7 +134,7 @@ def safe_job(trial: Trial, answer: Any) -> None:
     trial.api.fail(503, after=1, times=None)
     if not trial.attempt(answer, *arguments).error:
         trial.fail("The server stayed down, but your job did not raise an exception, so nobody would be told.")
-    expect_register(trial, history + rows_of(schools, day), {"half_done": True})
+    expect_register(trial, history + rows_for(schools, day), {"half_done": True})
 
 
 @exercise(
@@ -153,10 +155,10 @@ def safe_job(trial: Trial, answer: Any) -> None:
     },
 )
 def repair_register(trial: Trial, answer: Any) -> None:
-    schools = invent_schools(trial, 6)
+    schools = with_namesakes(invent_schools(trial, 6))
     days = [FRIDAY + timedelta(days=offset) for offset in (0, *trial.random.sample(range(1, 7), 3))]
-    good = [row for day in days for row in rows_of(schools, day)]
-    copies = rows_of(schools, days[0]) + rows_of(schools[:2], days[1]) * 2 + rows_of(schools[:4], days[2])
+    good = [row for day in days for row in rows_for(schools, day)]
+    copies = rows_for(schools, days[0]) + rows_for(schools[:2], days[1]) * 2 + rows_for(schools[:4], days[2])
     fill(trial, good + copies)
     for run in ("once", "twice"):
         trial.situation = f"The table held six schools on four days, three days with copies. The repair was run {run}."

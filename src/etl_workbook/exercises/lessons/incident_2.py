@@ -10,13 +10,16 @@ from pydantic import Field
 from sqlalchemy import Engine
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import execute, job_log, moment
+from etl_workbook.exercises.support.made_up import invent_schools
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi, Request, Response
 from etl_workbook.practice_api.clock import DAY, START
 from etl_workbook.practice_api.schools import Schools
 
 WEDNESDAY = date(2026, 2, 18)
+IN_BALI = {"propinsi": "Prov. Bali", "lintang": "-8.5", "bujur": "115.25"}
 TABLE = """
     DROP TABLE IF EXISTS schools, staging CASCADE;
     CREATE TABLE schools (
@@ -25,7 +28,7 @@ TABLE = """
 """
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     schools: Annotated[int, Field(ge=2500, le=20_000)]
 
     def practice_api(self) -> PracticeApi:
@@ -64,13 +67,6 @@ def stage(api: PracticeApi, engine: Engine, job: Callable[[Engine, str, date], N
     return "\n".join(log)
 
 
-def invent_schools(trial: Trial, count: int) -> list[dict[str, str]]:
-    return [
-        {"id": f"S{key}", "sekolah": f"SD NEGERI {key}", "propinsi": "Prov. Bali", "lintang": "-8.5", "bujur": "115.25"}
-        for key in trial.random.sample(range(10_000, 100_000), count)
-    ]
-
-
 @exercise(
     hints=[
         "Ask for a page of 1,000. How many schools come, and what do `per_page` and `total_data` say?",
@@ -94,7 +90,7 @@ def extract_all(trial: Trial, answer: Any) -> None:
     service, url = mount_schools(trial.api), trial.api.url("schools")
     limit = trial.random.randint(17, 29)
     for largest, count, if_short in ((10_000, 70, None), (50, 130, "stops_short"), (limit, 4 * limit, "todays_limit")):
-        schools = invent_schools(trial, count)
+        schools = invent_schools(trial, count, **IN_BALI)
         service.largest_page = largest
         service.serve(schools)
         trial.situation = f"The server had {count} schools, and was healthy."
@@ -102,8 +98,7 @@ def extract_all(trial: Trial, answer: Any) -> None:
         is_short = isinstance(outcome.error, ValueError) or (outcome.value and len(outcome.value) < count)
         if if_short and is_short and (if_short == "todays_limit" or len(trial.requests) == 1):
             trial.mistake(if_short, f"Its pages held at most {largest} schools.")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
+        trial.require_no_error(outcome)
         trial.expect(outcome.value, schools, ordered=False)
 
     for fault, times, description in (("empty", None, "only empty pages"), ("repeat_page", 1, "page 2 again")):
@@ -115,7 +110,7 @@ def extract_all(trial: Trial, answer: Any) -> None:
             trial.fail("Your function should raise `ValueError` here.")
         if not outcome.error:  # fine if it asked again, and so got the whole list
             symptoms = {"repeats_counted": len(outcome.value) == count, "no_proof": True}
-            examine(trial, outcome.value, schools, "The list is not complete.", symptoms)
+            trial.examine(outcome.value, schools, "The list is not complete.", symptoms)
 
 
 @exercise(
@@ -138,7 +133,7 @@ def extract_all(trial: Trial, answer: Any) -> None:
     },
 )
 def repair_schools(trial: Trial, answer: Any) -> None:
-    schools = invent_schools(trial, 8)
+    schools = invent_schools(trial, 8, **IN_BALI)
     ids = [school["id"] for school in schools]
     long_ago, later, day = (WEDNESDAY + timedelta(days=n) for n in (-40, trial.random.randint(2, 5), 9))
     opened = date(2025, 7, trial.random.randint(1, 28))
@@ -166,6 +161,6 @@ def repair_schools(trial: Trial, answer: Any) -> None:
         "still_closed": any(closed_on.get(key) for key in ids[:5]),
         "new_schools_missing": ids[4] not in first_seen,
     }
-    examine(trial, got, expected, "The table `schools` is not as it should be.", symptoms)
+    trial.examine(got, expected, "The table `schools` is not as it should be.", symptoms)
     if not trial.sql("SELECT id FROM schools WHERE latitude IS NULL OR longitude IS NULL").empty:
         trial.fail("A school has no coordinates, although its record has them, so it would not be on the map.")

@@ -10,7 +10,8 @@ from pydantic import Field
 from sqlalchemy import Engine
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import execute, job_log
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.practice_api.clock import DAY, START
@@ -34,7 +35,7 @@ BLANK_FILLED = (
 )
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     weeks: Annotated[int, Field(ge=2, le=20)]
 
 
@@ -109,7 +110,7 @@ def read_faithfully(trial: Trial, answer: Any) -> None:
         "only_namibia": "?" in funding[2:],
         "zeros_lost": pd.api.types.is_numeric_dtype(got["application"]),
     }
-    examine(trial, got, sent, "The table does not say what the file says.", symptoms)
+    trial.examine(got, sent, "The table does not say what the file says.", symptoms)
 
 
 @exercise(
@@ -151,10 +152,8 @@ def repair_applications(trial: Trial, answer: Any) -> None:
     blank, corrected, by_post = expected["application"][[1, 4, 6]]
     trial.situation = f"{blank} has real blanks, the staff have corrected {corrected}, and {by_post} came by post."
 
-    if error := trial.attempt(answer, trial.engine, paths).error:
-        if "duplicate labels" in str(error):  # `fillna` from the stacked files, whose row numbers repeat
-            trial.mistake("by_position")
-        trial.fail("Your code raised an error.")
+    # That error comes of `fillna` from the stacked files, whose row numbers repeat.
+    trial.call(answer, trial.engine, paths, if_raises={"duplicate labels": "by_position"})
     got = trial.sql("SELECT * FROM applications")
     rows = {row.get("application"): row for row in got.to_dict("records")}
     symptoms = {
@@ -167,4 +166,4 @@ def repair_applications(trial: Trial, answer: Any) -> None:
     }
     if set(got.columns) != set(expected.columns):
         symptoms = {"decisions_lost": "decision" not in got.columns, "extra_columns": set(got) > set(expected)}
-    examine(trial, got, expected, "The table `applications` is not as it should be.", symptoms)
+    trial.examine(got, expected, "The table `applications` is not as it should be.", symptoms)

@@ -10,7 +10,8 @@ from pydantic import Field
 from sqlalchemy import Engine
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import execute, job_log
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
@@ -38,7 +39,7 @@ THROWN_AWAY = (
 )
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     flat_days: Annotated[int, Field(ge=2, le=6)]
 
 
@@ -97,7 +98,7 @@ def ids(*hires: Hire) -> set[int]:
 def expect_silver(trial: Trial, sound: list[Hire], impossible: list[Hire], symptoms: dict[str, Any]) -> None:
     for table, hires in (("hires", sound), ("quarantine", impossible)):
         got = trial.sql(f"SELECT * FROM silver.{table}")
-        examine(trial, got, pd.DataFrame(hires), f"`silver.{table}` does not hold the right rows.", symptoms)
+        trial.examine(got, pd.DataFrame(hires), f"`silver.{table}` does not hold the right rows.", symptoms)
 
 
 @exercise(

@@ -10,7 +10,9 @@ from sqlalchemy import Engine
 from sqlalchemy.exc import IntegrityError
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import execute, job_log, moment
+from etl_workbook.exercises.support.made_up import iss_answer
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.practice_api.clock import DAY, START
@@ -32,7 +34,7 @@ Answer = dict[str, Any]
 Row = tuple[datetime, float, float]
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     hours: Annotated[int, Field(ge=10, le=24)]
 
 
@@ -67,14 +69,8 @@ def stage(
 def invent_answers(trial: Trial, count: int) -> list[Answer]:
     """Half an hour apart, so that a shifted row lands on another's time."""
     first = START + trial.random.randint(1, 9) * DAY
-    return [
-        {
-            "message": "success",
-            "timestamp": first + number * HOUR // 2,
-            "iss_position": {"latitude": f"{latitude / 4:.4f}", "longitude": f"{latitude * 0.75:.4f}"},
-        }
-        for number, latitude in enumerate(trial.random.sample(range(-200, 200), count))
-    ]
+    quarters = trial.random.sample(range(-200, 200), count)
+    return [iss_answer(first + number * HOUR // 2, place / 4, place * 0.75) for number, place in enumerate(quarters)]
 
 
 def rows_of(answers: list[Answer], early_by: int = 0) -> list[Row]:
@@ -96,7 +92,7 @@ def positions(trial: Trial) -> set[Row]:
 
 def expect_positions(trial: Trial, answers: list[Answer], symptoms: dict[str, Any]) -> None:
     got, expected = (pd.DataFrame(sorted(rows), columns=COLUMNS) for rows in (positions(trial), rows_of(answers)))
-    examine(trial, got, expected, "The table `positions` does not hold the right rows.", symptoms)
+    trial.examine(got, expected, "The table `positions` does not hold the right rows.", symptoms)
 
 
 @exercise(

@@ -12,7 +12,8 @@ from pydantic import Field
 from sqlalchemy import Engine
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.staging import JOB_LOGGER, IncidentParameters, examine, execute, job_log, moment
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.incidents import JOB_LOGGER, execute, job_log, moment
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi, Refusal, Request, Response, Service, json_response
 from etl_workbook.practice_api.clock import DAY, START, Clock
@@ -33,7 +34,7 @@ INSERT_THANKED = "INSERT INTO donations VALUES (:id, :received_at, :pounds, true
 Donation = dict[str, int]
 
 
-class Parameters(IncidentParameters):
+class Parameters(PracticeOnlyParameters):
     daily: Annotated[int, Field(ge=5, le=40)]
 
 
@@ -149,7 +150,7 @@ def sync_all(trial: Trial, answer: Any) -> None:
         "both_move": len({since for since, _ in asked}) > 1 and any(offset != "0" for _, offset in asked),
         "skips_some": 2 < len(got) < len(donations),
     }
-    examine(trial, got, pd.DataFrame(donations), "The table `donations` does not hold the right rows.", symptoms)
+    trial.examine(got, pd.DataFrame(donations), "The table `donations` does not hold the right rows.", symptoms)
     if any(int(request.params.get("since", 0)) <= times[0] for request in trial.requests):
         trial.mistake("full_load")
 
@@ -199,8 +200,8 @@ def repair_donations(trial: Trial, answer: Any) -> None:
         "hole_left": donations[6]["id"] in thanked and donations[3]["id"] not in thanked,
     }
     expected = pd.DataFrame([donation | {"thanked": donation in loaded} for donation in donations])
-    examine(trial, got, expected, "The table `donations` does not hold the right rows.", symptoms)
+    trial.examine(got, expected, "The table `donations` does not hold the right rows.", symptoms)
 
     got = trial.sql("SELECT * FROM runs")
     symptoms = {"still_blocked": "running" in list(got["status"]), "runs_rewritten": True}
-    examine(trial, got, runs.replace("running", "failed"), "The table `runs` is not as it should be.", symptoms)
+    trial.examine(got, runs.replace("running", "failed"), "The table `runs` is not as it should be.", symptoms)

@@ -9,8 +9,9 @@ from pydantic import Field
 
 from etl_workbook.exercises.comparing import show
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.made_up_countries import PLACES, country
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import LANDS, country
+from etl_workbook.exercises.support.tables import run_statement
 from etl_workbook.exercises.trial import Trial
 
 REGIONS = ["Africa", "Americas", "Asia", "Europe"]
@@ -24,8 +25,8 @@ class Parameters(LessonParameters):
 
 
 def made_up_rows(trial: Trial) -> pd.DataFrame:
-    populations = trial.random.sample(range(50, 90_000), len(PLACES))
-    rows = [(name[:3].upper(), name, REGIONS[n % 4], populations[n]) for n, name in enumerate(PLACES)]
+    populations = trial.random.sample(range(50, 90_000), len(LANDS))
+    rows = [(name[:3].upper(), name, REGIONS[n % 4], populations[n]) for n, name in enumerate(LANDS)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -67,7 +68,7 @@ def in_millions(trial: Trial, answer: Any) -> None:
     },
 )
 def to_density_row(trial: Trial, answer: Any) -> None:
-    for name in trial.random.sample(PLACES, 2):
+    for name in trial.random.sample(LANDS, 2):
         density, area = trial.random.randint(5, 400) + 0.125, trial.random.randint(10, 900) * 8.0
         record = country(name, "Europe", int(density * area), area)
         expected = {"name": f"Republic of {name}", "density": density}
@@ -103,15 +104,12 @@ def smallest_query(trial: Trial, answer: Any) -> None:
         trial.mistake("not_text")
     rows = made_up_rows(trial)
     populations = [0, 0, 1, *sorted(rows["population"][3:])]
-    rows = rows.assign(name=trial.random.sample(PLACES, len(PLACES)), population=populations)
+    rows = rows.assign(name=trial.random.sample(LANDS, len(LANDS)), population=populations)
     rows.sample(frac=1, random_state=trial.random.randrange(1000)).to_sql("countries", trial.engine, index=False)
     trial.situation = "The check's table has ten made-up countries. Nobody lives in two of them."
-    try:
-        got = trial.sql(answer)
-    except sqlalchemy.exc.DBAPIError as error:
-        if isinstance(error.orig, psycopg2.errors.SyntaxError):
-            trial.mistake("bad_syntax", str(error.orig).strip())
-        trial.fail("PostgreSQL could not run your query.", str(error.orig).strip())
+    got = run_statement(
+        trial, answer, {psycopg2.errors.SyntaxError: "bad_syntax"}, "PostgreSQL could not run your query."
+    )
     if list(got.columns) == COLUMNS:
         trial.mistake("every_column", f"Came back: {show(got)}")
     ranked = rows[["name", "population"]]

@@ -6,8 +6,8 @@ import requests
 from pydantic import StringConstraints
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.made_up_universities import COUNTRIES, PLACES, require_request, serve, university
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import COUNTRIES, PLACES, require_request, serve_universities, university
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import Response
 
@@ -77,7 +77,7 @@ def search(trial: Trial, answer: Any) -> None:
     name = f"{first} & {second}"
     wanted = [university(f"{name} College", country), university(f"{name} Institute", country)]
     others = [university(f"{first} & {third} College", country), university(f"{name} University", elsewhere)]
-    got = trial.call(answer, serve(trial, others + wanted), country, name)
+    got = trial.call(answer, serve_universities(trial, others + wanted), country, name)
     require_request(trial)
     sent = trial.requests[-1].params
     if sent.get("name", "").strip() == first:
@@ -104,7 +104,7 @@ def search(trial: Trial, answer: Any) -> None:
 )
 def owner_of(trial: Trial, answer: Any) -> None:
     records = [university(f"{place} University", "Peru") for place in trial.random.sample(PLACES, 3)]
-    url, domain = serve(trial, records), records[1]["domains"][0]
+    url, domain = serve_universities(trial, records), records[1]["domains"][0]
     got = trial.call(answer, url, domain)
     require_request(trial)
     trial.expect(got, records[1]["name"])
@@ -142,7 +142,7 @@ def owner_of(trial: Trial, answer: Any) -> None:
     },
 )
 def diagnose(trial: Trial, answer: Any) -> None:
-    url = serve(trial, [university("Avon College", "Peru")])
+    url = serve_universities(trial, [university("Avon College", "Peru")])
     trial.situation = "The server was healthy."
     got = trial.call(answer, url, 5)
     require_request(trial)
@@ -201,7 +201,7 @@ def survey(trial: Trial, answer: Any) -> None:
     countries = trial.random.sample(COUNTRIES, 4)
     counts = dict(zip(countries, [*trial.random.sample(range(3, 12), 3), 0], strict=True))
     records = [university(f"{PLACES[n]} {name} College", name) for name in countries for n in range(counts[name])]
-    url = serve(trial, records)
+    url = serve_universities(trial, records)
     trial.situation = f"The server was healthy. It lists no university in {countries[3]}."
     got = trial.call(answer, url, list(countries), 5)
     if got == ({}, countries):

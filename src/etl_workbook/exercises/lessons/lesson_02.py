@@ -7,8 +7,8 @@ from pydantic import Field
 
 from etl_workbook.exercises.comparing import difference, show
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.made_up_countries import PLACES, country
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import LANDS, country, university
 from etl_workbook.exercises.trial import Trial
 
 REGIONS = ["Africa", "Americas", "Antarctic", "Asia", "Europe", "Oceania"]
@@ -23,17 +23,6 @@ class Parameters(LessonParameters):
     services = ["countries", "universities"]
 
     large_millions: Annotated[int, Field(ge=1, le=200)]
-
-
-def university(name: str, country_name: str, code: str) -> dict[str, Any]:
-    return {
-        "name": name,
-        "country": country_name,
-        "alpha_two_code": code,
-        "domains": ["example.edu"],
-        "web_pages": ["https://example.edu/"],
-        "state-province": None,
-    }
 
 
 def require_table(trial: Trial, got: Any) -> None:
@@ -65,7 +54,7 @@ def columns_of(table: pd.DataFrame) -> str:
     },
 )
 def area_table(trial: Trial, answer: Any) -> None:
-    names, areas = trial.random.sample(PLACES, 6), trial.random.sample(range(100, 9000), 6)
+    names, areas = trial.random.sample(LANDS, 6), trial.random.sample(range(100, 9000), 6)
     records = [country(name, area=area) for name, area in zip(names, areas, strict=True)]
     got = trial.call(answer, records, if_raises={KeyError: "no_such_column"})
     require_table(trial, got)
@@ -95,7 +84,7 @@ def area_table(trial: Trial, answer: Any) -> None:
     },
 )
 def neighbours(trial: Trial, answer: Any) -> None:
-    names = trial.random.sample(PLACES, 4)
+    names = trial.random.sample(LANDS, 4)
     first, _, third, fourth = (name[:3].upper() for name in names)
     table = pd.DataFrame(
         {
@@ -160,10 +149,9 @@ def read_contacts(trial: Trial, answer: Any) -> None:
     path = trial.folder / "her_contacts.csv"
     expected.to_csv(path, index=False)
     trial.situation = f"The file held:\n{path.read_text(encoding='utf-8')}"
-    error = trial.attempt(answer, str(path)).error
-    if "has NA values" in str(error) or isinstance(error, pd.errors.IntCastingNaNError):
-        trial.mistake("small_i")
-    got = trial.call(answer, str(path))
+    got = trial.call(
+        answer, str(path), if_raises=dict.fromkeys(["has NA values", pd.errors.IntCastingNaNError], "small_i")
+    )
     require_table(trial, got)
     require_every_row(trial, got, expected)
     if set(got.columns) == set(expected.columns) and len(got) == len(expected):
@@ -198,7 +186,7 @@ def read_contacts(trial: Trial, answer: Any) -> None:
 )
 def unmatched(trial: Trial, answer: Any) -> None:
     for key in ("town", "port"):
-        *absent, shared, spare = trial.random.sample(PLACES, 6)
+        *absent, shared, spare = trial.random.sample(LANDS, 6)
         absent.sort()
         left = pd.DataFrame({key: [shared, *reversed(absent), absent[0]], "visits": range(6)})
         right = pd.DataFrame({key: [spare, shared], "size": [5, 9]})
@@ -241,14 +229,14 @@ def unmatched(trial: Trial, answer: Any) -> None:
     },
 )
 def region_report(trial: Trial, answer: Any) -> None:
-    names, people = trial.random.sample(PLACES, 5), trial.random.sample(range(1000, 90_000), 5)
+    names, people = trial.random.sample(LANDS, 5), trial.random.sample(range(1000, 90_000), 5)
     regions = [*trial.random.sample(["Africa", "Asia", "Europe"], 2), "Antarctic"]
     homes, sizes = [0, 0, 1, 1, 2], [trial.random.randint(2, 4), 2, 3, 0, 0]
     places = [country(name, regions[home], size) for name, home, size in zip(names, homes, people, strict=True)]
     spellings = [names[0], f"{names[1]}, Republic of", *names[2:]]
     listed = [
-        university(f"{PLACES[number % 2]} College", spelling, place["cca2"])
-        for place, spelling, size in zip(places, spellings, sizes, strict=True)
+        university(f"{LANDS[number % 2]} College", spelling)
+        for spelling, size in zip(spellings, sizes, strict=True)
         for number in range(size)
     ]
     got = trial.call(answer, places, listed)
@@ -275,8 +263,8 @@ def region_report(trial: Trial, answer: Any) -> None:
     }
     trial.expect(got, expected, ordered=False, mistakes=wrong)
 
-    places = [country(name, region, 1000) for name, region in zip(PLACES, REGIONS, strict=False)]
-    listed = [university("Central College", place["name"]["common"], place["cca2"]) for place in places]
+    places = [country(name, region, 1000) for name, region in zip(LANDS, REGIONS, strict=False)]
+    listed = [university("Central College", place["name"]["common"]) for place in places]
     got = trial.call(answer, places, listed)
     expected = pd.DataFrame({"region": REGIONS, "population": 1000, "universities": 1})
     require_every_row(trial, got, expected)

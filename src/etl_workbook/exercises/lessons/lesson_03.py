@@ -11,6 +11,7 @@ from etl_workbook.exercises.parameters import LessonParameters
 from etl_workbook.exercises.trial import Trial
 
 NAMES = ["Amara", "Bruno", "Chen", "Dina", "Emil", "Farah", "Goran", "Hana", "Idris", "Juno"]
+ABOUT_RUNNER = "The model, Runner, needs `nickname` and `email` as text, and `age` and `laps` as whole numbers."
 OWN_MODEL = "Your function did not use the model that it was given. Call `model.model_validate`, with its argument."
 
 
@@ -43,9 +44,7 @@ def validated(trial: Trial, model: Any, record: dict[str, Any], crashes: dict[st
 
     outcome = trial.attempt(validate, record)
     if outcome.error and not isinstance(outcome.error, ValidationError):
-        for words, mistake in crashes.items():
-            if words in str(outcome.error):
-                trial.mistake(mistake)
+        trial.name_cause(outcome.error, crashes)
         trial.fail("Your model raised an error that is not a `ValidationError`.")
     return outcome.value
 
@@ -93,9 +92,7 @@ def Card(trial: Trial, answer: Any) -> None:
         def greet(year: int, card: Any = card) -> Any:
             return card.greeting(year)
 
-        if "positional argument" in str(trial.attempt(greet, year).error):
-            trial.mistake("no_self")
-        got = trial.call(greet, year, if_raises={NameError: "bare_name"})
+        got = trial.call(greet, year, if_raises={"positional argument": "no_self", NameError: "bare_name"})
         trial.expect(got, f"Happy birthday, {name}! {year - born} today.")
 
 
@@ -115,12 +112,10 @@ def Card(trial: Trial, answer: Any) -> None:
     },
 )
 def faulty_fields(trial: Trial, answer: Any) -> None:
-    trial.situation = "The model, Runner, needs `nickname` and `email` as text, and `age` and `laps` as whole numbers."
+    trial.situation = ABOUT_RUNNER
     name, number = trial.random.choice(NAMES), trial.random.choice(["age", "laps"])
     record = runner(name, nickname=None, **{number: "many"})
-    if "BaseModel.__init__" in str(trial.attempt(answer, Runner, dict(record)).error):
-        trial.mistake("calls_the_model")
-    got = trial.call(answer, Runner, record)
+    got = trial.call(answer, Runner, record, if_raises={"BaseModel.__init__": "calls_the_model"})
     if isinstance(got, list) and "firstname" in got:
         trial.mistake("own_model", f"Came back: {show(got)}")
     wrong = {"tuples": [("nickname",), (number,)], "first_only": ["nickname"]}
@@ -254,7 +249,7 @@ def Contact(trial: Trial, answer: Any) -> None:
     },
 )
 def admit(trial: Trial, answer: Any) -> None:
-    trial.situation = "The model, Runner, needs `nickname` and `email` as text, and `age` and `laps` as whole numbers."
+    trial.situation = ABOUT_RUNNER
     first, second, third, fourth = trial.random.sample(NAMES, 4)
     records = [
         runner(first),

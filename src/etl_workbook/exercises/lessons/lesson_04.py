@@ -1,18 +1,10 @@
 """Checks and hints for lesson 04, Track the ISS."""
 
 import ast
-import contextlib
-import ctypes
 import logging
-import os
-import sys
-import time
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Annotated, Any
-from unittest import mock
 
 import pandas as pd
 import requests
@@ -20,6 +12,8 @@ from pydantic import Field
 
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import iss_answer
+from etl_workbook.exercises.support.surroundings import TOKYO, TOKYO_AHEAD, caught_messages, in_tokyo
 from etl_workbook.exercises.trial import Trial
 
 Row = dict[str, Any]
@@ -29,7 +23,6 @@ LOCAL_CLOCK = (
     "The time is on the computer's own clock, which the check set to nine hours ahead of UTC. "
     "Use `pd.to_datetime` with `utc=True`, as the lesson does."
 )
-TOKYO, TOKYO_AHEAD = {"TZ": "JST-9"}, timedelta(hours=9)
 
 
 class Parameters(LessonParameters):
@@ -61,12 +54,7 @@ def unix(row: Row) -> int:
 
 
 def serve(trial: Trial, rows: list[Row]) -> str:
-    positions = [{name: f"{row[name]:.4f}" for name in ("latitude", "longitude")} for row in rows]
-    records = [
-        {"message": "success", "timestamp": unix(row), "iss_position": position}
-        for row, position in zip(rows, positions, strict=True)
-    ]
-    trial.api.serve("iss", records)
+    trial.api.serve("iss", [iss_answer(unix(row), row["latitude"], row["longitude"]) for row in rows])
     return trial.api.url("iss")
 
 
@@ -86,35 +74,6 @@ def expect_appended(trial: Trial, path: Path, rows: list[Row]) -> None:
 
 def on_tokyo_clock(row: Row) -> str:
     return str(datetime.fromisoformat(row["timestamp"]) + TOKYO_AHEAD)
-
-
-def reread_zone() -> None:
-    if sys.platform == "win32":  # `time` has no tzset there, but the C library behind it does
-        ctypes.cdll.ucrtbase._tzset()
-    else:
-        time.tzset()
-
-
-@contextlib.contextmanager
-def in_tokyo() -> Iterator[None]:
-    """Move this process's clock, so that an answer in local time is wrong even on a computer set to UTC."""
-    try:
-        with mock.patch.dict(os.environ, TOKYO):
-            reread_zone()
-            yield
-    finally:
-        reread_zone()
-
-
-@contextlib.contextmanager
-def caught_messages() -> Iterator[list[logging.LogRecord]]:
-    """Collect what is logged, in place of the notebook's own handlers."""
-    root, catcher = logging.getLogger(), BufferingHandler(10_000)
-    handlers, root.handlers = root.handlers, [catcher]
-    try:
-        yield catcher.buffer
-    finally:
-        root.handlers = handlers
 
 
 @exercise(
@@ -137,13 +96,9 @@ def caught_messages() -> Iterator[list[logging.LogRecord]]:
 def readable(trial: Trial, answer: Any) -> None:
     for fraction in (0, 750):
         moment = some_moment(trial)
+        milliseconds = int(moment.timestamp()) * 1000 + fraction
         with in_tokyo():
-            outcome = trial.attempt(answer, int(moment.timestamp()) * 1000 + fraction)
-        if any(word in str(outcome.error) for word in ("year", "bounds")):
-            trial.mistake("as_seconds")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
-        got = outcome.value
+            got = trial.call(answer, milliseconds, if_raises={"year": "as_seconds", "bounds": "as_seconds"})
         if str(got).startswith("1970"):
             trial.mistake("no_unit", f"Came back: {got!r}")
         if isinstance(got, datetime):
@@ -176,20 +131,16 @@ def transform_other(trial: Trial, answer: Any) -> None:
         record = {"name": "iss", "id": 25544, **row, "timestamp": unix(row), "altitude": 421.5}
         record |= {"velocity": float(round(speed * 3600)), "visibility": "daylight", "units": "kilometers"}
         with in_tokyo():
-            outcome = trial.attempt(answer, record)
-        if isinstance(outcome.error, KeyError) and "iss_position" in str(outcome.error):
-            trial.mistake("still_nested")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
+            got = trial.call(answer, record, if_raises={"'iss_position'": "still_nested"})
         expected = pd.DataFrame([row | {"km_per_second": speed}])
         wrong = {
             "unix_time": expected.assign(timestamp=unix(row)),
             "not_text": expected.assign(timestamp=datetime.fromtimestamp(unix(row), UTC)),
             "local_clock": expected.assign(timestamp=on_tokyo_clock(row)),
         }
-        if isinstance(outcome.value, pd.DataFrame) and (outcome.value.get("km_per_second", pd.Series()) > 99).any():
+        if isinstance(got, pd.DataFrame) and (got.get("km_per_second", pd.Series()) > 99).any():
             trial.mistake("wrong_speed", f"Expected km_per_second to be {speed}.")
-        trial.expect(outcome.value, expected, mistakes=wrong)
+        trial.expect(got, expected, mistakes=wrong)
 
 
 @exercise(
@@ -212,17 +163,12 @@ def transform_other(trial: Trial, answer: Any) -> None:
 )
 def load_new(trial: Trial, answer: Any) -> None:
     rows, path = some_rows(trial, 3), trial.folder / "night.csv"
+    causes = {FileNotFoundError: "no_file_yet", "truth value of a Series": "whole_column"}
     for count, row in enumerate(rows, start=1):
         trial.situation = "The file held only earlier times." if path.exists() else "There was no file yet."
-        outcome = trial.attempt(answer, pd.DataFrame([row]), path)
-        if isinstance(outcome.error, FileNotFoundError):
-            trial.mistake("no_file_yet")
-        if "truth value of a Series" in str(outcome.error):
-            trial.mistake("whole_column")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
+        got = trial.call(answer, pd.DataFrame([row]), path, if_raises=causes)
         expect_appended(trial, path, rows[:count])
-        trial.expect(outcome.value, True, "The row was added, so your function should return `True`.")
+        trial.expect(got, True, "The row was added, so your function should return `True`.")
 
     for place, mistake in ((2, "repeat_added"), (0, "last_row_only")):
         trial.situation = f"Row {place + 1} of the file's 3 had this timestamp, with a slightly different position."

@@ -12,22 +12,19 @@ import sqlalchemy
 from pydantic import StringConstraints, model_validator
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.loads import (
+from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.loads import (
     ERROR_HIDDEN,
+    LOAD_ERRORS,
     NOT_COMMITTED,
     SEVERAL_TRANSACTIONS,
-    SYMPTOMS,
     TABLE_DROPPED,
     call_load,
     in_scratch_database,
-    name_symptom,
-    require_sql,
-    rows_of,
-    run_statement,
     watch,
 )
-from etl_workbook.exercises.lessons.made_up_universities import COUNTRIES, PLACES, university
-from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import COUNTRIES, PLACES, university
+from etl_workbook.exercises.support.tables import create, exists, fill, require_sql, rows_of, run_statement
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
@@ -82,16 +79,13 @@ def url_for(trial: Trial, answer: Any) -> None:
         settings = {"USER": user, "HOST": f"{host}.invalid", "DB": name} | ({"PORT": str(port)} if port else {})
         variables = {f"{prefix}_{part}": value for part, value in settings.items()}
         trial.situation = f"The environment held {variables}, and a password with @, % and a space in it."
+        # A KeyError's message is the missing name, in quotes.
+        causes = {repr(prefix + part): "no_underscore" for part in [*settings, "PASSWORD"]}
+        causes[repr(f"{prefix}_PORT")] = "port_required"
         with mock.patch.dict(os.environ, variables | {f"{prefix}_PASSWORD": password}):
             if not port:
                 os.environ.pop(f"{prefix}_PORT", None)
-            outcome = trial.attempt(answer, prefix)
-        if isinstance(outcome.error, KeyError):
-            symptoms = dict.fromkeys((prefix + part for part in [*settings, "PASSWORD"]), "no_underscore")
-            name_symptom(trial, outcome.error, symptoms | {f"{prefix}_PORT": "port_required"})
-        if outcome.error:
-            trial.fail("Your code raised an error.")
-        got = outcome.value
+            got = trial.call(answer, prefix, if_raises=causes)
         if not isinstance(got, sqlalchemy.URL | str):
             trial.fail("Return the URL, which is what `URL.create` gives.", f"Came back: {type(got).__name__}")
         url = sqlalchemy.make_url(got)
@@ -217,9 +211,7 @@ def publish(trial: Trial, answer: Any) -> None:
     oldest, old, new = rows[:1], rows[1:3], rows[3:]
     tables = ["raw.partners", "raw.partners_before"]
     for table, held in zip(tables, [old, oldest], strict=True):
-        trial.sql(f"CREATE TABLE {table} (university_name text NOT NULL, places integer)")
-        for name, places in held:
-            trial.sql(f"INSERT INTO {table} VALUES (:name, :places)", name=name, places=places)
+        create(trial, table, "university_name text NOT NULL, places integer", held)
     watch(trial, *tables)
     frame = pd.DataFrame(new, columns=["university_name", "places"])
 
@@ -229,8 +221,8 @@ def publish(trial: Trial, answer: Any) -> None:
             trial.expect(rows_of(trial, f"TABLE {table}"), expected, summary, ordered=False, mistakes=wrong)
 
     trial.situation = f"raw.partners held {old}, and raw.partners_before held {oldest}."
-    call_load(trial, answer, frame.copy(), symptoms=SYMPTOMS | {"universities_bronze": "wrong_table"})
-    if trial.sql("SELECT to_regclass('public.partners')").iat[0, 0]:
+    call_load(trial, answer, frame.copy(), if_raises=LOAD_ERRORS | {"universities_bronze": "wrong_table"})
+    if exists(trial, "public.partners"):
         trial.mistake("no_schema")
     if {name for name, _ in rows_of(trial, "TABLE raw.partners")} == {"Avon College", "Birch University"}:
         trial.mistake("frame_ignored")
@@ -281,14 +273,12 @@ def load_country(trial: Trial, answer: Any) -> None:
     for country in (ordinary, "Côte d'Ivoire"):
         names = [f"{place} College" for place in trial.random.sample(PLACES, 4)]
         kept, old, new = [(names[0], other)], [(names[1], country)], [(name, country) for name in names[2:]]
-        trial.sql("DELETE FROM raw.universities_bronze")
-        for name, place in kept + old:
-            trial.sql("INSERT INTO raw.universities_bronze VALUES (:name, :place)", name=name, place=place)
+        fill(trial, "raw.universities_bronze", kept + old)
         frame = pd.DataFrame([university(*row) | {"source": "practice"} for row in new])
         frame = frame.rename(columns={"name": "university_name", "state-province": "state"})
         trial.situation = f"The table held {kept + old}."
         glued = {"syntax error": "glued_value"} if "'" in country else {f"''{country}''": "quoted_parameter"}
-        call_load(trial, answer, country, frame, symptoms=SYMPTOMS | glued)
+        call_load(trial, answer, country, frame, if_raises=LOAD_ERRORS | glued)
         got = rows_of(trial, "SELECT university_name, country FROM raw.universities_bronze")
         wrong = {"others_deleted": new, "old_rows_stay": kept + old + new, "not_committed": kept + old}
         trial.expect(got, kept + new, "The table does not hold the expected rows.", ordered=False, mistakes=wrong)

@@ -1,17 +1,16 @@
 """Checks and hints for lesson 06, ISS time series."""
 
+import re
 from datetime import date, datetime
 from typing import Any, Self
 
 import pandas as pd
 import sqlalchemy
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
-from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.parameters import LessonParameters, OptionalFile
+from etl_workbook.exercises.parameters import LessonParameters, OptionalFile, TimeZone
 from etl_workbook.exercises.trial import Trial
-from etl_workbook.iss.log_times import find_zone
 
 MINUTE, HOUR = pd.Timedelta(minutes=1), pd.Timedelta(hours=1)
 # Hours ahead of UTC in January and in July.
@@ -22,15 +21,7 @@ class Parameters(LessonParameters):
     services = ["iss"]
 
     log_file: OptionalFile
-    log_tz: str
-
-    @field_validator("log_tz")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        try:
-            return find_zone(name.strip()).key
-        except WorkbookError:
-            raise ValueError("it should name a time zone, such as Europe/Berlin or UTC") from None
+    log_tz: TimeZone
 
     @model_validator(mode="after")
     def _zone_needs_a_file(self) -> Self:
@@ -68,13 +59,10 @@ def to_utc(trial: Trial, answer: Any) -> None:
     for zone in trial.random.sample(sorted(OFFSETS), 2):
         moments = [some_midnight(trial, month) + trial.random.randint(1, 999) * MINUTE for month in (1, 7)]
         readings = [moment + hours * HOUR for moment, hours in zip(moments, OFFSETS[zone], strict=True)]
-        outcome = trial.attempt(answer, pd.Series([str(reading)[:19] for reading in readings]), zone)
-        if "index is not a valid" in str(outcome.error):
-            trial.mistake("no_dt")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
-        trial.expect(outcome.value, pd.Series(moments), mistakes={"taken_for_utc": readings})
-        if any(moment.utcoffset() for moment in outcome.value):
+        texts = pd.Series([str(reading)[:19] for reading in readings])
+        got = trial.call(answer, texts, zone, if_raises={"index is not a valid": "no_dt"})
+        trial.expect(got, pd.Series(moments), mistakes={"taken_for_utc": readings})
+        if any(moment.utcoffset() for moment in got):
             trial.mistake("not_converted")
 
 
@@ -120,15 +108,15 @@ def daily_counts(trial: Trial, answer: Any) -> None:
         "fixed_offset": table((winter, -1, 1), (winter, 0, most), (summer, -1, 1), (summer, 0, most)),
     }
     outcome = trial.attempt(run)
-    if 'type date: "America' in str(outcome.error):
-        trial.mistake("no_brackets")
+    trial.name_cause(outcome.error, {'type date: "America': "no_brackets"})
     if outcome.error:
         trial.fail("PostgreSQL refused the query.")
     got, expected = outcome.value, table((winter, -1, 1), (winter, 0, most), (summer, 0, most + 1))
     if any(isinstance(day, datetime) and day.hour for day in got.get("day", [])):
         trial.mistake("not_a_date")
     trial.expect(got, expected, ordered=False, mistakes=wrong)
-    if not got["day"].is_monotonic_increasing:
+    # With no ORDER BY, three rows can still come in the right order by luck.
+    if not got["day"].is_monotonic_increasing or not re.search(r"ORDER\s+BY", answer, re.IGNORECASE):
         trial.mistake("not_ordered")
 
 

@@ -1,10 +1,6 @@
 """Checks and hints for lesson 07, Pages and retries."""
 
-import itertools
-import threading
-import time
 from typing import Annotated, Any, Self
-from unittest import mock
 
 import pandas as pd
 import requests
@@ -12,8 +8,9 @@ from pydantic import Field, model_validator
 
 from etl_workbook.exercises.calling import Outcome, unused_arguments
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.made_up_universities import require_request, serve, university
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import invent_schools, require_request, serve_universities, university
+from etl_workbook.exercises.support.surroundings import attempt_without_waiting
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
@@ -34,11 +31,6 @@ class Parameters(LessonParameters):
 
     def practice_api(self) -> PracticeApi:
         return PracticeApi(schools=self.schools)
-
-
-def schools(trial: Trial, count: int) -> list[dict[str, str]]:
-    numbers = trial.random.sample(range(100, 1000), count)
-    return [{"id": f"S{number}", "sekolah": f"SD NEGERI {number}"} for number in numbers]
 
 
 @exercise(
@@ -83,7 +75,7 @@ def all_universities(trial: Trial, answer: Any) -> None:
     for size, left_over in [(trial.random.randint(3, 4), 2), (trial.random.randint(5, 6), 0)]:
         full = size * trial.random.randint(2, 4)
         records = [university(f"College {n}", "Peru") for n in trial.random.sample(range(99), full + left_over)]
-        url = serve(trial, records)
+        url = serve_universities(trial, records)
         trial.situation = f"The server held {len(records)} records."
         trial.api.fail(400, after=40)  # ends a loop that would go on for ever
         outcome = trial.attempt(answer, url, size)
@@ -96,8 +88,7 @@ def all_universities(trial: Trial, answer: Any) -> None:
             trial.mistake("offset_counts_pages")
         if len(sent) > 40:
             trial.fail("Your loop did not stop. Move `offset` on each time, and stop at an empty page.")
-        if outcome.error:
-            trial.fail("Your code raised an error.")
+        trial.require_no_error(outcome)
         require_request(trial)
         if offsets[0] != "0":
             trial.mistake("first_skipped")
@@ -132,7 +123,7 @@ def all_universities(trial: Trial, answer: Any) -> None:
     },
 )
 def first_bad_page(trial: Trial, answer: Any) -> None:
-    records, bad = schools(trial, 12), trial.random.randint(3, 5)
+    records, bad = invent_schools(trial, 12), trial.random.randint(3, 5)
     sound = [{"page": n + 1, "total_data": 12, "dataSekolah": records[2 * n : 2 * n + 2]} for n in range(6)]
     earlier, own, later = sound[: bad - 1], sound[bad - 1], sound[bad:]
     overlapping = own | {"dataSekolah": [records[2 * bad - 2], records[2 * bad - 3]]}
@@ -196,22 +187,6 @@ def next_wait(trial: Trial, answer: Any) -> None:
     trial.expect(trial.call(answer, 429, too_long, 1), None, mistakes={"comes_back_early": 60})
 
 
-def attempt_without_waiting(trial: Trial, answer: Any, *arguments: Any) -> tuple[Outcome, list[float]]:
-    """Call the answer, noting its sleeps in place of taking them, so that no verdict depends on the machine's speed."""
-    sleep, others, waits = time.sleep, set(threading.enumerate()), list[float]()
-
-    def note(seconds: float) -> None:
-        if threading.current_thread() in others:
-            sleep(seconds)
-        else:
-            waits.append(seconds + 0.0)  # like the real one, this refuses text
-
-    with mock.patch("time.sleep", note):
-        outcome = trial.attempt(answer, *arguments)
-    # After `from time import sleep` the waits are real, and a slow machine can only lengthen them.
-    return outcome, waits or [after.at - before.at for before, after in itertools.pairwise(trial.requests)]
-
-
 @exercise(
     hints=[
         "Split the job in three: get one page, with retries; read all the pages and prove them; and do that a second "
@@ -244,7 +219,7 @@ def attempt_without_waiting(trial: Trial, answer: Any, *arguments: Any) -> tuple
 )
 def extract_schools(trial: Trial, answer: Any) -> None:
     size = trial.random.randint(3, 6)
-    trial.api.serve("schools", schools(trial, 3 * size + 1))
+    trial.api.serve("schools", invent_schools(trial, 3 * size + 1))
 
     def run(situation: str) -> tuple[Outcome, list[float]]:
         trial.situation = situation
@@ -253,10 +228,7 @@ def extract_schools(trial: Trial, answer: Any) -> None:
         return result
 
     def expect_all(outcome: Outcome, mistake: str | None = None, if_raises: type = Exception) -> None:
-        if mistake and isinstance(outcome.error, if_raises):
-            trial.mistake(mistake)
-        if outcome.error:
-            trial.fail("Your code raised an error.")
+        trial.require_no_error(outcome, {if_raises: mistake} if mistake else None)
         require_request(trial)
         if isinstance(outcome.value, list) and any("dataSekolah" in item for item in outcome.value):
             trial.mistake("returns_bodies")
@@ -318,7 +290,7 @@ def extract_schools(trial: Trial, answer: Any) -> None:
     trial.api.fail("shift_pages", after=1, by=-1)
     expect_all(run("The first school closed after page 1 had been read.")[0], "no_second_pass", ValueError)
 
-    trial.api.serve("schools", [*(records := schools(trial, 2 * size)), records[0]])
+    trial.api.serve("schools", [*(records := invent_schools(trial, 2 * size)), records[0]])
     outcome, _ = run("Every time, the server's total is one more than its number of different ids.")
     if not isinstance(outcome.error, ValueError) or times_asked(1) != 2:
         trial.fail("Your function should read the list twice, and then raise `ValueError`.")

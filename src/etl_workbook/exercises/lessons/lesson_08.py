@@ -7,21 +7,18 @@ import pandas as pd
 from pydantic import Field
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons.loads import (
+from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.loads import (
     ERROR_HIDDEN,
+    LOAD_ERRORS,
     NOT_COMMITTED,
     SEVERAL_TRANSACTIONS,
-    SYMPTOMS,
     TABLE_DROPPED,
     call_load,
     in_scratch_database,
-    name_symptom,
-    require_sql,
-    rows_of,
-    run_statement,
     watch,
 )
-from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.tables import Row, create, require_sql, rows_of, run_statement
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 
@@ -29,7 +26,6 @@ FIGURES = ["school_id", "year", "pupils"]
 COUNTS = ["inserted", "updated", "unchanged", "duplicates", "quarantined"]
 WRONG_TABLE = "Your code uses the lesson's table `schools`. This exercise is about `enrolments`."
 NULL_MISSED = "A change to or from `NULL` was missed. `<>` is never true of `NULL`: use `IS DISTINCT FROM`."
-Row = tuple[Any, ...]
 
 
 class Parameters(LessonParameters):
@@ -44,13 +40,6 @@ class Parameters(LessonParameters):
 
 def school_ids(trial: Trial, count: int) -> list[str]:
     return [f"S{number}" for number in trial.random.sample(range(10, 100), count)]
-
-
-def create(trial: Trial, table: str, columns: str, rows: list[Row]) -> None:
-    with trial.engine.begin() as connection:
-        connection.exec_driver_sql(f"CREATE TABLE {table} ({columns})")
-        for row in rows:
-            connection.exec_driver_sql(f"INSERT INTO {table} VALUES %s", (row,))
 
 
 def create_enrolments(trial: Trial, old: list[Row], new: list[Row] | None = None) -> None:
@@ -92,11 +81,7 @@ def is_key(trial: Trial, answer: Any) -> None:
         (frame, ["code", "phone"], False, "missing_allowed"),
     ]
     for given, columns, expected, mistake in cases:
-        outcome = trial.attempt(answer, given.copy(), columns)
-        if outcome.error:
-            name_symptom(trial, outcome.error, {"truth value of a Series": "one_per_column"})
-            trial.fail("Your code raised an error.")
-        got = outcome.value
+        got = trial.call(answer, given.copy(), columns, if_raises={"truth value of a Series": "one_per_column"})
         if not isinstance(got, bool | np.bool_):
             trial.fail("Your function should return one `True` or `False`.", f"Came back: {type(got).__name__}")
         trial.expect(got, expected, mistakes={mistake: not expected} if mistake else None)
@@ -128,10 +113,10 @@ def upsert_enrolments(trial: Trial, answer: Any) -> None:
     create_enrolments(trial, [*untouched, (a, 2025, third, "Visited")], [(a, 2025, fourth), (b, 2026, fifth)])
     others = [*untouched, (b, 2026, fifth, None)]
     wrong = {"not_updated": [*others, (a, 2025, third, "Visited")], "note_lost": [*others, (a, 2025, fourth, None)]}
-    symptoms = {'"schools"': "wrong_table", "duplicate key": "plain_insert", "no unique or exclusion": "half_a_key"}
-    symptoms |= {'"staging"': "lessons_staging", 'entry for table "new_enrolments"': "not_excluded"}
+    causes = {'"schools"': "wrong_table", "duplicate key": "plain_insert", "no unique or exclusion": "half_a_key"}
+    causes |= {'"staging"': "lessons_staging", 'entry for table "new_enrolments"': "not_excluded"}
     for times in ("once", "twice"):
-        run_statement(trial, answer, symptoms)
+        run_statement(trial, answer, causes)
         summary = f"After your statement has run {times}, `enrolments` does not hold the expected rows."
         expected = [*others, (a, 2025, fourth, "Visited")]
         trial.expect(rows_of(trial, "TABLE enrolments"), expected, summary, ordered=False, mistakes=wrong)
@@ -163,8 +148,8 @@ def load_once(trial: Trial, answer: Any) -> None:
     books = trial.random.randint(10, 90)
     rows = [(a, books), (a, books), (b, books + 5)]
     frame = pd.DataFrame(rows, columns=["school_id", "books"])
-    create(trial, "deliveries", "school_id text NOT NULL, books integer", [])
-    create(trial, "loaded_files", "name text PRIMARY KEY", [])
+    create(trial, "deliveries", "school_id text NOT NULL, books integer")
+    create(trial, "loaded_files", "name text PRIMARY KEY")
     watch(trial, "deliveries", "loaded_files")
 
     def expect_tables(names: list[str], **wrong: list[Row]) -> None:
@@ -180,12 +165,12 @@ def load_once(trial: Trial, answer: Any) -> None:
     trial.expect(got, True)
 
     trial.situation = "Another file, with the same rows, had been loaded."
-    got = call_load(trial, answer, second, frame.copy(), symptoms=SYMPTOMS | {"syntax error": "name_in_sql"})
+    got = call_load(trial, answer, second, frame.copy(), if_raises=LOAD_ERRORS | {"syntax error": "name_in_sql"})
     expect_tables([first, second])
     trial.expect(got, True)
 
     trial.situation = "This file had been loaded already."
-    got = call_load(trial, answer, first, frame.copy(), symptoms=SYMPTOMS | {"duplicate key": "loaded_twice"})
+    got = call_load(trial, answer, first, frame.copy(), if_raises=LOAD_ERRORS | {"duplicate key": "loaded_twice"})
     expect_tables([first, second], loaded_twice=rows * 3)
     trial.expect(got, False)
 
@@ -273,7 +258,7 @@ def load_enrolments(trial: Trial, answer: Any) -> None:
     given = [(a, 2025, first), (a, 2024, same), (b, 2025, found), (c, 2025, None), *new, (a, 2025, last), *bad]
     frame = pd.DataFrame(given, columns=FIGURES)
     create_enrolments(trial, old)
-    create(trial, "quarantine", "school_id text, year integer, pupils integer", [])
+    create(trial, "quarantine", "school_id text, year integer, pupils integer")
     watch(trial, "enrolments", "quarantine")
 
     def table(of_a: int = last, of_c: int | None = None) -> list[Row]:
@@ -283,7 +268,7 @@ def load_enrolments(trial: Trial, answer: Any) -> None:
     def counts(inserted: int, updated: int, unchanged: int) -> dict[str, int]:
         return dict(zip(COUNTS, [inserted, updated, unchanged, 1, len(bad)], strict=True))
 
-    symptoms = SYMPTOMS | {'"schools"': "wrong_table", "a second time": "key_twice", "DuplicateTable": "staging_left"}
+    causes = LOAD_ERRORS | {'"schools"': "wrong_table", "a second time": "key_twice", "DuplicateTable": "staging_left"}
     wrong_tables = {"not_committed": old, "first_wins": table(of_a=first), "missing_lost": table(of_c=was)}
     nothing_new = counts(0, 0, len(new) + 4)
     wrong_counts = {
@@ -292,7 +277,7 @@ def load_enrolments(trial: Trial, answer: Any) -> None:
         "counted_too_late": nothing_new,
     }
     for expected in (counts(len(new), 3, 1), nothing_new):
-        got = call_load(trial, answer, frame.copy(), symptoms=symptoms)
+        got = call_load(trial, answer, frame.copy(), if_raises=causes)
         summary = "`enrolments` does not hold the expected rows."
         trial.expect(rows_of(trial, "TABLE enrolments"), table(), summary, ordered=False, mistakes=wrong_tables)
         summary = "`quarantine` does not hold the expected rows."
@@ -302,7 +287,7 @@ def load_enrolments(trial: Trial, answer: Any) -> None:
         trial.situation = "The same frame had been loaded once already."
 
     trial.situation = "This frame has no bad rows, and the run before it had two."
-    got = call_load(trial, answer, frame.iloc[[1]].copy(), symptoms=symptoms)
+    got = call_load(trial, answer, frame.iloc[[1]].copy(), if_raises=causes)
     if rows_of(trial, "TABLE quarantine"):
         trial.mistake("quarantine_grows")
     trial.expect(got, dict.fromkeys(COUNTS, 0) | {"unchanged": 1})

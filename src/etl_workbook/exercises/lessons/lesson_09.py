@@ -1,4 +1,4 @@
-"""Checks and hints for lesson 09, When the source changes, and the archive of positions that it reads."""
+"""Checks and hints for lesson 09, When the source changes."""
 
 import copy
 import os
@@ -7,18 +7,16 @@ from unittest.mock import patch
 
 import pandas as pd
 from pydantic import Field, ValidationError
-from sqlalchemy.exc import ArgumentError, DataError, IntegrityError
+from sqlalchemy.exc import ArgumentError, DataError
 
-from etl_workbook.exercises.comparing import difference
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.archive import HOUR, MINUTE, mount_archive, one_night, position
+from etl_workbook.exercises.support.made_up import PLACES
+from etl_workbook.exercises.support.tables import fill
 from etl_workbook.exercises.trial import Trial
-from etl_workbook.practice_api import PracticeApi, Request, Response, json_response, orbit
-
-MINUTE, HOUR, DAY = 60, 3600, 86_400
-# The minutes after midnight in which the logger was cut off, and the minute at which their positions arrived.
-OUTAGES = {range(95, 115): 125, range(205, 235): 250}
-PLACES = ["Avon", "Birch", "Cedar", "Dale", "Elm", "Fern", "Glen", "Holly"]
+from etl_workbook.practice_api import PracticeApi
+from etl_workbook.practice_api.clock import DAY
 
 
 class Parameters(LessonParameters):
@@ -28,29 +26,8 @@ class Parameters(LessonParameters):
 
     def practice_api(self) -> PracticeApi:
         api = PracticeApi(schools=1000)
-        arrivals = {minute: arrival for outage, arrival in OUTAGES.items() for minute in outage}
-        midnight = api.clock.now
-        night = [position(midnight + n * MINUTE, midnight + arrivals.get(n, n) * MINUTE) for n in range(360)]
-        mount_archive(api, night)
+        mount_archive(api, one_night(api.clock.now))
         return api
-
-
-def position(taken_at: int, received_at: int) -> dict[str, Any]:
-    at = orbit.position(taken_at)
-    place = {"latitude": round(at.latitude, 4), "longitude": round(at.longitude, 4)}
-    return {"taken_at": taken_at, "received_at": received_at, **place}
-
-
-def mount_archive(api: PracticeApi, positions: list[dict[str, Any]]) -> None:
-    """Serve, at /archive, those of the positions that were received before the API's clock."""
-
-    def archive(request: Request) -> Response:
-        taken, received = (request.number(name, 0, least=-(10**18)) for name in ("taken_after", "received_after"))
-        held = [one for one in positions if one["received_at"] < api.clock.now]
-        wanted = [one for one in held if one["taken_at"] > taken and one["received_at"] > received]
-        return json_response({"total": len(held), "positions": wanted})
-
-    api.mount("/archive", archive)
 
 
 @exercise(
@@ -84,10 +61,7 @@ def auth_header(trial: Trial, answer: Any) -> None:
             if key in outcome.printed or "Bearer" in outcome.printed:
                 outcome.printed = ""
                 trial.fail("Your function printed the key. Outputs are saved with the notebook, so never print one.")
-            if isinstance(outcome.error, RuntimeError | KeyError):
-                trial.mistake("name_in_quotes")
-            if outcome.error:
-                trial.fail("Your code raised an error.")
+            trial.require_no_error(outcome, {RuntimeError: "name_in_quotes", KeyError: "name_in_quotes"})
             if decoy in str(outcome.value):
                 trial.mistake("fixed_variable")
             if outcome.value == {"Authorization": key}:
@@ -217,13 +191,17 @@ def drift(trial: Trial, answer: Any) -> None:
 )
 def refresh_within(trial: Trial, answer: Any) -> None:
     trial.sql("CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)")
+    causes = {
+        ValidationError: "stops_at_first",
+        RuntimeError: "stops_too_soon",
+        DataError: "not_validated",
+        ArgumentError: "not_dumped",
+    }
     renamed, misspelt = {"inhabitants": 500}, {"population": "many"}
     for most_bad, faults in ((0, []), (3, [renamed] * 3), (2, [misspelt]), (1, [renamed] * 2)):
         trial.situation = f"Of six records, the model should refuse {len(faults)}. Every population in the table was 1."
         before = [{"code": name[:3].upper(), "name": name, "population": 1} for name in trial.random.sample(PLACES, 6)]
-        trial.sql("DELETE FROM countries")
-        for row in before:
-            trial.sql("INSERT INTO countries VALUES (:code, :name, :population)", **row)
+        fill(trial, "countries", [tuple(row.values()) for row in before])
         # The bad records stand between a good one and some more, of which the last has an honest null.
         good = [{"population": trial.random.randint(1000, 9000)} for _ in range(5 - len(faults))]
         values: list[Any] = [good[0], *faults, *good[1:], {"population": None}]
@@ -243,28 +221,13 @@ def refresh_within(trial: Trial, answer: Any) -> None:
             if set(table["population"]) != {1} or len(table) != len(before):
                 trial.mistake("loads_first")
         else:
-            require_no_error(trial, outcome.error)
+            trial.require_no_error(outcome, causes)
             if table["population"].isna().sum() > 1:
                 trial.mistake("not_validated")
             expected = pd.DataFrame(after, dtype=object)
             summary = "The table should have the good records' new values, and keep its other rows."
-            if details := difference(table, expected, ordered=False):
-                trial.fail(summary, details)
+            trial.expect(table, expected, summary, ordered=False)
             trial.expect(outcome.value, refused, "Return a list of the refused records.", ordered=False)
-
-
-def require_no_error(trial: Trial, error: BaseException | None) -> None:
-    causes = {
-        ValidationError: "stops_at_first",
-        RuntimeError: "stops_too_soon",
-        DataError: "not_validated",
-        ArgumentError: "not_dumped",
-    }
-    for kind, mistake in causes.items():
-        if isinstance(error, kind):
-            trial.mistake(mistake)
-    if error:
-        trial.fail("Your code raised an error.")
 
 
 @exercise(
@@ -307,13 +270,10 @@ def load_arrivals(trial: Trial, answer: Any) -> None:
         watermark = max((one["received_at"] for one in held), default=None)
         held += arrived
         outcome = trial.attempt(answer, trial.engine, trial.api.url("/archive"))
-        if outcome.error:
-            # pandas wraps the database's error in one of its own.
-            if any(isinstance(error, IntegrityError) for error in (outcome.error, outcome.error.__cause__)):
-                trial.mistake("inserted_twice")
-            if watermark is None and isinstance(outcome.error, TypeError) and "NoneType" in str(outcome.error):
-                trial.mistake("null_watermark")
-            trial.fail("Your code raised an error.")
+        if watermark is None and isinstance(outcome.error, TypeError) and "NoneType" in str(outcome.error):
+            trial.mistake("null_watermark")
+        # By its words, because pandas wraps the database's error in one of its own.
+        trial.require_no_error(outcome, {"duplicate key": "inserted_twice"})
         if not trial.requests:
             trial.fail("Your function did not ask the archive that it was given. Use its `url` argument.")
         table = trial.sql("SELECT * FROM positions ORDER BY taken_at").to_dict("records")

@@ -216,13 +216,9 @@ def copy_visits(trial: Trial, answer: Any) -> None:
     path = write_file(trial, "visits.csv", ["pupils|school|teachers", *lines])
     trial.situation += "\nThe table had one row already."
 
-    if error := trial.attempt(answer, trial.engine, path).error:
-        causes = {"SD": "by_position", "pupils": "header_loaded", "school": "header_loaded", "?": "null_unknown"}
-        causes |= {f"{number}.0": "became_floats" for number in (pupils, teachers)}
-        for value, mistake in causes.items():
-            if f'integer: "{value}' in str(error):
-                trial.mistake(mistake)
-        trial.fail("Your code raised an error.")
+    unread = {"SD": "by_position", "pupils": "header_loaded", "school": "header_loaded", "?": "null_unknown"}
+    unread |= {f"{number}.0": "became_floats" for number in (pupils, teachers)}
+    trial.call(answer, trial.engine, path, if_raises={f'integer: "{value}': name for value, name in unread.items()})
     added = pd.DataFrame(visits, columns=["pupils", "school", "teachers"], dtype=object)
     swapped = added.rename(columns={"pupils": "teachers", "teachers": "pupils"})
     wrong = {"not_committed": earlier, "by_position": pd.concat([earlier, swapped])}

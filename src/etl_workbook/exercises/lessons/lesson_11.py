@@ -1,31 +1,20 @@
 """Checks and hints for lesson 11, From raw to report in SQL. Each answer is a string of SQL."""
 
 import re
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from typing import Annotated, Any
 
 import pandas as pd
-import psycopg2
 from psycopg2 import errors
 from pydantic import Field
 from sqlalchemy.exc import DBAPIError
 
-from etl_workbook.exercises.comparing import difference
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.made_up import PLACES
+from etl_workbook.exercises.support.warehouse import WRONG_ROWS, expect_rows, make_table, run_query, run_sql, select
 from etl_workbook.exercises.trial import Trial
 
-PLACES = ["Avon", "Birch", "Cedar", "Dale", "Elm", "Fern", "Glen", "Holly"]
 CODES = ["XA", "XB", "XC", "XD", "XE", "XF", "XG", "XH"]
-TABLES = {
-    "bronze.countries": "code text, name text, region text, subregion text, population text, load_number bigint",
-    "silver.universities": "main_domain text, name text, country_code text",
-    "silver.signups": "main_domain text, day date, students integer",
-    "gold.dim_country": "code text PRIMARY KEY, name text, region text, population bigint",
-    "gold.fact_signup": "main_domain text, country_code text, day date, students integer",
-    "gold.fact_advert": "country_code text, day date, pounds integer",
-}
 DAYS = ["2026-04-01", "2026-04-02", "2026-04-03"]
 
 
@@ -33,67 +22,6 @@ class Parameters(LessonParameters):
     services = ["universities", "countries_v5"]
 
     days: Annotated[int, Field(ge=1, le=90)]
-
-
-def make_table(trial: Trial, name: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Make one of the lesson's tables with the check's own rows, and show it if the answer fails."""
-    with trial.engine.begin() as connection:
-        made = connection.exec_driver_sql(
-            f"CREATE SCHEMA IF NOT EXISTS {name.split('.')[0]}; CREATE TABLE {name} ({TABLES[name]}); "
-            f"INSERT INTO {name} VALUES {', '.join(['%s'] * len(rows))} RETURNING *",
-            tuple(rows),
-        )
-        table = pd.DataFrame(list(map(tuple, made)), columns=list(made.keys()), dtype=object)
-    trial.given = (*(trial.given or ()), table)
-    trial.situation += f"The check's {name} held:\n{table.to_string(index=False)}\n"
-
-
-def run_sql(trial: Trial, answer: Any, if_raises: Mapping[type, str] | None = None) -> pd.DataFrame | None:
-    """Run the learner's SQL and commit. Gives the rows, if it is a query."""
-    if not isinstance(answer, str) or not answer.strip():
-        trial.situation = ""
-        trial.fail(f'`{trial.exercise.name}` should be the SQL itself, in a string: `"""SELECT ..."""`.')
-    try:
-        with trial.engine.begin() as connection:
-            # Straight to psycopg2, and with no parameters, so that % and : mean only what they mean in SQL.
-            cursor = connection.connection.cursor()
-            cursor.execute(answer)
-            if cursor.description is None:
-                return None
-            rows = [[float(one) if isinstance(one, Decimal) else one for one in row] for row in cursor.fetchall()]
-            return pd.DataFrame(rows, columns=[one[0] for one in cursor.description], dtype=object)
-    except psycopg2.Error as error:
-        tables = ", ".join(name for name in TABLES if f"{name} held" in trial.situation)
-        trial.situation = f"The check's tables: {tables}."
-        message = (error.pgerror or str(error)).rstrip()
-        if mistake := (if_raises or {}).get(type(error)):
-            trial.mistake(mistake, message)
-        trial.fail("PostgreSQL could not run your SQL. Its own message is below.", message)
-
-
-def rows_of(trial: Trial, answer: Any, if_raises: Mapping[type, str] | None = None) -> pd.DataFrame:
-    got = run_sql(trial, answer, if_raises)
-    if got is None:
-        trial.situation = ""
-        trial.fail("Your SQL ran, but is not a query. Give the `SELECT` alone, with no `CREATE` in front of it.")
-    return got
-
-
-def select(trial: Trial, answer: Any, columns: list[str], if_raises: Mapping[type, str] | None = None) -> pd.DataFrame:
-    got = rows_of(trial, answer, if_raises)
-    if sorted(got.columns) != sorted(columns):
-        trial.situation = ""
-        details = f"Expected:  {', '.join(columns)}\nCame back: {', '.join(got.columns)}"
-        trial.fail("The columns are not the ones asked for. `AS` gives a column its name.", details)
-    return got[columns]
-
-
-def expect_rows(trial: Trial, got: pd.DataFrame, expected: list[Any], mistakes: Mapping[str, list[Any]]) -> None:
-    def table(rows: list[Any]) -> pd.DataFrame:
-        return pd.DataFrame(rows, columns=got.columns, dtype=object)
-
-    wrong = {name: table(rows) for name, rows in mistakes.items()}
-    trial.expect(got, table(expected), "The query ran, but its rows are not right.", ordered=False, mistakes=wrong)
 
 
 @exercise(
@@ -259,7 +187,7 @@ def same_signups(trial: Trial, answer: Any) -> None:
         trial.sql("DROP TABLE IF EXISTS gold.fact_signup")
         trial.situation, trial.given = silver, given
         make_table(trial, "gold.fact_signup", [(domain, "XA", day, students) for domain, day, students in rows])
-        return rows_of(trial, answer)
+        return run_query(trial, answer)
 
     if not (found := offenders(sound)).empty:
         trial.mistake("false_alarm", f"Came back:\n{found.to_string(index=False)}")
@@ -318,9 +246,6 @@ def cost(trial: Trial, answer: Any) -> None:
     got = select(trial, answer, columns, causes)
     spent, gained = 2 * daily, 12 + late
     expected = [(busy, spent, gained, round(spent / gained, 2)), (zero, 30, 0, None), (silent, 20, 0, None)]
-    details = difference(got, pd.DataFrame(expected, columns=columns, dtype=object), ordered=False)
-    if details is None:
-        return
     rows = {code: numbers for code, *numbers in got.itertuples(index=False)}
     pounds, students, rate = rows.get(busy, [None] * 3)
     symptoms = {
@@ -331,7 +256,7 @@ def cost(trial: Trial, answer: Any) -> None:
         "null_for_none": silent in rows and rows[silent][1] is None,
         "remainder_dropped": rate == spent // gained,
     }
-    for mistake, shown in symptoms.items():
-        if shown and not got["country_code"].duplicated().any():
-            trial.mistake(mistake, details)
-    trial.fail("The query ran, but its rows are not right.", details)
+    one_row_each = not got["country_code"].duplicated().any()
+    trial.examine(
+        got, pd.DataFrame(expected, columns=columns, dtype=object), WRONG_ROWS, symptoms if one_row_each else {}
+    )

@@ -4,15 +4,13 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import Field
 from skyfield.api import wgs84
 
-from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.parameters import LessonParameters, TimeZone
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.iss.elements import MOST_DAYS_FROM_EPOCH, parse_elements
-from etl_workbook.iss.log_times import find_zone
 from etl_workbook.iss.orbit import TIMESCALE
 from etl_workbook.iss.passes import Place, find_passes
 
@@ -28,16 +26,8 @@ class Parameters(LessonParameters):
 
     latitude: Annotated[float, Field(ge=-90, le=90)]
     longitude: Annotated[float, Field(ge=-180, le=180)]
-    tz: str
+    tz: TimeZone
     days: Annotated[int, Field(ge=1, le=MOST_DAYS_FROM_EPOCH)]
-
-    @field_validator("tz")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        try:
-            return find_zone(name.strip()).key
-        except WorkbookError:
-            raise ValueError("it should name a time zone, such as Europe/London or UTC") from None
 
 
 def is_near(got: Any, expected: Any, tolerance: float) -> bool:
@@ -124,12 +114,8 @@ def peak_elevations(trial: Trial, answer: Any) -> None:
         peaks = [one.peak for one in passes if one.peak["elevation"] > lowest]
         expected = [round(float(peak["elevation"]), 2) for peak in peaks]
         observer = wgs84.latlon(place.latitude, place.longitude)
-        outcome = trial.attempt(answer, elements.satellite, observer, start, end, lowest)
-        if outcome.error:
-            if "rotation_at" in str(outcome.error):
-                trial.mistake("not_from_place")
-            trial.fail("Your code raised an error.")
-        got = outcome.value
+        causes = {"rotation_at": "not_from_place"}
+        got = trial.call(answer, elements.satellite, observer, start, end, lowest, if_raises=causes)
         if is_near(got, expected, 0.3):
             continue
         if isinstance(got, list) and got:
@@ -192,6 +178,8 @@ def verdict(trial: Trial, answer: Any) -> None:
         "whole_pass": "`highest` is the peak of the whole pass, which happens in shadow. Keep only the visible rows "
         "before you work anything out.",
         "utc_clock": "The times are in UTC, so people would go out at the wrong hour. Use `tz_convert(zone)` first.",
+        "twelve_hours": "The times are on a 12-hour clock, so people cannot tell the evening from the morning. In a "
+        "pattern, `%H` is the hour from 00 to 23, and `%I` only counts to 12.",
         "short_kept": "A pass with fewer than `fewest` visible rows is on the notice. Count the visible rows alone.",
         "exact_dropped": "A pass with exactly `fewest` visible rows is missing. At least that many is `>=`, not `>`.",
         "unseen_rows": "Your notice gives the moment at which each pass rises, even if it cannot be seen. Begin by "
@@ -204,7 +192,9 @@ def verdict(trial: Trial, answer: Any) -> None:
 def notice(trial: Trial, answer: Any) -> None:
     zones = trial.random.sample([("Asia/Tokyo", 9), ("America/Lima", -5), ("Africa/Nairobi", 3)], 3)
     for (zone, hours), fewest in zip(zones, (2, 3, 5), strict=True):
-        first = pd.Timestamp(year=2025, month=6, day=trial.random.randint(1, 25), hour=19, minute=7, tz="UTC")
+        # The passes lie on both sides of local midnight, so that a 12-hour clock or UTC's date shows in any zone.
+        first = pd.Timestamp(year=2025, month=6, day=trial.random.randint(1, 25), hour=20, minute=7, tz="UTC")
+        first -= pd.Timedelta(hours=hours)
         top, rows, known = trial.random.randint(50, 85), [], []
         # Each pass has five rows, and is visible from this one on.
         for number, appears in enumerate([3, 5, 1, 4], start=1):
@@ -220,6 +210,7 @@ def notice(trial: Trial, answer: Any) -> None:
         wrong = {
             "whole_pass": kept.assign(highest=kept["peak"])[columns],
             "utc_clock": kept.assign(when=kept["utc"])[columns],
+            "twelve_hours": kept.assign(when=pd.to_datetime(kept["when"]).dt.strftime("%Y-%m-%d %I:%M"))[columns],
             "short_kept": every[columns],
             "exact_dropped": kept[kept["rows"] > fewest][columns],
             "smallest_azimuth": kept.assign(azimuth=kept["azimuth"] - 40 * (kept["rows"] - 1))[columns],

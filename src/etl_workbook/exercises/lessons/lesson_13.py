@@ -1,23 +1,17 @@
 """Checks and hints for lesson 13, Notebooks as jobs. None of them starts a kernel."""
 
-import logging
 from datetime import date, timedelta
-from pathlib import Path
 from typing import Annotated, Any
 
 import click
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pydantic import BaseModel, Field, ValidationError
 
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.papermill_runs import FAILED, FINISHED, KILLED, as_papermill_reads, write_report
 from etl_workbook.exercises.trial import Trial
-
-FINISHED = ["completed", "completed", "completed"]
-FAILED = ["completed", "failed", "pending"]
-KILLED = ["completed", "running", "pending"]
 
 
 class Parameters(LessonParameters):
@@ -67,24 +61,6 @@ def tagged(trial: Trial, answer: Any) -> None:
     trial.expect(trial.call(answer, notebook, "title"), ["Laps"], mistakes={"code_only": []})
 
 
-def as_papermill_reads(trial: Trial, arguments: list[str]) -> dict[str, Any]:
-    """What the real command injects. With --prepare-only it starts no kernel."""
-    from papermill.cli import papermill  # slow to import
-
-    source, copy = trial.folder / "in.ipynb", trial.folder / "out.ipynb"
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    nbformat.write(new_notebook(cells=[new_code_cell()], metadata={"kernelspec": kernel}), source)
-    # Finding no handler, the command would set up logging for the rest of the learner's session.
-    logging.root.addHandler(silence := logging.NullHandler())
-    try:
-        papermill.main([str(source), str(copy), "--prepare-only", *arguments], standalone_mode=False)
-    except click.ClickException:
-        trial.mistake("not_separate", f"Came back: {arguments!r}")
-    finally:
-        logging.root.removeHandler(silence)
-    return dict(nbformat.read(copy, as_version=4).metadata.papermill.get("parameters", {}))
-
-
 @exercise(
     hints=[
         "Each parameter adds three items to the list: a flag, its name, and its value as a string.",
@@ -116,7 +92,10 @@ def arguments_for(trial: Trial, answer: Any) -> None:
             trial.mistake("not_separate", f"Came back: {got!r}")
         if not all(isinstance(item, str) for item in got):
             trial.mistake("not_strings", f"Came back: {got!r}")
-        arrived = as_papermill_reads(trial, got)
+        try:
+            arrived = as_papermill_reads(trial.folder, got)
+        except click.ClickException:
+            trial.mistake("not_separate", f"Came back: {got!r}")
         details = f"Came back: {got!r}\nThe notebook would get: {arrived!r}"
         if any(" " in name for name in arrived):
             trial.mistake("not_separate", details)
@@ -149,10 +128,11 @@ def ReportSettings(trial: Trial, answer: Any) -> None:
         trial.fail("`ReportSettings` should be a class that is built on `BaseModel`.")
 
     def accepts(values: dict[str, Any]) -> bool:
-        error = trial.attempt(answer.model_validate, values).error
-        if error and not isinstance(error, ValidationError):
-            trial.fail("Your code raised an error.")
-        return error is None
+        outcome = trial.attempt(answer.model_validate, values)
+        if isinstance(outcome.error, ValidationError):
+            return False
+        trial.require_no_error(outcome)
+        return True
 
     [day], step = some_days(trial, 1), trial.random.randint(20, 170)
     full = {"day": day, "step_seconds": step, "draw_map": "false"}
@@ -212,13 +192,6 @@ def ran_in_order(trial: Trial, answer: Any) -> None:
     judge(counts, True, "markdown_counted", new_markdown_cell("Laps"))
     judge(counts, True, "empty_counted", new_code_cell(""))
     judge([*counts, None], False, "unrun_ignored")
-
-
-def write_report(folder: Path, day: str, statuses: list[str]) -> None:
-    cells = [new_code_cell("laps = 16", metadata={"papermill": {"status": status}}) for status in statuses]
-    # papermill heads a failed copy with a note that has no status.
-    note = [new_markdown_cell("An Exception was encountered.")] if "failed" in statuses else []
-    nbformat.write(new_notebook(cells=note + cells), folder / f"report-{day}.ipynb")
 
 
 @exercise(

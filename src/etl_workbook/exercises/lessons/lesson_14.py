@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.lessons import dag_files
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support import dag_files
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.scheduler.results import Dag, DagRun
 from etl_workbook.scheduler.runner import runner

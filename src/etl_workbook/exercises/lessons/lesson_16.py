@@ -7,10 +7,11 @@ from random import Random
 from typing import Annotated, Any
 
 import pandas as pd
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.parameters import PracticeOnlyParameters
+from etl_workbook.exercises.support.tables import exists, rows_of
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.practice_api.bike_hire import BAD_BODIES, BAD_PAGES, PATH, BikeHire, Variant, make_trips
@@ -33,15 +34,8 @@ BROKEN_RULES: Rows = [
 TIME_OUT = 10  # the `seconds` that an answer is given while the server is not silent
 
 
-class Parameters(LessonParameters):
+class Parameters(PracticeOnlyParameters):
     seed: Annotated[int, Field(ge=0)]
-
-    @field_validator("source")
-    @classmethod
-    def _only_practice(cls, value: str) -> str:
-        if value != "practice":
-            raise ValueError('the capstone\'s client is made up, so it should be "practice"')
-        return value
 
     def practice_api(self) -> PracticeApi:
         api, variant = PracticeApi(), Variant(self.seed)
@@ -75,8 +69,7 @@ def call(trial: Trial, answer: Callable[..., Any], *arguments: Any) -> Any:
             f"Your code looked for {outcome.error}, and did not find it. This is the API of seed {trial.variant}. "
             "Each seed has its own names, and the published solution fits seed 0 only."
         )
-    if outcome.error:
-        trial.fail("Your code raised an error.")
+    trial.require_no_error(outcome)
     return outcome.value
 
 
@@ -259,13 +252,15 @@ def load_trips(trial: Trial, answer: Any) -> None:
         trial.sql(f"ALTER TABLE {name} ADD CONSTRAINT refuses CHECK (false) NOT VALID")
         before = len(held(trial)), quarantined(trial)
         outcome = trial.attempt(answer, trial.engine, batch(variant, trial.random, 12)[2])
-        if outcome.error and (len(held(trial)), quarantined(trial)) != before:
+        # An answer may hide the error. One that makes the table anew meets none, for the rule goes with the old table.
+        refused = outcome.error or rows_of(trial, "SELECT 1 FROM pg_constraint WHERE conname = 'refuses'")
+        if refused and (len(held(trial)), quarantined(trial)) != before:
             trial.mistake("half_loaded")
         trial.sql(f"ALTER TABLE {name} DROP CONSTRAINT IF EXISTS refuses")
 
 
 def expect_design(trial: Trial) -> None:
-    if trial.sql("SELECT to_regclass('trips'), to_regclass('quarantine')").isna().any(axis=None):
+    if not (exists(trial, "trips") and exists(trial, "quarantine")):
         trial.fail("The tables `trips` and `quarantine` are not both there. Use the `engine` given, and commit.")
     types = trial.sql(
         "SELECT attname, format_type(atttypid, NULL) FROM pg_attribute "
@@ -294,6 +289,8 @@ def expect_design(trial: Trial) -> None:
         "too_eager": "The server sent `Retry-After: 1`, and your next request came sooner. Wait as long as it asks.",
         "failure_hidden": "The run could not get every trip, and ended as if all were well. Raise an exception, so "
         "that somebody is told.",
+        "never_gives_up": "The server never recovered, and your pipeline was still trying when the check stopped it. "
+        "Give every loop a limit, the one over the pages too, keep the waits short, and raise when a limit is reached.",
         "no_timeout": "Your pipeline kept waiting for a silent server. Pass `seconds` on to every request, as its "
         "time-out.",
     },
@@ -334,7 +331,7 @@ def run_pipeline(trial: Trial, answer: Any) -> None:
     for fault, description in lasting.items():
         trial.situation = f"After one good page, the server was set to send {description}, for ever."
         trial.api.fail(fault, times=None, after=1)
-        if not trial.attempt(answer, url, trial.engine, TIME_OUT).error:
+        if not trial.attempt(answer, url, trial.engine, TIME_OUT, if_stuck="never_gives_up").error:
             trial.mistake("failure_hidden")
         expect_tables(trial, good, bad)
         trial.api.heal()
@@ -342,6 +339,6 @@ def run_pipeline(trial: Trial, answer: Any) -> None:
     trial.situation = "The server was set to stay silent for 2 seconds before each answer."
     serve(trial, records[:5])
     trial.api.fail("hang", times=None, seconds=2)
-    if not trial.attempt(answer, url, trial.engine, 0.05, if_stuck="no_timeout").error:
+    if not trial.attempt(answer, url, trial.engine, 0.05, if_stuck="never_gives_up").error:
         trial.mistake("no_timeout")
     expect_tables(trial, good, bad)

@@ -1,18 +1,17 @@
 """Checks and hints for lesson 17, Your own pipeline."""
 
 import importlib.util
-import json
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from etl_workbook import postgres
 from etl_workbook.exercises.exercise import exercise
 from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.exercises.support.project import NO_TESTS_FOUND, plain_environment, run_tests, write
 from etl_workbook.exercises.trial import Trial
 
 SETTINGS = ["API_URL", "COUNTRY", *(f"POSTGRES_{part}" for part in ("USER", "PASSWORD", "HOST", "PORT", "DB"))]
@@ -60,41 +59,7 @@ def scratch_engine():
     return create_engine(database_url(), poolclass=StaticPool, connect_args={"options": "-c search_path=pg_temp"})
 """,
 }
-# One process for all the versions, because Python and pytest take longer to start than the tests take to run.
-RUN_TESTS = """
-import contextlib, gc, io, json, pathlib, sys
-gc.disable()  # the process is short, and collecting takes much of its time
-import pytest
-
-unused = "cacheprovider unraisableexception threadexception doctest junitxml pastebin stepwise faulthandler".split()
-options = ["-qq", "--capture=sys", *(f"-pno:{plugin}" for plugin in unused)]
-codes = []
-for folder in sorted(pathlib.Path().glob("version_*")):
-    for module in [file.stem for file in folder.glob("*.py")]:
-        sys.modules.pop(module, None)
-    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO() if codes else sys.stdout):
-        report = ["--tb=no", "--assert=plain", "--exitfirst"] if codes else ["--tb=short"]
-        codes.append(int(pytest.main(options + report)))
-pathlib.Path("codes.json").write_text(json.dumps(codes), encoding="utf-8")
-sys.exit(codes[0])  # the feedback shows this beside the report on the right version
-"""
 NO_TESTS = "pytest found no tests. It runs only the functions whose names begin with `test`."
-NO_TESTS_FOUND = 5  # pytest's exit code
-# The same output on every computer: no colours, no plug-ins, and nobody's own git settings.
-PLAIN = {
-    "COLUMNS": "80",
-    "PY_COLORS": "0",
-    "PYTHONUTF8": "1",
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PYTEST_ADDOPTS": "",
-    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    "LANGUAGE": "en",
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    "GIT_CONFIG_NOSYSTEM": "1",
-    "GIT_CONFIG_COUNT": "1",
-    "GIT_CONFIG_KEY_0": "core.excludesFile",
-    "GIT_CONFIG_VALUE_0": "",
-}
 
 
 class Parameters(LessonParameters):
@@ -111,39 +76,13 @@ class Parameters(LessonParameters):
         return None
 
 
-def plain_environment() -> dict[str, str]:
-    """This process's environment, less whatever would change what git and pytest do or print."""
-    unwanted = re.compile(r"GIT_.*|CI|BUILD_NUMBER")
-    return {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)} | PLAIN
-
-
 def git(folder: Path, *arguments: str) -> str:
     return subprocess.check_output(["git", *arguments], cwd=folder, env=plain_environment(), encoding="utf-8")
-
-
-def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def require_text(trial: Trial, answer: Any) -> None:
     if not isinstance(answer, str):
         trial.fail("The answer should be the file's text: one string, in triple quotes.")
-
-
-def run_tests(
-    trial: Trial, tests: Path, module: str, bugs: Mapping[str, tuple[str, str]], **settings: str
-) -> tuple[int, list[str]]:
-    """pytest's exit code on the right `module`, and a sentence for each bug that the tests let through."""
-    for number, version in enumerate([module, *(module.replace(*change) for change in bugs.values())]):
-        files = {tests.name.removeprefix("test_"): version.encode(), tests.name: tests.read_bytes(), "pytest.ini": b""}
-        write(trial.folder / f"version_{number}", files)
-    runner = trial.folder / f"pytest_on_{tests.name}"
-    runner.write_text(RUN_TESTS, encoding="utf-8")
-    trial.run_script(runner, env=PLAIN | settings)
-    right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
-    return right, [f"They pass on a version that {bug}." for bug, code in zip(bugs, broken, strict=True) if not code]
 
 
 @exercise(

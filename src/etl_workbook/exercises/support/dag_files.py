@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from etl_workbook.exercises.support.tables import exists, rows_of
 from etl_workbook.exercises.trial import Trial
 from etl_workbook.scheduler.results import Dag, DagFileError, DagRun
 from etl_workbook.scheduler.runner import runner
@@ -68,6 +69,6 @@ def require_tasks(trial: Trial, dag: Dag, task_ids: list[str]) -> None:
 
 
 def table_rows(trial: Trial, table: str, columns: str) -> list[tuple[Any, ...]]:
-    if trial.sql("SELECT to_regclass(:table) AS found", table=table)["found"][0] is None:
+    if not exists(trial, table):
         trial.fail(f"The run has ended, and there is no table `{table}`. Was the transaction committed?")
-    return list(trial.sql(f"SELECT {columns} FROM {table}").itertuples(index=False, name=None))
+    return rows_of(trial, f"SELECT {columns} FROM {table}")

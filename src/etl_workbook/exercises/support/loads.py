@@ -1,17 +1,13 @@
-"""What the checks of SQL and loads share: a scratch database, a watch on transactions, and named errors."""
+"""Run a learner's load in the scratch database, and watch its transactions."""
 
 import functools
 import os
-from collections.abc import Mapping
 from typing import Any
 from unittest import mock
 
-import pandas as pd
-import sqlalchemy
-
 from etl_workbook import postgres
 from etl_workbook.exercises.exercise import Check
-from etl_workbook.exercises.trial import Trial
+from etl_workbook.exercises.trial import Causes, Trial
 
 NOT_COMMITTED = (
     "Nothing was changed, and there was no error. `engine.connect()` rolls back at the end of its block: "
@@ -26,7 +22,7 @@ TABLE_DROPPED = (
     "Keep the table: `DELETE` its rows, then append."
 )
 # What PostgreSQL or SQLAlchemy says, and the mistake behind it.
-SYMPTOMS = {"lock timeout": "several_transactions", "other objects depend on it": "table_dropped"}
+LOAD_ERRORS = {"lock timeout": "several_transactions", "other objects depend on it": "table_dropped"}
 ERROR_HIDDEN = "The load failed, and your function returned as if all were well. Let the error be raised."
 
 
@@ -57,37 +53,10 @@ def watch(trial: Trial, *tables: str) -> None:
             EXECUTE FUNCTION note_write()""")
 
 
-def call_load(trial: Trial, answer: Any, *arguments: Any, symptoms: Mapping[str, str] = SYMPTOMS) -> Any:
+def call_load(trial: Trial, answer: Any, *arguments: Any, if_raises: Causes = LOAD_ERRORS) -> Any:
     """Call a load that should succeed, and should write to the watched tables in one transaction at most."""
     trial.sql("DELETE FROM writes")
-    outcome = trial.attempt(answer, trial.engine, *arguments)
-    if outcome.error:
-        name_symptom(trial, outcome.error, symptoms)
-        trial.fail("Your code raised an error.")
+    value = trial.call(answer, trial.engine, *arguments, if_raises=if_raises)
     if trial.sql("SELECT count(DISTINCT transaction_id) > 1 FROM writes").iat[0, 0]:
         trial.mistake("several_transactions")
-    return outcome.value
-
-
-def name_symptom(trial: Trial, error: BaseException, symptoms: Mapping[str, str]) -> None:
-    for words, mistake in symptoms.items():
-        if words in str(error):
-            trial.mistake(mistake)
-
-
-def rows_of(trial: Trial, query: str) -> list[tuple[Any, ...]]:
-    return list(trial.sql(query).itertuples(index=False, name=None))
-
-
-def require_sql(trial: Trial, answer: Any) -> None:
-    if not isinstance(answer, str | sqlalchemy.TextClause):
-        trial.fail(f"`{trial.exercise.name}` should be a string that holds the SQL. The check runs it for you.")
-
-
-def run_statement(trial: Trial, statement: Any, symptoms: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """Run SQL that the learner wrote, and show PostgreSQL's own words if it is refused."""
-    try:
-        return trial.sql(str(statement))
-    except sqlalchemy.exc.DBAPIError as error:
-        name_symptom(trial, error, symptoms or {})
-        trial.fail("PostgreSQL refused the statement.", str(error.orig).strip())
+    return value

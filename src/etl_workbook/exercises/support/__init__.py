@@ -1,0 +1,1 @@
+"""What the checks stand on: made-up data, scratch tables, and rigs that run an answer. No exercise is here."""
