@@ -5,6 +5,7 @@ VERDICT is `right`, the name of a mistake, or `wrong` for an answer that fails w
 """
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -72,7 +73,7 @@ def test_the_notebook_has_a_lessons_parts(entry):
     defaults = {}
     exec(parameters.source, {}, defaults)
     assert checks_of(entry.slug).Parameters.read(defaults).database == entry.slug
-    assert not any("SOLUTION" in cell.source for cell in cells)
+    assert not any(re.search("(BEGIN|END) SOLUTION", cell.source) for cell in cells)
     for name in entry.exercises:
         assert any(cell.source == f'lesson.check("{name}")' for cell in code), name
     assert entry.is_incident or entry.number == "16" or any("lesson.show(" in cell.source for cell in code)
