@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Collection
 
 import pyarrow as pa
@@ -25,27 +25,30 @@ class Guards:
     def __init__(self, layout: Layout, key: Collection[str], text: Collection[str]) -> None:
         self._layout, self._key, self._text = layout, key, text
         self._sums: Counter[str] = Counter()
-        self._last_rows: deque[tuple[int, dict, dict]] = deque(maxlen=FOOTNOTES + 1)  # line, as written, as typed
+        self._last: tuple[int, dict, dict] | None = None  # a line, its cells as written, and its numbers
         self._rows = 0
 
     def check(self, block: Block, typed: dict[str, pa.Array]) -> None:
         written = dict(zip(typed, block.columns, strict=True))
-        self._check_headers(block)
+        if all(values.type == pa.string() for values in typed.values()):  # a header among the rows makes them so
+            self._check_headers(block)
         self._rows += len(block.lines)
         numbers = {name: values for name, values in typed.items() if values.type in (pa.int64(), pa.float64())}
         self._sums.update({name: pc.sum(values, min_count=0).as_py() for name, values in numbers.items()})
-        for place in range(len(block.lines))[-FOOTNOTES - 1 :]:
-            self._last_rows.append((block.lines[place], _row(written, place), _row(numbers, place)))
+        for place in range(len(block.lines))[::-1][: FOOTNOTES + 1]:
+            if any(values[place].is_valid for values in block.columns[1:]):  # a footnote has only its first cell
+                self._last = block.lines[place], _row(written, place), _row(numbers, place)
+                break
+        else:
+            self._last = self._last if len(block.lines) <= FOOTNOTES else None
         for name in self._key:
             if typed[name].type != pa.int64() and name not in self._text:
                 self._check_key(block, name, written[name])
 
     def check_totals(self) -> None:
-        """Look at the last row that is more than a footnote."""
-        rows = [(line, row, numbers) for line, row, numbers in self._last_rows if any(list(row.values())[1:])]
-        if not rows:
+        if not self._last:
             return
-        line, row, numbers = rows[-1]
+        line, row, numbers = self._last
         first = next(iter(row))
         name, label = next((name, cell) for name, cell in row.items() if cell)
         adds_up = self._rows > 2 and any(n and math.isclose(2 * n, self._sums[column]) for column, n in numbers.items())
@@ -75,6 +78,8 @@ class Guards:
                 )
 
     def _check_key(self, block: Block, name: str, values: pa.Array) -> None:
+        if b"E+" not in bytes(values.buffers()[2] or b""):  # far quicker than a search of each value
+            return
         place = pc.index(pc.match_substring_regex(values, ROUNDED_BY_EXCEL), True).as_py()
         if place >= 0:
             raise CsvError(
