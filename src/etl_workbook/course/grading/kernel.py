@@ -103,6 +103,7 @@ class Kernel:
 async def fresh_kernel(sandbox: Sandbox, memory_mb: int) -> AsyncIterator[Kernel]:
     async with contextlib.AsyncExitStack() as stack:
         manager: Any = OwnKernel()
+        stack.callback(manager.cleanup_ipc_files)  # Ctrl-C can cancel the shutdown that would remove them
         await manager.start_kernel(
             env=sandbox.environment,
             cwd=sandbox.folder,
