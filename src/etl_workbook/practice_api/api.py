@@ -2,6 +2,7 @@
 
 import os
 import threading
+import urllib.request
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -168,6 +169,9 @@ class PracticeApi:
 
 def _go_round_any_proxy() -> None:
     """A school's or an office's proxy cannot reach this computer, and `requests` would send it our requests too."""
+    # Python stops reading macOS's and Windows' own proxy settings once any such variable is set.
+    for scheme, address in urllib.request.getproxies().items():
+        os.environ.setdefault(f"{scheme}_proxy", address)
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if direct != "*" and HOST not in direct.split(","):
         os.environ["no_proxy"] = f"{direct},{HOST}".lstrip(",")
