@@ -1,14 +1,16 @@
 """Where the workbook's own files are, and where a learner's state lives."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
 
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries data/ and solutions/ inside the package. A checkout has them beside src/.
+# A wheel carries data/, docs/ and solutions/ inside the package. A checkout has them beside src/.
 CONTENT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = CONTENT / "data"
+DOCS = CONTENT / "docs"
 SOLUTIONS = CONTENT / "solutions"
 SOURCES = SOLUTIONS / "source"
 
@@ -17,3 +19,8 @@ def home() -> Path:
     """The folder that holds the private server, the lessons' files and progress."""
     chosen = os.environ.get("WORKBOOK_HOME") or platformdirs.user_data_dir("etl-workbook", appauthor=False)
     return Path(chosen).expanduser().resolve()
+
+
+def search_path() -> str:
+    """A PATH on which `python` and `workbook` are this environment's, however it was started."""
+    return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])

@@ -11,7 +11,7 @@ from etl_workbook import paths, postgres
 TINY_SOURCE = """# %% [markdown]
 # # 98 · Tiny
 #
-# Back to [lesson 01](01_extract_from_an_api.ipynb).
+# Back to [lesson 01](01_extract_from_an_api.ipynb). See [what has run](../docs/setup.md#what-has-been-run).
 
 # %% tags=["parameters"]
 source = "practice"
@@ -65,6 +65,7 @@ class Checkout:
         self.server = postgres.Server(root / "state/postgres")
         shutil.copytree(paths.PACKAGE, root / "src/etl_workbook")
         shutil.copytree(paths.DATA, root / "data")
+        shutil.copytree(paths.DOCS, root / "docs")
         shutil.copytree(paths.SOURCES, root / "solutions/source")
         (root / "pyproject.toml").touch()
         self.source.write_text(TINY_SOURCE, encoding="utf-8")

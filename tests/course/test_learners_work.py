@@ -79,7 +79,7 @@ def test_new_lays_out_blank_notebooks_and_refuses_a_folder_in_use(workbook, tmp_
     assert workbook("new", tmp_path).returncode == 0
     notebook = tmp_path / "notebooks/01_extract_from_an_api.ipynb"
     assert "your code here" in notebook.read_text(encoding="utf-8")
-    assert (tmp_path / "data/countries.json").exists()
+    assert (tmp_path / "data/countries.json").exists() and (tmp_path / "docs/glossary.md").exists()
     notebook.write_text("mine", encoding="utf-8")
     assert "already holds files" in workbook("new", tmp_path).stderr
     assert notebook.read_text(encoding="utf-8") == "mine"

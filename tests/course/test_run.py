@@ -12,11 +12,21 @@ def test_run_takes_parameters_and_leaves_pages_and_no_process(checkout):
     finished = checkout.workbook("run", "98", "-p", "code", "0042", "-p", "size", "4", "--out", "out")
     assert finished.returncode == 0, finished.stdout + finished.stderr
     page = (checkout.root / "out/98_tiny.html").read_text(encoding="utf-8")
-    assert "'0042' 21" in html.unescape(page)
+    assert "'0042' 21" in html.unescape(page) and "# Parameters" in page
     assert "https://" not in page and ".ipynb" not in page
     assert 'href="98_tiny.html"' in (checkout.root / "out/index.html").read_text(encoding="utf-8")
     assert checkout.processes() == []
     assert not checkout.server.folder.exists()
+
+
+def test_the_site_holds_the_docs_that_a_lesson_links_to(checkout):
+    assert checkout.workbook("run", "98").returncode == 0
+    pages = {page.stem: page.read_text(encoding="utf-8") for page in (checkout.root / "runs").rglob("*.html")}
+    assert 'href="docs/setup.html#what-has-been-run"' in pages["98_tiny"]
+    assert 'id="what-has-been-run"' in pages["setup"] and 'href="airflow.html#with-docker-compose"' in pages["setup"]
+    assert 'src="data:image/png' in pages["airflow"]
+    assert 'href="docs/glossary.html"' in pages["index"]
+    assert "# Parameters" not in pages["98_tiny"]
 
 
 def test_a_failing_run_names_the_cell_and_keeps_the_notebook(checkout):

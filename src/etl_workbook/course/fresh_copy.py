@@ -19,5 +19,5 @@ def lay_out(folder: Path) -> None:
     for entry in entries():
         write(learner_edition(entry), folder / "notebooks" / entry.notebook)
     leave_out = shutil.ignore_patterns("source", "__pycache__", ".*")
-    shutil.copytree(paths.SOLUTIONS, folder / "solutions", ignore=leave_out)
-    shutil.copytree(paths.DATA, folder / "data", ignore=leave_out)
+    for part in (paths.SOLUTIONS, paths.DATA, paths.DOCS):
+        shutil.copytree(part, folder / part.name, ignore=leave_out)

@@ -27,8 +27,7 @@ def run_lab(options: Sequence[str]) -> int:
         "JUPYTER_CONFIG_PATH": str(JUPYTER_SETTINGS),
         # Kernels start in the notebooks' folder, where a relative home would mean another place.
         "WORKBOOK_HOME": str(paths.home()),
-        # So that `workbook` works in JupyterLab's terminal.
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
+        "PATH": paths.search_path(),  # for JupyterLab's terminal
     }
     with postgres.short_lived_url(), subprocess.Popen([*command, *options], cwd=root, env=environment) as lab:
         try:

@@ -4,10 +4,8 @@ import ast
 import atexit
 import contextlib
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy
@@ -78,8 +76,7 @@ class Lesson:
         os.environ["WORKBOOK_HOME"] = str(paths.home())  # a relative one would change its meaning on the next line
         _started.enter_context(contextlib.chdir(self.folder))
         os.environ.update(postgres.settings(self.database_url))
-        # So that `!python` in a cell is this Python, whichever way Jupyter was started.
-        os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+        os.environ["PATH"] = paths.search_path()  # for `!python` in a cell
         showing.use_figure_style()
         data = {"practice": "the practice API, on this computer", "live": "the live API"}
         print(f"{entry.label} is ready.")
@@ -114,6 +111,11 @@ class Lesson:
         showing.show_note(result.verdict, f"{result.verdict.capitalize()}.", text, result.details, footer)
         if self.parameters.strict and result.verdict != "right":
             raise WorkbookError(f"The exercise {exercise.name} is {result.verdict}, and `strict` is on. {text}")
+
+    def is_right(self, name: str) -> bool:
+        """Whether this exercise passed its latest check."""
+        result = self.results.get(self._exercise(name).name)
+        return result is not None and result.verdict == "right"
 
     def new_trial(self, name: str, seed: int = 0) -> Trial:
         return Trial(self.exercises[name], self.server_url, seed, variant=getattr(self.parameters, "seed", 0))

@@ -71,10 +71,10 @@ def _major_version(folder: Path) -> int:
     """0 when the folder has no server, or none that can be run."""
     try:
         command = [str(folder / "postgres"), "--version"]
-        answer = subprocess.run(command, capture_output=True, text=True, check=True, cwd=folder.anchor, **account())
+        answer = subprocess.run(command, capture_output=True, check=True, cwd=folder.anchor, **account())
     except (OSError, subprocess.CalledProcessError):
         return 0
-    match = re.search(r"\d+", answer.stdout)
+    match = re.search(rb"\d+", answer.stdout)
     return int(match[0]) if match else 0
 
 
