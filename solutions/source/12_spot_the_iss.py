@@ -10,7 +10,7 @@
 # - work out which of them can be seen,
 # - draw a chart of where to look.
 #
-# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about three quarters of an hour to read and run, and half an hour more for the exercises. It is an elective: no later lesson needs it.
+# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
 #
 # The text describes London. Afterwards put in your own place, with `source = "live"` for the coming days, and run it all again.
 
@@ -134,53 +134,13 @@ def compass(azimuth):
 lesson.check("compass")
 
 # %% [markdown]
-# Trees and houses hide the lowest part of the sky, so we count the station as up only above 10 degrees. One such crossing of the sky is a **pass**. Here is a pass straight overhead, seen from the side. In this lesson, feel free to run the drawing code without studying it. First come some colours and two helpers.
+# Trees and houses hide the lowest part of the sky, so we count the station as up only above 10 degrees. One such crossing of the sky is a **pass**. Here is a pass straight overhead, seen from the side. The workbook draws it for us.
 
 # %%
-import matplotlib.pyplot as plt
-import numpy as np
-from matplotlib.patches import Wedge
+from etl_workbook.iss import illustrations
 
-NIGHT, DUSK, DAY, GOLD, PALE, SEA = "#0B1533", "#3B4F8C", "#CFE5F5", "#FFC845", "#B8C4E0", "#2A7F9E"
-ARROW = {"arrowstyle": "-|>", "color": GOLD, "mutation_scale": 24, "shrinkA": 0, "shrinkB": 0}
-EARTH, ORBIT = 6371, 6371 + 420  # kilometres from the Earth's centre
-
-
-def around(radius, degrees):
-    """The x and y of a point this many degrees clockwise from the top of the Earth."""
-    return radius * np.sin(np.radians(degrees)), radius * np.cos(np.radians(degrees)) - EARTH
-
-
-def side_view(title, xlim, ylim):
-    figure, axes = plt.subplots(figsize=(10, 4.4))
-    axes.set(title=title, xlim=xlim, ylim=ylim, aspect="equal", facecolor=NIGHT, yticks=[])
-    axes.set_xlabel("Kilometres (drawn to scale)")
-    axes.add_patch(plt.Circle((0, -EARTH), EARTH, color=SEA, zorder=2))
-    axes.plot(*around(ORBIT, np.linspace(-60, 60, 200)), ":", color="#8793B3")
-    return figure, axes
-
-
-# %%
-reach = np.degrees(np.arccos(EARTH / ORBIT * np.cos(np.radians(10)))) - 10  # degrees of orbit, from rise to peak
-title = f"Even a pass straight overhead lasts under {np.ceil(2 * reach / 360 * 93):.0f} minutes of a 93-minute orbit"
-figure, axes = side_view(title, (-2300, 2300), (-480, 850))
-arc = around(ORBIT, np.linspace(-reach, reach))
-axes.fill([0, *arc[0]], [0, *arc[1]], color=DUSK, alpha=0.7, linewidth=0)
-axes.plot(*arc, color=GOLD, linewidth=3)
-for word, angle, height in [("Rises", -reach, 10), ("Peaks", 0, 90), ("Sets", reach, 10)]:
-    x, y = around(ORBIT, angle)
-    axes.plot([0, x], [0, y], "-o", color=GOLD, linewidth=0.8, markevery=[1], markersize=9)
-    axes.text(1.13 * x, y + 90, f"{word} at {height}°\n{np.hypot(x, y):,.0f} km away", color="white", ha="center")
-axes.axhline(0, color=PALE, linewidth=0.8, linestyle="--")
-axes.text(1350, -85, "Your horizon", color=PALE)
-axes.add_patch(Wedge((0, 0), 900, 0, 10, color=GOLD, alpha=0.3, linewidth=0))
-axes.text(930, 75, "10° of elevation", color=GOLD, va="center")
-axes.text(-2250, 75, "The orbit", color=PALE, rotation=18)
-for angle in (-reach / 2, reach / 2):
-    axes.annotate("", around(ORBIT, angle + 0.5), around(ORBIT, angle), arrowprops=ARROW)
-axes.plot(0, 0, "^", color="white", markersize=9, zorder=3)
-axes.text(0, -150, "You", color="white", ha="center", weight="bold")
-lesson.show(figure, alt=f"The curved Earth with the orbit close above it, and a short arc of it marked. {title}.")
+alt = "The curved Earth with the orbit close above it. A short arc is marked, from 10 degrees up to 10 degrees up."
+lesson.show(illustrations.pass_from_the_side(), alt=alt)
 
 # %% [markdown]
 # The station skims the planet, so it is 10 degrees up only while it is within about 1,500 km of you. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
@@ -247,6 +207,8 @@ sky = sky.assign(elevation=elevation.degrees.round(1), azimuth=azimuth.degrees.r
 sky.head(3)
 
 # %% [markdown]
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+#
 # ## Which pass should we announce?
 #
 # The obvious plan is to announce the highest pass. `idxmax` gives the label of the row with the largest value.
@@ -261,31 +223,8 @@ print(f"{highest['time'].tz_convert(tz):%A %d %B at %H:%M %Z}, {highest['elevati
 # Straight overhead, and in broad daylight. The arithmetic is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. The white dots in the figure are three watchers, each with the station straight overhead.
 
 # %%
-last = np.degrees(np.arccos(EARTH / ORBIT))  # how far past sunset the orbit enters the shadow
-title = f"Overhead, it shines in a dark sky only while the Sun is 6° to {last:.0f}° below the horizon"
-figure, axes = side_view(title, (-3300, 4700), (-1750, 1250))
-axes.set(facecolor="#FFF4D6", xlabel="Kilometres (to scale, except for the depth of the sky)")
-axes.fill_between([0, 4700], 0, -1750, color=NIGHT, zorder=0)
-axes.fill_between([0, 4700], 0, -1750, color=NIGHT, alpha=0.6, linewidth=0, zorder=2)
-axes.add_patch(Wedge((0, -EARTH), EARTH + 200, 84, 150, color="#9CCBEE", linewidth=0))
-axes.text(*around(EARTH + 95, -5), "Bright sky", color=NIGHT, size=9, ha="center", va="center", rotation=5)
-for height in (650, 850, 1050):
-    axes.annotate("", (-2500, height), (-3200, height), arrowprops=ARROW | {"color": "#C77700"})
-axes.text(-2430, 850, "Sunlight", color="#8F5600", weight="bold", va="center")
-axes.text(4600, -190, "The Earth's shadow", color=PALE, ha="right", style="italic")
-for colour, width in [(NIGHT, 7), (GOLD, 4)]:
-    axes.plot(*around(ORBIT, np.linspace(6, last)), color=colour, linewidth=width, zorder=3)
-for angle in (6, last):
-    spot, label = around(ORBIT, angle), around(ORBIT + 480, angle)
-    axes.annotate(f"Sun {angle:.0f}° below", spot, label, ha="center", arrowprops={"arrowstyle": "-"})
-cases = {-16: "Day:\nthe sky is too bright", 13: "Dusk or dawn:\nit can be seen", 33: "Night:\nit is in shadow"}
-for angle, words in cases.items():
-    axes.plot(*around(ORBIT, angle), "*", color=GOLD if angle < last else DUSK, mec=DUSK, markersize=24, zorder=4)
-    axes.plot(*around(EARTH, angle), "o", color="white", mec=NIGHT, markersize=8, zorder=3)
-    colour = GOLD if 6 < angle < last else "white"
-    axes.text(*around(EARTH - 560, angle), words, color=colour, weight="bold", ha="center", va="center")
-axes.text(*around(ORBIT + 200, -16), "The station", ha="center")
-lesson.show(figure, alt=f"Three watchers, by day, at dusk and at night, with the station above each. {title}.")
+alt = "By day the sky is too bright, and at night the station is in shadow. Only the watcher at dusk can see it."
+lesson.show(illustrations.three_watchers(), alt=alt)
 
 # %% [markdown]
 # After sunset the station, like a mountain top, keeps the light for a while. That narrow band is why it is seen only in the hours after dusk and before dawn. The workbook has a formula for the Sun's direction, and we use it to add both facts to each row. (`itrs` asks for the station's position in the same terms as the Sun's.)
@@ -303,44 +242,13 @@ seen = sky[sky["visible"]]
 print(f"Passes that can be seen, at least in part: {seen['number'].nunique()} of {len(passes)}")
 
 # %% [markdown]
-# Most passes are lost. To see where they go, we lay the days out like a calendar, shade each by the height of the Sun, and mark every pass at its time on the local clock.
-
-
-# %%
-def on_calendar(times):
-    """Each time's local date, and its hour as a number."""
-    clock = times.dt.tz_convert(tz).dt.tz_localize(None)
-    return pd.DataFrame({"date": clock.dt.floor("D"), "hour": clock.dt.hour + clock.dt.minute / 60})
-
+# Most passes are lost. To see where they go, we sum up each pass in one row: when it starts, the lowest that the Sun stands during it, and whether any of it is visible. The workbook lays those rows out like a calendar, with each day shaded by the height of the Sun.
 
 # %%
-grid = pd.Series(pd.date_range(epoch.floor("D") - pd.Timedelta(days=2), periods=(days + 5) * 288, freq="5min"))
-grid_sun = sun_direction(timescale.from_datetimes(grid.tolist()))
-light = on_calendar(grid).assign(sun=sun_elevation(grid_sun, here.latitude.degrees, here.longitude.degrees))
-light = light.pivot_table(index="date", columns="hour", values="sun")
-marks = on_calendar(sky.groupby("number")["time"].first())
-marks = marks.join(sky.groupby("number").agg({"visible": "any", "sun": "min"}))
-light = light.loc[marks["date"].min() : marks["date"].max()]
-
-# %%
-from matplotlib.colors import LinearSegmentedColormap
-
-figure, axes = plt.subplots(figsize=(10, 5))
-shades = LinearSegmentedColormap.from_list("sky", [(0, NIGHT), (0.55, DUSK), (0.78, "#E8B89B"), (1, DAY)])
-picture = axes.imshow(light, cmap=shades, vmin=-24, vmax=6, aspect="auto", extent=(0, 24, len(light) - 0.5, -0.5))
-marks["row"] = light.index.get_indexer(marks["date"])
-lost, good = marks[~marks["visible"]], marks[marks["visible"]]
-bright, shaded = lost[lost["sun"] >= -6], lost[lost["sun"] < -6]
-axes.scatter("hour", "row", data=shaded, s=45, color=NIGHT, edgecolor=PALE, label=f"In shadow: {len(shaded)}")
-axes.scatter("hour", "row", data=good, s=280, color=GOLD, edgecolor=NIGHT, marker="*", label=f"Visible: {len(good)}")
-axes.scatter("hour", "row", data=bright, s=45, color="white", edgecolor=DUSK, label=f"Sky too bright: {len(bright)}")
-axes.set_yticks(range(len(light)), light.index.strftime("%a %d %b"))
-axes.set_xticks(range(0, 25, 3), [f"{hour:02}:00" for hour in range(0, 25, 3)])
-figure.colorbar(picture, label="Sun's elevation (degrees)", ticks=[-24, -18, -12, -6, 0, 6], extend="both", pad=0.02)
-figure.legend(loc="outside lower center", ncols=3)
-title = f"{len(good)} of {len(marks)} passes can be seen from {place_name}"
-axes.set(title=title, xlabel=f"Time on the clock ({tz})")
-lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {title}.")
+each_pass = sky.groupby("number").agg(time=("time", "first"), sun=("sun", "min"), visible=("visible", "any"))
+finding = f"{each_pass['visible'].sum()} of {len(each_pass)} passes can be seen from {place_name}"
+figure = illustrations.pass_calendar(each_pass, here.latitude.degrees, here.longitude.degrees, tz, finding)
+lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {finding}.")
 
 # %% [markdown]
 # Daylight takes far more passes than the shadow does. The stars lie between the two, in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run drifts earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
@@ -382,50 +290,63 @@ if seen.empty:
     best = highest["number"]
 else:
     best = seen.groupby("number")["elevation"].sum().idxmax()
-path = sky[sky["number"] == best].assign(time=lambda table: table["time"].dt.tz_convert(tz))
+path = sky[sky["number"] == best]
+path = path.assign(time=path["time"].dt.tz_convert(tz))
 path[["time", "elevation", "azimuth", "visible"]].iloc[[0, len(path) // 2, -1]]
 
 # %% [markdown]
-# Those are its first, middle and last rows: up in the west, still in shadow for a moment, then over the top and down in the east. A **sky chart** shows that as a disc, with the horizon at the rim and straight up at the centre. It is a polar plot, with azimuth as the angle and 90 minus the elevation as the radius.
-
+# Those are its first, middle and last rows: up in the west, still in shadow for a moment, then over the top and down in the east. A **sky chart** shows that as a disc, with the horizon at the rim and straight up at the centre.
+#
+# It is a **polar plot**, which places each point by an angle and a radius, its distance from the centre. Our angle is the azimuth, which matplotlib wants in radians: 360 degrees are 2π of them. Our radius is 90 minus the elevation, so that overhead is 0.
 
 # %%
-def empty_sky():
-    figure, axes = plt.subplots(figsize=(6.8, 7.2), subplot_kw={"projection": "polar"})
+import numpy as np
+
+path = path.assign(angle=np.radians(path["azimuth"]), radius=90 - path["elevation"])
+path[["azimuth", "angle", "elevation", "radius"]].iloc[[0, len(path) // 2, -1]].round(1)
+
+# %% [markdown]
+# The pass begins and ends at radius 80, near the rim, and goes close by the centre. Next we need the empty sky, with north at the top, the points of the compass round the rim, and rings for three heights. The rings' labels go on the side that the station does not cross.
+
+# %%
+from matplotlib import pyplot
+
+
+def empty_sky(peak_azimuth):
+    figure, axes = pyplot.subplots(figsize=(6.8, 7.2), subplot_kw={"projection": "polar", "facecolor": "#16224A"})
     axes.set_theta_zero_location("N")
-    axes.set_thetagrids(range(0, 360, 45), POINTS, size=13, weight="bold", color=NIGHT)
-    axes.tick_params(axis="x", pad=9)
-    glow = np.linspace(0, 90, 90)
-    colours = LinearSegmentedColormap.from_list("glow", [NIGHT, DUSK])
-    axes.pcolormesh(np.linspace(0, 2 * np.pi, 181), glow, np.tile(glow[1:, None] ** 4, 180), cmap=colours, zorder=0)
-    clear_side = path.loc[path["elevation"].idxmax(), "azimuth"] + 180
-    axes.set_rgrids(
-        [30, 60, 80], ["60° up", "30° up", "10° up"], angle=clear_side, color=PALE, ha="center", va="center"
-    )
+    axes.set_thetagrids(range(0, 360, 45), POINTS, size=13, weight="bold")
+    axes.set_rgrids([30, 60, 80], ["60° up", "30° up", "10° up"], angle=peak_azimuth + 180, color="silver", ha="center")
     axes.set_rlim(0, 90)
-    axes.grid(color=PALE, alpha=0.25)
+    axes.grid(alpha=0.25)
     return figure, axes
 
 
+# %% [markdown]
+# Now we draw the whole pass as a dotted line, and go over its visible part in gold. `where` blanks the other rows, and a line breaks at a blank. Each whole minute gets a dot and its time. The dots crowd together near the rim, so their labels stand to the left and right of the path in turn.
+
+
 # %%
-figure, axes = empty_sky()
-angle, radius = np.radians(path["azimuth"]), 90 - path["elevation"]
-axes.plot(angle, radius, ":", color="#8793B3", linewidth=2)
-for width, alpha in [(13, 0.1), (7, 0.22), (2.5, 1)]:
-    axes.plot(angle, radius.where(path["visible"]), color=GOLD, linewidth=width, alpha=alpha, solid_capstyle="round")
-track = list(zip(angle, radius, strict=True))
-for step in (len(track) * 7 // 16, len(track) * 9 // 16):  # an arrow on each side of the peak
-    colour = GOLD if path["visible"].iloc[step] else "#8793B3"
-    axes.annotate("", track[step], track[max(step - 1, 0)], arrowprops=ARROW | {"color": colour})
-middle = (angle.iloc[0] + angle.iloc[-1]) / 2  # labels stand to either side of the path, in turn
-aside = np.array([-26 * np.sin(middle), 16 * np.cos(middle)])
-for row in path.index[path["time"].dt.second < 5]:  # the first row of each minute
-    axes.plot(angle[row], radius[row], "o", color="white", markersize=5)
-    clock, style = path.loc[row, "time"], {"color": "white", "ha": "center", "va": "center"}
-    lift = aside if clock.minute % 2 else -aside
-    axes.annotate(f"{clock:%H:%M}", (angle[row], radius[row]), lift, textcoords="offset points", **style)
-first, peak = path.iloc[0], path["elevation"].max()
-title = f"{first['time']:%A %d %B}: it rises at {first['time']:%H:%M %Z} and climbs to {peak:.0f}°"
+def draw_path(axes, path):
+    axes.plot(path["angle"], path["radius"], ":", color="silver", linewidth=2)
+    axes.plot(path["angle"], path["radius"].where(path["visible"]), color="gold", linewidth=3)
+    middle = (path["angle"].iloc[0] + path["angle"].iloc[-1]) / 2
+    aside = np.array([-26 * np.sin(middle), 16 * np.cos(middle)])  # a short step at right angles to the path
+    for row in path[path["time"].dt.second < 5].itertuples():
+        aside = -aside
+        axes.plot(row.angle, row.radius, "o", color="white", markersize=5)
+        style = {"textcoords": "offset points", "color": "white", "ha": "center", "va": "center"}
+        axes.annotate(f"{row.time:%H:%M}", (row.angle, row.radius), aside, **style)
+
+
+# %% [markdown]
+# All that is left is to put the two together, and to say on the chart itself what its reader needs to know.
+
+# %%
+rises, peak = path["time"].iloc[0], path.loc[path["elevation"].idxmax()]
+figure, axes = empty_sky(peak["azimuth"])
+draw_path(axes, path)
+title = f"{rises:%A %d %B}: it rises at {rises:%H:%M %Z} and climbs to {peak['elevation']:.0f}°"
 axes.set_title(title if path["visible"].any() else f"{title}, unseen", loc="center", pad=18)
 how = "Hold it overhead, with N to the north. The rim is your horizon."
 figure.supxlabel(f"From {place_name}. The path is gold where the station can be seen.\n{how}", size=10)
@@ -518,7 +439,7 @@ from etl_workbook.iss.track import distance_km
 
 north, east = wgs84.latlon_of(predicted)
 miss = distance_km(log["latitude"], log["longitude"], north.degrees, east.degrees)
-figure, axes = plt.subplots(figsize=(8, 3.4))
+figure, axes = pyplot.subplots(figsize=(8, 3.4))
 axes.plot(log["latitude"], miss, "o")
 title = f"The miss follows the latitude: nothing at the equator, and up to {miss.max():.0f} km"
 axes.set(title=title, xlabel="Logged latitude (degrees north)", ylabel="Miss (km)")
