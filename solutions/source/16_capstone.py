@@ -278,10 +278,36 @@ lesson.check("run_pipeline")
 # %% [markdown]
 # ## Before you hand it over
 #
-# 1. Restart the kernel and run every cell from the top. A function that needs a cell which you have since deleted works only until then.
-# 2. Run `run_pipeline(trips_url, lesson.engine, 10)` twice. Its two counts should add up to 300, both times.
-# 3. Read the reasons in `quarantine`. Could a mechanic act on them?
-# 4. Try the council's question on your table: from which station do the most trips begin?
+# Restart the kernel and run every cell from the top. A function that needs a cell which you have since deleted works only until then.
+#
+# Once the last check is right, the next cell runs your pipeline twice, as two nights would. Its two counts should add up to 300, both times. Then read the reasons in `quarantine`. Could a mechanic act on them?
+
+# %%
+finished = lesson.is_right("run_pipeline")
+if finished:
+    for night in ["First", "Second"]:
+        print(f"{night} night:", run_pipeline(trips_url, lesson.engine, 10))
+    print(
+        *pd.read_sql("SELECT DISTINCT reason FROM quarantine ORDER BY reason LIMIT 10", lesson.engine)["reason"],
+        sep="\n",
+    )
+else:
+    print("Come back when exercise 16.5 is right.")
+
+# %% [markdown]
+# Last, here is what it was all for: a first answer to the council's question, from your own table.
+
+# %%
+if finished:
+    query = "SELECT station, count(*) AS trips FROM trips GROUP BY station ORDER BY trips, station"
+    stations = pd.read_sql(query, lesson.engine).set_index("station")["trips"]
+    finding = f"Between {stations.min()} and {stations.max()} trips began at each station"
+    axes = stations.plot.barh(title=finding, xlabel="Trips begun there (invented)", ylabel="", width=0.8)
+    axes.bar_label(axes.containers[0], padding=3)
+    lesson.show(axes.figure, alt=f"A bar for each of {len(stations)} stations, the longest first. {finding}.")
+
+# %% [markdown]
+# There should be seven stations. If one is there twice, look at the spaces round its name. Do not move any bikes yet, though: with so few trips, differences of this size can be luck. That is why the client wants a whole year, and your pipeline will collect it.
 #
 # ## Errors you are likely to meet
 #
