@@ -168,7 +168,7 @@ pd.read_sql(totals, lesson.engine)
 # %% [markdown]
 # Fifteen billion people in 500 countries, and no error. Every row is now there twice, so the quiz would have a wrong answer too. Pipelines often fail like this, quietly, with a result that looks like any other. That is why each lesson here breaks something in front of you first.
 #
-# Today's cure is `"replace"`, which throws the old table away and makes a new one. [Lesson 08](08_safe_to_run_twice.ipynb) has a better one.
+# Today's cure is `"replace"`, which throws the old table away and makes a new one. Lessons [05](05_load_into_postgres.ipynb) and [08](08_safe_to_run_twice.ipynb) have better ones.
 
 # %%
 countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
@@ -316,6 +316,8 @@ lesson.check("load_region")
 # | `source` | Where the data comes from. Many lessons accept `"live"`, the real service. This one cannot: the version of REST Countries that it reads has been retired |
 # | `strict` | With `True`, a check that is not *right* stops the run. Use it to prove that a whole lesson is done |
 # | `database` | Which database holds your tables. Each lesson has its own, so you cannot spoil one from another |
+#
+# **When you have forgotten a word,** the [glossary](../docs/glossary.md) explains it, and names the lesson that teaches it.
 #
 # **Two commands** go in a terminal, which **File > New > Terminal** opens, and not in a cell:
 #

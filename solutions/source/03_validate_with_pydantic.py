@@ -577,7 +577,7 @@ print(Place.model_validate({"zipcode": "02115", "country_code": "US"}))
 # | You see | It means | Try |
 # |---|---|---|
 # | `takes 1 positional argument but 2 were given` | A method has no `self`, or a model was called as `Person(record)` | Add `self`, or use `Person.model_validate(record)` |
-# | `Field required` | The record has no such key | Compare the spelling, or give the field a default. `str \| None` alone is not one |
+# | `Field required` | The record has no such key | Compare the spelling, or give the field a default. Allowing `None` is not a default |
 # | `'Person' object is not subscriptable` | An object is not a dictionary | `person.email`, not `person["email"]` |
 # | `A non-annotated attribute was detected` | You wrote `name = str` | Use a colon: `name: str` |
 # | `Decorators defined with incorrect fields` | A validator names a field that the model lacks | Check the spelling in `@field_validator` |

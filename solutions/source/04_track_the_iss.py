@@ -492,7 +492,7 @@ lesson.check("tracker.py")
 #
 # - `--count` and `--interval` for repeated polls, `--url` for either service, and `--help`, all through Python's `argparse`;
 # - a log file beside the console, and a `source` column, so that practice positions never mix with real ones;
-# - no repeated timestamps, found by reading only the end of the file, however long it grows;
+# - no repeated timestamps, without reading the whole file at every poll;
 # - safety against a half-written last line, Ctrl-C, two trackers on one file, and a file with other columns.
 #
 # It asks the **live** service unless you give it `--url`. [The scripts' page](../docs/scripts.md) shows how to run it.
@@ -580,6 +580,6 @@ lesson.show(figure, alt="A world map. Dots form one wave, from about 52 degrees 
 #
 # </details>
 #
-# **Try an incident.** In these short notebooks you are handed a broken pipeline and a complaint. They are not numbered in the order that you meet them. You now know enough for [Namibia is missing](incidents/3_namibia_is_missing.ipynb).
+# **Try an incident.** In these short notebooks you are handed a broken pipeline and a complaint. Each stands alone, and the lessons will tell you when you are ready for one. You now know enough for [Namibia is missing](incidents/3_namibia_is_missing.ipynb).
 #
 # **Next:** a CSV file has no types, and cannot refuse a bad row. [Lesson 05](05_load_into_postgres.ipynb) loads into a real database.

@@ -6,9 +6,8 @@
 # Putting data where it will be used is called **loading** it. pandas can do that in one line, and we will watch that line go wrong in several ways. By the end you can:
 #
 # - connect to PostgreSQL with no password in your code,
-# - make changes that happen completely or not at all,
 # - give each column a type that fits its values,
-# - load a table again without doubling it or breaking what was built on it,
+# - load a table again, completely or not at all, without doubling it or breaking what was built on it,
 # - put a value into a query safely.
 #
 # **Builds on** [lesson 01](01_extract_from_an_api.ipynb), [lesson 02](02_transform_with_pandas.ipynb) and SQL's `SELECT`. **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
@@ -70,7 +69,7 @@ made_up_password = "d@isy"
 make_url(f"postgresql://anna:{made_up_password}@db.example/office").host
 
 # %% [markdown]
-# The `@` in the password was taken for the one that ends it, so the rest became part of the host. It is lesson 01's `&` all over again, and the cure is alike: hand over the parts separately. `URL.create` takes them, after the kind of database and the **driver**, the library that does the talking. Ours is psycopg2.
+# The `@` in the password was taken for the one that ends it, so the rest became part of the host. It is lesson 01's `&` all over again, and so is the cure: hand over the parts separately. `URL.create` takes them, after the kind of database and the **driver**, the library that does the talking. Ours is psycopg2.
 
 # %%
 from sqlalchemy import URL
@@ -505,11 +504,11 @@ lesson.check("load_country")
 import subprocess
 import sys
 
-from etl_workbook.paths import SOURCES
+from etl_workbook.paths import SOLUTIONS
 
-script = SOURCES.parent / "scripts" / "api_ingestion.py"
+script = SOLUTIONS / "scripts" / "api_ingestion.py"
 command = [sys.executable, script, "--country", "Canada", "--url", url]
-finished = subprocess.run(command, capture_output=True, text=True)
+finished = subprocess.run(command, capture_output=True, encoding="utf-8")
 print(finished.stdout + finished.stderr, end="")
 
 # %% [markdown]

@@ -400,7 +400,7 @@ for bars in axes.containers:
     axes.bar_label(bars)
 changes = runs.loc["Thursday"]
 alt = f"Bars for four runs. Thursday inserts {changes.inserted} rows and updates {changes.updated}."
-lesson.show(axes.figure, alt=f"{alt} Friday is alike. Both second runs are at zero.")
+lesson.show(axes.figure, alt=f"{alt} Friday is much the same. Both second runs are at zero.")
 
 # %% [markdown]
 # Those zeros are what idempotent looks like: a second run writes the same values again, and changes nothing. The other bars are worth watching too. Once you know a normal night, one on which every row is updated, or none is for a month, tells you that something has changed at the source.
@@ -536,7 +536,7 @@ ledger = pd.read_sql("SELECT status, extracted, inserted, updated, unchanged FRO
 ledger.convert_dtypes()
 
 # %% [markdown]
-# The third run brought in the day's changes, and the fourth had nothing to do. `docs/toolkit.md` describes the rest, including the quarantine and a mode that deletes closed schools. Libraries such as dlt do the same kind of work, and you now know what to ask of one.
+# The third run brought in the day's changes, and the fourth had nothing to do. [The toolkit's page](../docs/toolkit.md) describes the rest, including the quarantine and a mode that deletes closed schools. Libraries such as dlt do the same kind of work, and you now know what to ask of one.
 #
 # ## Errors you are likely to meet
 #
@@ -565,6 +565,6 @@ ledger.convert_dtypes()
 #
 # </details>
 #
-# **Try an incident.** [The station is 9,600 km off course](incidents/5_the_station_is_9600_km_off_course.ipynb).
+# **Try an incident.** You now know enough for [The station is 9,600 km off course](incidents/5_the_station_is_9600_km_off_course.ipynb).
 #
 # **Next:** our job survives its own failures. [Lesson 09](09_when_the_source_changes.ipynb) is about the day when the API itself changes.

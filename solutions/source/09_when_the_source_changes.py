@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 09 · When the source changes
 #
-# An astronomy club's website tells visitors which country the space station is over, and how many people live there. A nightly job has kept its table of countries fresh for a year. Last night the job failed, and nobody has touched the code. **How do you keep a table right, when somebody else can change its source?**
+# The astronomy club's website tells visitors which country the space station is over, and how many people live there. A nightly job has kept its table of countries fresh for a year. Last night the job failed, and nobody has touched the code. **How do you keep a table right, when somebody else can change its source?**
 #
 # That is the first part of this lesson. The second, after a break, takes up the club's other job, and a question of its own. By the end you can:
 #
@@ -10,7 +10,7 @@
 # - stop a run before a renamed field empties a column,
 # - load only what is new, without losing rows that arrive late.
 #
-# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), bound parameters from [lesson 05](05_load_into_postgres.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour to read and run, and half an hour more for the exercises.
+# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), bound parameters from [lesson 05](05_load_into_postgres.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real REST Countries, and needs a key of your own
@@ -376,7 +376,7 @@ lesson.check("refresh_within")
 #
 # The club's other job collects the station's positions, for a map. Here the API stays the same, and the data grows by the minute. **Every run of this job succeeds, so why does the track on the map have holes?**
 #
-# A logger on a member's roof takes the position every minute, and sends it to an archive. The archive was invented for this lesson, so it is always served by the practice API. We set the clock to one in the morning, and ask what it holds.
+# A tracker on a member's computer takes the position every minute, and sends it to an archive. The archive was invented for this lesson, so it is always served by the practice API. We set the clock to one in the morning, and ask what it holds.
 
 # %%
 archive_url = lesson.api.url("/archive")
@@ -423,7 +423,7 @@ def naive_load(engine, url):
 
 
 # %% [markdown]
-# `replay` empties the table, runs a job every hour until six in the morning, and returns what the table then holds. During this night the logger twice loses its connection. Each time it carries on with fresh positions as soon as it can, and sends the ones that it had saved up a little later.
+# `replay` empties the table, runs a job every hour until six in the morning, and returns what the table then holds. During this night the tracker twice loses its connection. Each time it carries on with fresh positions as soon as it can, and sends the ones that it had saved up a little later.
 #
 # **Predict:** every position does reach the archive. Will every one reach the table?
 
@@ -501,7 +501,7 @@ print(len(repaired), "rows in the table,", ask_archive(archive_url)["total"], "i
 #
 # ### Exercise 9.5: no bet at all
 #
-# One day the logger will be cut off for a week. But however late a row is, its `received_at` is new, and the archive has a parameter `received_after` that gives the rows received **strictly after** a time.
+# One day the tracker will be cut off for a week. But however late a row is, its `received_at` is new, and the archive has a parameter `received_after` that gives the rows received **strictly after** a time.
 #
 # Write `load_arrivals(engine, url)`, one run of a job that keeps its watermark on that column. The table `positions` exists already. Your function need not return anything.
 #

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 10 · CSV files and bulk loads
 #
-# A charity plans its work from a list of Indonesia's schools. The list does not come from an API: once a month, somebody saves it from a spreadsheet and sends it as a file. Next year the file will be far bigger. **Will every row reach the database as it was written, and how long will that take?**
+# The charity plans its work from a list of Indonesia's schools. Suppose that the list stops coming from an API: once a month, somebody saves it from a spreadsheet and sends it as a file. Next year the file will be far bigger. **Will every row reach the database as it was written, and how long will that take?**
 #
 # A great deal of the world's data still travels this way. By the end of this lesson you can:
 #
@@ -10,7 +10,7 @@
 # - load rows with PostgreSQL's `COPY`,
 # - measure which way of loading is fastest.
 #
-# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour to read and run, and half an hour more for the exercises. This lesson is an elective: no later one needs it.
+# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -208,7 +208,7 @@ run("DROP TABLE IF EXISTS schools")
 run("CREATE TABLE schools (id text, district text, name text, latitude double precision, longitude double precision)")
 
 # %% [markdown]
-# Now we append each chunk in turn, and count what has arrived.
+# Now we append each chunk in turn, and count what has arrived. Lesson 05 warned against f-strings in SQL, but a bound parameter can hold only a value, never a table's name. So the name is written in, which is safe as long as it is our own text.
 #
 # **Predict:** the file has 5,000 schools. How many will the table have?
 
@@ -262,6 +262,8 @@ def mean_of(chunks, column):
 lesson.check("mean_of")
 
 # %% [markdown]
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+#
 # ## COPY
 #
 # `to_sql` writes `INSERT` statements, which Python must put together and PostgreSQL must take apart again. **`COPY`** is PostgreSQL's own way to load many rows at once, a **bulk load**: one statement, followed by a stream of plain CSV.
@@ -302,7 +304,7 @@ pd.read_sql(first_school, engine)
 # %% [markdown]
 # Latitude 106 is beyond the North Pole. `COPY` throws the header away unread, and fills the table's columns from left to right. To be safe, list the columns after the table's name, **in the order in which the data has them**.
 #
-# Names cannot be sent as parameters, so they are written into the statement. A file's header is somebody else's text, so we use our own list, and put the data in that order.
+# Columns' names, like a table's, have to be written into the statement. A file's header is somebody else's text, so we use our own list, and put the data in that order.
 
 # %%
 columns = ["id", "district", "name", "latitude", "longitude"]
@@ -467,7 +469,7 @@ def replace_schools(engine, path, size):
 lesson.check("replace_schools")
 
 # %% [markdown]
-# When you only want a file in a table, the workbook has a command for it. It finds the title, the separator and the types, and loads with `COPY`. Where a file could be read in two ways, it stops and says which option settles it. Run it in a terminal, in the folder that holds the file; [Loading a CSV file](../docs/csv-files.md) has the details.
+# When you only want a file in a table, the workbook has a command for it. It finds the title, the separator and the types, and loads with `COPY`. Where a file could be read in two ways, it stops and says which option settles it. Run it in a terminal, in the folder that holds the file, which here is `my-files/lesson_10`; [Loading a CSV file](../docs/csv-files.md) has the details.
 #
 # ```text
 # workbook ingest csv schools.csv --table raw.schools_from_csv --key id

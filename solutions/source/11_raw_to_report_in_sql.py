@@ -10,7 +10,7 @@
 # - keep bad rows out with constraints and quality tests,
 # - rebuild everything from the raw data, in one step.
 #
-# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), keys from [lesson 08](08_safe_to_run_twice.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). `GROUP BY` and `JOIN` get a reminder, and new SQL is explained on the way. **Takes** about an hour and a quarter to read and run, and three quarters of an hour more for the exercises. There is a break half-way.
+# **Builds on** schemas and transactions from [lesson 05](05_load_into_postgres.ipynb), keys from [lesson 08](08_safe_to_run_twice.ipynb), and the countries API from [lesson 09](09_when_the_source_changes.ipynb). `GROUP BY` and `JOIN` get a reminder, and new SQL is explained on the way. **Takes** about two hours with the exercises, in two sittings. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real services, and needs a key as in lesson 09
@@ -242,7 +242,7 @@ namesakes = """
 lesson.check("namesakes")
 
 # %% [markdown]
-# This is a good place for a break. When you come back, run the notebook from the top.
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 #
 # ## Gold: one fact table and two dimensions
 #
@@ -387,17 +387,17 @@ ranking
 # Kenya's population is its own again. Here are the two rankings side by side. You can run the drawing code without studying it.
 
 # %%
-import matplotlib.pyplot as plt
+from matplotlib import pyplot
 
 most = ranking.sort_values("students")["country"].iloc[-1]
 finding = f"Most sign-ups: {most}. Most for its size: {ranking['country'][0]}"
 labels = {"students": "Students signed up (invented)", "per_million": "Per million people"}
-figure, panels = plt.subplots(1, 2, sharey=True, figsize=(8, 3.2), layout="constrained")
+figure, panels = pyplot.subplots(1, 2, sharey=True, figsize=(8, 3.2), layout="constrained")
 for axes, (column, label) in zip(panels, labels.items(), strict=True):
     axes.bar_label(axes.barh(ranking["country"][::-1], ranking[column][::-1]), fmt="{:,.0f}", padding=3)
     axes.set(xlabel=label)
     axes.margins(x=0.18)
-figure.suptitle(finding)
+figure.suptitle(finding, fontweight="bold")
 lesson.show(figure, alt=f"Bars of invented sign-ups by country, in all and per million people. {finding}.")
 
 # %% [markdown]
@@ -645,6 +645,6 @@ query("""
 #
 # </details>
 #
-# **Try an incident:** [The job is green and the table is stale](incidents/4_the_job_is_green_and_the_table_is_stale.ipynb).
+# **Try an incident.** You now know enough for [The job is green and the table is stale](incidents/4_the_job_is_green_and_the_table_is_stale.ipynb).
 #
 # **Next:** two electives, [lesson 12](12_spot_the_iss.ipynb) on seeing the space station and [lesson 13](13_notebooks_as_jobs.ipynb) on notebooks as jobs. Or go straight to [lesson 14](14_schedule_with_airflow.ipynb), where a pipeline starts to run without you.

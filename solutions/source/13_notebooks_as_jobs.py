@@ -10,7 +10,7 @@
 # - expose a notebook that works only for its author,
 # - test a notebook automatically, and say what a pass does not prove.
 #
-# **Builds on** Pydantic from [lesson 03](03_validate_with_pydantic.ipynb), and scripts and exit codes from [lesson 04](04_track_the_iss.ipynb). **Takes** about an hour. This lesson is an elective: no other needs it.
+# **Builds on** Pydantic from [lesson 03](03_validate_with_pydantic.ipynb), and scripts and exit codes from [lesson 04](04_track_the_iss.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
 #
 # Several cells run a whole notebook, so give them a few seconds each.
 
@@ -192,7 +192,7 @@ import sys
 
 def run_command(notebook, arguments):
     command = [sys.executable, "-m", "papermill", notebook, "out.ipynb", *arguments]
-    finished = subprocess.run(command, capture_output=True, text=True)
+    finished = subprocess.run(command, capture_output=True, encoding="utf-8")
     print("Exit code:", finished.returncode)
     print(nbformat.read("out.ipynb", as_version=4).cells[-1].outputs[0].text, end="")
     return finished
@@ -319,6 +319,8 @@ class ReportSettings(BaseModel):
 lesson.check("ReportSettings")
 
 # %% [markdown]
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+#
 # ## It worked for me
 #
 # A member has written a notebook that counts the station's laps in a day. She ran the first cell, added the third when she found that she needed it, and then went back to the second. `exec` runs text as Python, so we can replay her clicks, with a dictionary as her kernel's memory.
@@ -402,7 +404,7 @@ print(Path("pytest.ini").read_text(encoding="utf-8"), end="")
 # %%
 def run_nbval(notebook):
     command = [sys.executable, "-m", "pytest", notebook, "-qq", "-rN", "--color=no", "--disable-warnings"]
-    finished = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"COLUMNS": "70"})
+    finished = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"COLUMNS": "70"})
     print(finished.stdout + f"Exit code: {finished.returncode}")
     if finished.returncode > 1:  # 0 is green and 1 is red; any other means that the test never ran
         raise RuntimeError(finished.stderr)

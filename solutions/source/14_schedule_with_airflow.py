@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 14 · Schedule with Airflow
 #
-# The study-abroad office likes its table of countries, and wants it fresh every morning. So far that means somebody opening a notebook. **How do we make the pipeline run by itself every midnight, and see over breakfast whether it worked, and where it stopped if not?**
+# The study-abroad office also keeps a table of countries, and wants it fresh every morning. So far that means somebody opening a notebook. **How do we make the pipeline run by itself every midnight, and see over breakfast whether it worked, and where it stopped if not?**
 #
 # A program that starts other programs on time is a **scheduler**. Apache Airflow is the one that you are most likely to meet at work. By the end you can:
 #
@@ -10,9 +10,9 @@
 # - hand data from one task to the next, and load it without a password in your code,
 # - find a failed task and read its log.
 #
-# **Builds on** [lesson 02](02_transform_with_pandas.ipynb), [lesson 04](04_track_the_iss.ipynb) and [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour.
+# **Builds on** [lesson 02](02_transform_with_pandas.ipynb), [lesson 04](04_track_the_iss.ipynb) and [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
 #
-# This lesson runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL, the Windows Subsystem for Linux. On either, you can use Docker Compose. The workbook's page `docs/airflow.md` has the steps.
+# This lesson runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL, the Windows Subsystem for Linux. On either, you can use Docker Compose. [The workbook's Airflow page](../docs/airflow.md) has the steps.
 
 # %% tags=["parameters"]
 source = "practice"  # or the address that `workbook api` prints
@@ -197,6 +197,9 @@ eager.unlink()
 without_catchup = runner.runs_when_unpaused("breakfast_dag.py", f"{today} 09:00")
 len(with_catchup), len(without_catchup)
 
+# %% [markdown]
+# Forty-six, where the original has one. On a timeline it is easy to see where they come from.
+
 # %%
 from matplotlib import dates, pyplot
 
@@ -211,6 +214,8 @@ lesson.show(figure, alt=f"A timeline. {finding}: one for every day since 1 Janua
 
 # %% [markdown]
 # **Catch-up** makes a run for every midnight that has been missed. That is useful if each run fetches its own day's data. But the countries API knows only today, so we would download the same answer dozens of times, and might be shut out for it. Catch-up was on by default in Airflow 2, and is off in 3. Write `catchup=False` anyway, so that nobody has to remember.
+#
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 #
 # ## From one task to the next
 #

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 15 · Airflow in production
 #
-# A charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its keeper has three complaints. One hiccup costs a whole night. A run was once green although nothing was loaded. And a report has a hole in it. **How does a DAG recover by itself, and tell the truth when it cannot?**
+# The charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its keeper has three complaints. One hiccup costs a whole night. A run was once green although nothing was loaded. And a report has a hole in it. **How does a DAG recover by itself, and tell the truth when it cannot?**
 #
 # By the end you can:
 #
@@ -9,9 +9,9 @@
 # - skip the load after a failed extract, and still end the run as failed,
 # - fill in past days with the data of those days.
 #
-# This lesson is an elective. **Builds on** [lesson 07](07_pages_and_retries.ipynb), [lesson 08](08_safe_to_run_twice.ipynb) and [lesson 14](14_schedule_with_airflow.ipynb). **Takes** about an hour.
+# **Builds on** [lesson 07](07_pages_and_retries.ipynb), [lesson 08](08_safe_to_run_twice.ipynb) and [lesson 14](14_schedule_with_airflow.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
 #
-# It runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL. On either, you can use Docker Compose. The workbook's page `docs/airflow.md` has the steps.
+# It runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL. On either, you can use Docker Compose. [The workbook's Airflow page](../docs/airflow.md) has the steps.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, for one school only
@@ -366,6 +366,8 @@ with DAG("tidy"):
 lesson.check("tidy_dag.py")
 
 # %% [markdown]
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+#
 # ## Backfills
 #
 # A second DAG records how many schools there are each day, for a chart. It has been paused since Monday 16 February, and nobody noticed until Thursday. Running a DAG for logical dates in the past is called a **backfill**.
@@ -386,7 +388,7 @@ for day in ["2026-02-16", "2026-02-17", "2026-02-18", "2026-02-19"]:
 true_totals
 
 # %% [markdown]
-# Here is how that DAG saves a total. The day is the key, so a second run for one day replaces that day's row and touches no other. `:day` and `:total` are **bound parameters**, gaps in the SQL that are filled safely from the dictionary.
+# Here is how that DAG saves a total. The day is the key, so a second run for one day replaces that day's row and touches no other. `:day` and `:total` are bound parameters, as in lesson 05.
 
 # %%
 # %%writefile school_totals.py
@@ -466,6 +468,9 @@ for moment in missed:
     run_dag("totals_dag.py", moment)
 from_raw = pd.read_sql(totals, lesson.engine)
 from_raw["schools"].tolist() == list(true_totals.values())
+
+# %% [markdown]
+# Now every day has its true total. The chart shows what the first backfill would have told the charity.
 
 # %%
 from matplotlib import pyplot

@@ -378,7 +378,7 @@ def test_other_countries_are_left_alone():
 lesson.check("test_load.py")
 
 # %% [markdown]
-# **This is a good place for a break.** When you come back, run the notebook from the top.
+# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
 #
 # ## A history, without the password
 #
