@@ -12,7 +12,7 @@ from pathlib import Path
 
 from timing import print_table, seconds
 
-from etl_workbook import postgres
+from etl_workbook import paths, postgres
 
 CELL_SECONDS = "5"
 make_class = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "grading" / "classroom.py"))["make_class"]
@@ -23,7 +23,7 @@ def papermill_each(folder: Path, server_url: str) -> None:
     environment = os.environ | {
         "WORKBOOK_HOME": str(folder / "home"),
         "WORKBOOK_DATABASE_URL": server_url,
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PATH": paths.search_path(),
     }
     for notebook in sorted((folder / "class").rglob("*.ipynb")):
         options = ["--kernel", "python3", "--execution-timeout", CELL_SECONDS, "-r", "database", ""]

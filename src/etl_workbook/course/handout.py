@@ -8,7 +8,7 @@ from etl_workbook import paths
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.editions import blank, learner_edition, write
 from etl_workbook.course.fresh_copy import require_empty
-from etl_workbook.course.site import TEMPLATES
+from etl_workbook.course.templates import TEMPLATES
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import checks_of
 from etl_workbook.scheduler import iss_notebook

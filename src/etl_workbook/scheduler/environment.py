@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import make_url
 
-from etl_workbook import postgres, services
+from etl_workbook import paths, postgres, services
 from etl_workbook.errors import WorkbookError
 
 # -P: an airflow.py or email.py in the working folder must not hide the real one.
@@ -54,7 +54,7 @@ def environment(home: Path, settings: Mapping[str, object]) -> dict[str, str]:
         **{f"AIRFLOW__{name.replace('.', '__').upper()}": str(value) for name, value in ours.items()},
         "AIRFLOW_HOME": str(home),
         "NO_COLOR": "1",
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
+        "PATH": paths.search_path(),
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",
     }

@@ -14,7 +14,7 @@ from typing import Any
 from etl_workbook.course.catalog import Entry, entries
 from etl_workbook.course.grading.marking import Grade, Settings
 from etl_workbook.course.showing import inline
-from etl_workbook.course.site import TEMPLATES
+from etl_workbook.course.templates import TEMPLATES
 from etl_workbook.exercises.exercise import exercises_of
 
 VERSION = importlib.metadata.version("etl-workbook")
