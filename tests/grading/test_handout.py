@@ -33,8 +33,9 @@ def code(notebook):
 def test_it_holds_the_blank_notebooks_and_no_solutions(everything):
     assert {path.name for path in everything.iterdir()} == {
         *("LICENSE", "README.md", "pyproject.toml", "uv.lock"),
-        *("data", "notebooks", "solutions", "src"),
+        *("data", "docs", "notebooks", "solutions", "src"),
     }
+    assert [path.name for path in (everything / "docs").iterdir()] == ["glossary.md"]  # teaching.md has answers
     assert not list((everything / "solutions").rglob("*.ipynb"))
     assert not (everything / "solutions" / "scripts" / "iss.py").exists()
     assert [path.name for path in (everything / "solutions" / "dags").iterdir()] == ["iss_report_notebook.py"]
@@ -54,6 +55,9 @@ def test_its_dependencies_are_those_that_were_locked(everything):
         tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8")) for root in (paths.CONTENT, everything)
     )
     assert theirs == ours | {"tool": {name: ours["tool"][name] for name in ("hatch", "uv")}}
+    # It cannot be installed if one of these is missing.
+    bundled = theirs["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    assert {name for name in bundled if any((everything / name).glob("*"))} == {"data", "docs", "solutions"}
 
 
 def test_chosen_lessons_run_from_its_own_files(tmp_path, workbook):

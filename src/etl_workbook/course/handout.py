@@ -34,7 +34,7 @@ def hand_out(folder: Path, entries: list[Entry]) -> list[str]:
     shutil.copytree(paths.PACKAGE, folder / "src" / paths.PACKAGE.name, ignore=LEAVE_OUT)
     shutil.copytree(paths.DATA, folder / "data", ignore=LEAVE_OUT)
     models = _models_to_run(entries)
-    for name in ["uv.lock", "LICENSE", *models]:
+    for name in ["uv.lock", "LICENSE", "docs/glossary.md", *models]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(paths.CONTENT / name, folder / name)
     (folder / "solutions" / "dags").mkdir(parents=True, exist_ok=True)  # `workbook airflow` looks there
