@@ -72,6 +72,7 @@ def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout):
         page.goto(lab_url)
         expect(page.get_by_role("heading", name="Start here")).to_be_visible()
         expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
+        expect(page.locator(".jp-CodeCell .cm-content").first).to_have_class(re.compile("cm-lineWrapping"))
         choose(page, "Run", "Run All Cells")
         page.keyboard.press("ControlOrMeta+b")  # hides the file browser
         verdict = page.locator(".jp-CodeCell", has_text='lesson.check("in_millions")').locator(".jp-OutputArea-output")

@@ -11,7 +11,7 @@ from etl_workbook import paths, postgres
 from etl_workbook.course import catalog, progress
 from etl_workbook.course.workspace import files_folder
 
-# Loopback only, one Ctrl-C to stop, and nothing that asks the internet for news, updates or extensions.
+# Loopback only, one Ctrl-C to stop, long lines wrapped, and no asking the internet for news, updates or extensions.
 JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
 
 
