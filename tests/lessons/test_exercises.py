@@ -4,6 +4,7 @@ tests/answers/ holds other people's answers, one cell each, headed `# %% EXERCIS
 VERDICT is `right`, the name of a mistake, or `wrong` for an answer that fails with no name.
 """
 
+import itertools
 import json
 import re
 import runpy
@@ -19,7 +20,7 @@ from etl_workbook.exercises.exercise import checks_of, exercises_of
 
 answers = runpy.run_path(str(Path(__file__).with_name("answers.py")))["answers"]
 ENTRIES = [pytest.param(entry, id=entry.slug, marks=pytest.mark.xdist_group(entry.slug)) for entry in catalog.entries()]
-# Runs a check as grading does, on another seed than the notebook's.
+# Runs a check as grading does, on a seed of our choice.
 CHECK = """
 from etl_workbook.exercises import checker as _checker, trial as _trials
 with _trials.Trial(lesson.exercises[{name!r}], lesson.server_url, {seed}) as _trial:
@@ -28,8 +29,12 @@ display({{"application/json": vars(_result)}}, raw=True)
 """
 
 
+# A learner's checks all use seed 0. With any other first seed, each case has one of its own.
+@pytest.mark.parametrize(
+    "first_seed", [1, *(pytest.param(seed, marks=pytest.mark.opt_in) for seed in (0, 100, 200, 300))]
+)
 @pytest.mark.parametrize("entry", ENTRIES)
-def test_blanks_solutions_and_mistakes(entry):
+def test_blanks_solutions_and_mistakes(entry, first_seed):
     if obstacle := checks_of(entry.slug).Parameters.obstacle():
         pytest.skip(obstacle)
     notebook = learner_edition(entry)
@@ -40,7 +45,8 @@ def test_blanks_solutions_and_mistakes(entry):
     for name, solution in solutions.items():
         cases += [(name, verdict, new_code_cell(code)) for verdict, code in answers(entry)[name]]
         cases += [(name, "right", new_code_cell(solution.source))]
-    checks = [new_code_cell(CHECK.format(name=name, seed=seed)) for seed, (name, _, _) in enumerate(cases, start=1)]
+    seeds = itertools.count(first_seed, 1 if first_seed else 0)
+    checks = [new_code_cell(CHECK.format(name=name, seed=next(seeds))) for name, _, _ in cases]
     notebook.cells += [cell for (_, _, answer), check in zip(cases, checks, strict=True) for cell in (answer, check)]
 
     notebook, failure = execute(notebook, {"database": ""})
@@ -76,4 +82,4 @@ def test_the_notebook_has_a_lessons_parts(entry):
     assert not any(re.search("(BEGIN|END) SOLUTION", cell.source) for cell in cells)
     for name in entry.exercises:
         assert any(cell.source == f'lesson.check("{name}")' for cell in code), name
-    assert entry.is_incident or entry.number == "16" or any("lesson.show(" in cell.source for cell in code)
+    assert entry.is_incident or any("lesson.show(" in cell.source for cell in code)

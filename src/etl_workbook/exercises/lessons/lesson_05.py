@@ -277,7 +277,8 @@ def load_country(trial: Trial, answer: Any) -> None:
         frame = pd.DataFrame([university(*row) | {"source": "practice"} for row in new])
         frame = frame.rename(columns={"name": "university_name", "state-province": "state"})
         trial.situation = f"The table held {kept + old}."
-        glued = {"syntax error": "glued_value"} if "'" in country else {f"''{country}''": "quoted_parameter"}
+        # SQLAlchemy's error quotes the statement, in which :country has become %(country)s.
+        glued = {"syntax error": "glued_value"} if "'" in country else {"'%(": "quoted_parameter"}
         call_load(trial, answer, country, frame, if_raises=LOAD_ERRORS | glued)
         got = rows_of(trial, "SELECT university_name, country FROM raw.universities_bronze")
         wrong = {"others_deleted": new, "old_rows_stay": kept + old + new, "not_committed": kept + old}
