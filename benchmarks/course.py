@@ -1,6 +1,6 @@
-"""Time what a learner waits for: the quick commands, a set-up cell, the checks, and the whole workbook.
+"""Time what a learner waits for: a set-up cell, the checks, and the whole workbook.
 
-Usage: python benchmarks/course.py [commands] [setup] [run]    (default: all three)
+Usage: python benchmarks/course.py [setup] [run]    (default: both)
 """
 
 import os
@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from timing import medians, print_table, process, seconds
+from timing import print_table, process, seconds
 
 from etl_workbook import paths, postgres
 from etl_workbook.course import catalog
@@ -19,12 +19,6 @@ from etl_workbook.course.execution import execute
 
 WORKBOOK = [sys.executable, "-m", "etl_workbook"]
 IMPORTS = "import pandas, sqlalchemy, matplotlib.pyplot"
-
-
-def commands() -> None:
-    lines = ["--help", "progress", "db url 01", "doctor", "ingest countries", "ingest universities"]
-    ways = {line: lambda line=line: process([*WORKBOOK, *line.split()]) for line in lines}
-    print_table(["command", "seconds"], [[f"`workbook {line}`", taken] for line, taken in medians(ways, 5).items()])
 
 
 def last_cell_seconds(entry: catalog.Entry, replacement: str | None) -> float:
@@ -67,7 +61,7 @@ def run() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (commands, setup, run)}
+    parts = {part.__name__: part for part in (setup, run)}
     with tempfile.TemporaryDirectory() as home:
         os.environ.pop("WORKBOOK_DATABASE_URL", None)
         os.environ["WORKBOOK_HOME"] = home
