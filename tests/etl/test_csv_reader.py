@@ -131,6 +131,19 @@ def test_an_ambiguous_value_is_named_with_the_option_that_settles_it(read, value
     assert read(column(["", value]), text=["V"])["v"] == [None, value]
 
 
+@pytest.mark.parametrize("existing", [None, {"v": "integer"}])
+@pytest.mark.parametrize(("value", "mark"), [("1\u00a0500", None), ("1,500", "."), ("1.500", ",")])
+def test_whole_numbers_stay_whole_with_marks_between_thousands(read, value, mark, existing):
+    values = read(column(["3", value]), CsvOptions(decimal=mark), existing=existing)["v"]
+    assert [(number, type(number)) for number in values] == [(3, int), (1500, int)]
+
+
+@pytest.mark.parametrize("kind", ["integer", "numeric"])
+def test_the_tables_type_does_not_settle_a_mark(read, kind):
+    with pytest.raises(CsvError, match="'1.500' in column v .*--decimal"):
+        read(column(["3", "1.500"]), existing={"v": kind})
+
+
 def test_the_rest_of_the_file_can_settle_a_column(read):
     assert read("a;b\n1,234;0,5\n")["a"] == [1.234]
     assert read("a,b\n1.234,x\n")["a"] == [1.234]

@@ -1,6 +1,7 @@
 """Choose a column's type: the first spelling that reads every one of its values, or else text."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.etl.csv.times import DATE, INSTANT, LOCAL_TIME, ORDERS, times
-from etl_workbook.etl.csv.values import Parser, booleans, decimals, doubles, integers, unread
+from etl_workbook.etl.csv.values import Parser, booleans, decimals, doubles, integers, unread, whole_numbers
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,20 @@ class Spelling:
         return (self.kind, self.option) == (other.kind, other.option) and self.choice != other.choice
 
 
+# In the order in which they are tried, without and with marks between thousands.
+NUMBERS: list[tuple[str, Callable[..., pa.Array], bool]] = [
+    ("double", doubles, False),
+    ("numeric", decimals, False),
+    ("bigint", whole_numbers, True),
+    ("double", doubles, True),
+    ("numeric", decimals, True),
+]
 SPELLINGS = [
     Spelling("boolean", booleans),
     Spelling("bigint", integers),
     *(
         Spelling(kind, partial(parse, mark=mark, grouped=grouped), "decimal", mark, grouped)
-        for kind, parse in [("double", doubles), ("numeric", decimals)]
-        for grouped in (False, True)
+        for kind, parse, grouped in NUMBERS
         for mark in ".,"
     ),
     *(

@@ -59,6 +59,10 @@ def number_text(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
     return text if mark == "." else pc.replace_substring(text, mark, ".")
 
 
+def whole_numbers(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
+    return integers(number_text(values, mark, grouped))
+
+
 def doubles(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
     """Read the numbers that a double gives back with the same value."""
     text = number_text(values, mark, grouped)
