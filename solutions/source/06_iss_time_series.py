@@ -261,8 +261,9 @@ from matplotlib import pyplot
 from matplotlib.dates import ConciseDateFormatter
 
 figure, (above, below) = pyplot.subplots(2, sharex=True, figsize=(9, 5), height_ratios=[2, 1])
-above.plot(positions["timestamp"], positions["latitude"], color="C1", label="Joined by a line")
-above.plot(positions["timestamp"], positions["latitude"], ".", color="C0", markersize=4, label="Logged")
+times = positions["timestamp"].to_numpy("datetime64[us]")  # in UTC; a long log draws much faster this way
+above.plot(times, positions["latitude"], color="C1", label="Joined by a line")
+above.plot(times, positions["latitude"], ".", color="C0", markersize=4, label="Logged")
 above.set(ylabel="Latitude (degrees north)", ylim=(-60, 80), yticks=[-50, 0, 50])
 above.legend(loc="upper right", ncols=2)
 below.bar(hourly.index, hourly, width=pd.Timedelta(minutes=57), align="edge")
