@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.garbage import collect_seldom
 
 ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -45,6 +46,7 @@ class Commands(click.Group):
 @click.version_option(package_name="etl-workbook")
 def main() -> None:
     """Learn data pipelines in Jupyter. Start with `workbook lab`."""
+    collect_seldom()
     for number in ENDINGS:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _leave)

@@ -9,7 +9,6 @@ import click
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="runs", show_default=True)
 def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: Path) -> None:
     """Run the solved notebooks, and save them as pages to read."""
-    import contextlib
     from collections import Counter
 
     from etl_workbook.course import catalog, execution, jobs, site
@@ -21,7 +20,8 @@ def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
     pages = site.Site(out, entries)
     # Lessons that are told to share one database take turns.
     keep = bool(dict(given).get("database"))
-    with execution.server_for_run(keep), contextlib.closing(execution.run_all(planned, together=not keep)) as runs:
+    with execution.server_for_run(keep), execution.running(planned, together=not keep) as runs:
+        pages.add_docs()  # while the first kernels start
         for run in runs:
             pages.add(run)
             click.echo(f"{run.status:8}{run.entry.name} ({run.seconds:.1f} s)")

@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.editions import learner_edition, read_if_ours, solved_edition, stamp, write
-from etl_workbook.course.execution import run_all, server_for_run
+from etl_workbook.course.execution import running, server_for_run
 from etl_workbook.errors import WorkbookError
 
 EDITIONS = {"learner": ("notebooks", learner_edition), "solved": ("solutions", solved_edition)}
@@ -54,8 +54,8 @@ def build(entries: list[Entry], root: Path, rerun: bool = False) -> Iterator[str
 
 def _solve(entries: list[Entry], root: Path) -> Iterator[str]:
     failures = []
-    with server_for_run():
-        for run in run_all({entry: {"strict": True} for entry in entries}):
+    with server_for_run(), running({entry: {"strict": True} for entry in entries}) as runs:
+        for run in runs:
             if run.status == "passed":
                 write(stamp(_tidy(run.notebook), run.entry, "solved"), root / "solutions" / run.entry.notebook)
                 yield f"wrote solutions/{run.entry.notebook} ({run.seconds:.0f} s)"

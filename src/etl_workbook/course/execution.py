@@ -7,7 +7,7 @@ import secrets
 import sys
 import tempfile
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,13 +62,14 @@ def server_for_run(keep: bool = False) -> Iterator[None]:
         yield
 
 
-def run_all(jobs: Mapping[Entry, Mapping[str, Any]], together: bool = True) -> Generator[Run]:
-    """Run each entry's solved edition with its parameters, and give the results in the same order."""
+@contextlib.contextmanager
+def running(jobs: Mapping[Entry, Mapping[str, Any]], together: bool = True) -> Iterator[Iterator[Run]]:
+    """Start each entry's solved edition with its parameters. The results come in the same order."""
     logging.getLogger("papermill").disabled = True  # failures are reported once, by the caller
     # One more than the cores, because a lesson spends part of its time waiting.
     pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, 8) if together else 1)
     try:
-        yield from pool.map(run_one, jobs, jobs.values())
+        yield pool.map(run_one, jobs, jobs.values())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         end_kernels()

@@ -41,12 +41,13 @@ class Site:
                 self._refuse(folder / page)
         folder.mkdir(parents=True, exist_ok=True)
 
+    def add_docs(self) -> None:
+        for page, text in self._docs.items():
+            # nbconvert embeds no picture whose path climbs out of its folder.
+            cell = new_markdown_cell(re.sub(r"(!\[.*?\]\()\.\./", r"\1", text))
+            self._write_page(page, _title(text), [cell])
+
     def add(self, run: Run) -> None:
-        if not self.runs:  # not before, so that the kernels need not wait for it
-            for page, text in self._docs.items():
-                # nbconvert embeds no picture whose path climbs out of its folder.
-                cell = new_markdown_cell(re.sub(r"(!\[.*?\]\()\.\./", r"\1", text))
-                self._write_page(page, _title(text), [cell])
         self.runs.append(run)
         write(stamp(run.notebook, run.entry, "run"), self.folder / run.entry.notebook)
         place = self.entries.index(run.entry)

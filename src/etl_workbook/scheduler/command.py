@@ -1,10 +1,9 @@
-"""The `airflow` command, with less time spent looking for garbage among the millions of objects that it keeps."""
+"""The `airflow` command, with less time spent looking for garbage."""
 
-import atexit
-import gc
 import runpy
 
+from etl_workbook.garbage import collect_seldom
+
 if __name__ == "__main__":
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
     runpy.run_module("airflow", run_name="__main__", alter_sys=True)
