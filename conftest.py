@@ -1,11 +1,9 @@
 """Every test, and every notebook run by nbval, gets a temporary home and server, and no network."""
 
-import contextlib
 import os
 import runpy
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,28 +11,17 @@ from hypothesis import settings
 
 from etl_workbook import postgres
 
-ROOT = Path(__file__).parent
-GUARD = ROOT / "tests" / "loopback_only"
+pytest_plugins = ["etl_workbook.course.pytest_plugin"]
+GUARD = Path(__file__).parent / "tests" / "loopback_only"
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 def pytest_configure(config):
-    config.option.nbval_sanitize_with = config.option.nbval_sanitize_with or str(ROOT / "tests" / "nbval.cfg")
-    if hasattr(config, "workerinput"):
-        return  # a parallel worker inherits the environment below
-    runpy.run_path(str(GUARD / "sitecustomize.py"))
-    stack = contextlib.ExitStack()
-    config.add_cleanup(stack.close)
-    for name in [name for name in os.environ if name.startswith(("WORKBOOK_", "POSTGRES_", "AIRFLOW"))]:
-        del os.environ[name]
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
-    # So that a notebook's `python3` kernel is this Python, activated or not.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    os.environ["WORKBOOK_HOME"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="workbook-home-"))
-    os.environ["IPYTHONDIR"] = str(Path(os.environ["WORKBOOK_HOME"], "ipython"))
-    os.environ["WORKBOOK_DATABASE_URL"] = stack.enter_context(postgres.temporary_server()).url
+    if not hasattr(config, "workerinput"):  # a parallel worker inherits the guard
+        runpy.run_path(str(GUARD / "sitecustomize.py"))
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
 
 
 @pytest.hookimpl(tryfirst=True)

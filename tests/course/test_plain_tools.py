@@ -1,5 +1,9 @@
 """papermill and nbval, with no wrapper of ours."""
 
+import os
+import subprocess
+import sys
+
 import nbformat
 import pytest
 
@@ -28,11 +32,21 @@ def test_strict_fails_a_wrong_answer_and_the_word_false_turns_it_off(checkout):
     assert strict.returncode == 1 and "double is not yet" in strict.stderr
 
 
-def test_nbval_fails_when_a_number_changes(checkout, server_url):
+def test_nbval_fails_when_a_number_changes(checkout):
     notebook = nbformat.read(checkout.solved, as_version=4)
     assert notebook.cells[-1].outputs[0].text == "'007' 42\n"
     notebook.cells[-1].outputs[0].text = "'007' 43\n"
     nbformat.write(notebook, checkout.solved)
-    masks = ["--nbval-sanitize-with", __file__.rpartition("course")[0] + "nbval.cfg"]
-    finished = checkout.python("pytest", "--nbval", *masks, checkout.solved, WORKBOOK_DATABASE_URL=server_url)
+    finished = checkout.python("pytest", "-p", "etl_workbook.course.pytest_plugin", "--nbval", checkout.solved)
     assert "1 failed, 4 passed" in finished.stdout
+
+
+def test_nbval_passes_in_a_new_copy_and_leaves_the_learners_state_alone(workbook, tmp_path):
+    assert workbook("new", tmp_path / "copy").returncode == 0
+    environment = os.environ | {"WORKBOOK_HOME": str(tmp_path / "home")}
+    # Lesson 04 prints log stamps, and a learner's notebook records progress.
+    for arguments in ("--nbval solutions/04_track_the_iss.ipynb", "--nbval-lax notebooks/00_start_here.ipynb"):
+        command = [sys.executable, "-m", "pytest", *arguments.split()]
+        finished = subprocess.run(command, env=environment, cwd=tmp_path / "copy", capture_output=True, text=True)
+        assert finished.returncode == 0, finished.stdout
+    assert not (tmp_path / "home").exists()

@@ -32,7 +32,7 @@ def code(notebook):
 
 def test_it_holds_the_blank_notebooks_and_no_solutions(everything):
     assert {path.name for path in everything.iterdir()} == {
-        *("LICENSE", "README.md", "pyproject.toml", "uv.lock"),
+        *("LICENSE", "README.md", "conftest.py", "pyproject.toml", "uv.lock"),
         *("data", "docs", "notebooks", "solutions", "src"),
     }
     assert [path.name for path in (everything / "docs").iterdir()] == ["glossary.md"]  # teaching.md has answers

@@ -8,6 +8,11 @@ from etl_workbook.course.catalog import entries
 from etl_workbook.course.editions import learner_edition, write
 from etl_workbook.errors import WorkbookError
 
+CONFTEST = """\
+# Lets pytest test the notebooks, on a temporary PostgreSQL and without touching your progress.
+pytest_plugins = ["etl_workbook.course.pytest_plugin"]
+"""
+
 
 def require_empty(folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
@@ -21,3 +26,4 @@ def lay_out(folder: Path) -> None:
     leave_out = shutil.ignore_patterns("source", "__pycache__", ".*")
     for part in (paths.SOLUTIONS, paths.DATA, paths.DOCS):
         shutil.copytree(part, folder / part.name, ignore=leave_out)
+    (folder / "conftest.py").write_text(CONFTEST, encoding="utf-8")

@@ -7,7 +7,7 @@ from pathlib import Path
 from etl_workbook import paths
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.editions import blank, learner_edition, write
-from etl_workbook.course.fresh_copy import require_empty
+from etl_workbook.course.fresh_copy import CONFTEST, require_empty
 from etl_workbook.course.templates import TEMPLATES
 from etl_workbook.errors import WorkbookError
 from etl_workbook.exercises.exercise import checks_of
@@ -39,6 +39,7 @@ def hand_out(folder: Path, entries: list[Entry]) -> list[str]:
         shutil.copy(paths.CONTENT / name, folder / name)
     (folder / "solutions" / "dags").mkdir(parents=True, exist_ok=True)  # `workbook airflow` looks there
     _write(folder / "pyproject.toml", _pyproject())
+    _write(folder / "conftest.py", CONFTEST)
     needs_airflow = any(checks_of(entry.slug).Parameters.needs_airflow for entry in entries)
     readme = TEMPLATES.get_template("handout.md").render(entries=entries, needs_airflow=needs_airflow)
     _write(folder / "README.md", readme + "\n")

@@ -47,7 +47,7 @@ def find_programs(version: int | None = None) -> Path:
             "again to get them back, or set WORKBOOK_HOME to a new folder to start afresh."
         )
     raise WorkbookError(
-        f"No PostgreSQL {OLDEST_VERSION} or later was found. In the workbook's folder, run "
+        f"No PostgreSQL {OLDEST_VERSION} or later was found. In a clone of the workbook's repository, run "
         'pip install ".[postgres]", or set WORKBOOK_DATABASE_URL to a server that you have.'
     )
 

@@ -18,8 +18,8 @@ AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
 ONE_COMMAND = [sys.executable, "-P", "-m", "etl_workbook.scheduler.command"]
 POOLED = {"AIRFLOW__DATABASE__SQL_ALCHEMY_POOL_ENABLED": "True"}  # faster, for processes that stay up
 NOT_INSTALLED = (
-    'Airflow is not installed. On Linux or an Apple-silicon Mac, run pip install ".[airflow]" in the '
-    "workbook's folder. On Windows use WSL or Docker Compose, and on an Intel Mac Docker Compose."
+    'Airflow is not installed. On Linux or an Apple-silicon Mac, run pip install ".[airflow]" in a clone '
+    "of the workbook's repository. On Windows use WSL or Docker Compose, and on an Intel Mac Docker Compose."
 )
 Connections = Mapping[str, str | Mapping[str, Any]]  # each is a URI, or the fields of Airflow's JSON form
 
