@@ -41,6 +41,13 @@ def test_nbval_fails_when_a_number_changes(checkout):
     assert "1 failed, 4 passed" in finished.stdout
 
 
+def test_nbval_skips_a_lesson_that_cannot_run_here(checkout):
+    with (checkout.root / "src/etl_workbook/exercises/lessons/lesson_98.py").open("a", encoding="utf-8") as checks:
+        checks.write('Parameters.obstacle = classmethod(lambda cls: "It needs a telescope.")')
+    finished = checkout.python("pytest", "-p", "etl_workbook.course.pytest_plugin", "--nbval", "-rs", checkout.solved)
+    assert "5 skipped" in finished.stdout and "It needs a telescope." in finished.stdout
+
+
 def test_nbval_passes_in_a_new_copy_and_leaves_the_learners_state_alone(workbook, tmp_path):
     assert workbook("new", tmp_path / "copy").returncode == 0
     environment = os.environ | {"WORKBOOK_HOME": str(tmp_path / "home")}

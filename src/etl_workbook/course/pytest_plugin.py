@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from etl_workbook import postgres
+from etl_workbook.course.catalog import entries
+from etl_workbook.exercises.exercise import checks_of
 
 MASKS = Path(__file__).with_name("nbval.cfg")
 
@@ -26,3 +28,11 @@ def pytest_configure(config: pytest.Config) -> None:
     os.environ["WORKBOOK_HOME"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="workbook-home-"))
     os.environ["IPYTHONDIR"] = str(Path(os.environ["WORKBOOK_HOME"], "ipython"))
     os.environ["WORKBOOK_DATABASE_URL"] = stack.enter_context(postgres.temporary_server()).url
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Skip a lesson that cannot run on this machine, as `workbook run` does."""
+    slugs = {Path(entry.notebook).name: entry.slug for entry in entries()}
+    for item in items:
+        if item.path.name in slugs and (obstacle := checks_of(slugs[item.path.name]).Parameters.obstacle()):
+            item.add_marker(pytest.mark.skip(obstacle))
