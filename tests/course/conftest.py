@@ -12,6 +12,12 @@ TINY_SOURCE = """# %% [markdown]
 # # 98 · Tiny
 #
 # Back to [lesson 01](01_extract_from_an_api.ipynb). See [what has run](../docs/setup.md#what-has-been-run).
+#
+# <details><summary>One good answer</summary>
+#
+# Twice as **much**.
+#
+# </details>
 
 # %% tags=["parameters"]
 source = "practice"

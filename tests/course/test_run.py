@@ -29,6 +29,12 @@ def test_the_site_holds_the_docs_that_a_lesson_links_to(checkout):
     assert "# Parameters" not in pages["98_tiny"]
 
 
+def test_a_folded_answer_stays_inside_its_fold(checkout):
+    assert checkout.workbook("run", "98").returncode == 0
+    page = (checkout.root / "runs/98_tiny.html").read_text(encoding="utf-8")
+    assert page.index("<details>") < page.index("Twice as <strong>much</strong>") < page.index("</details>")
+
+
 def test_a_failing_run_names_the_cell_and_keeps_the_notebook(checkout):
     finished = checkout.workbook("run", "tiny", "-p", "size", "0")
     assert finished.returncode == 1

@@ -32,7 +32,7 @@ class Site:
             f"docs/{doc.stem}.html": doc.read_text(encoding="utf-8") for doc in sorted(paths.DOCS.glob("*.md"))
         }
         self._pages = {"index.html", *self._docs, *(f"{entry.name}.html" for entry in entries)}
-        self._exporter = HTMLExporter(template_name="basic", exclude_anchor_links=True, embed_images=True)
+        self._exporter = HTMLExporter(template_name="basic", exclude_anchor_links=True)
         for entry in entries:
             if (folder / entry.notebook).exists() and not read_if_ours(folder / entry.notebook, "run"):
                 self._refuse(folder / entry.notebook)
@@ -63,6 +63,8 @@ class Site:
         self._write("index.html", "index.html", title="ETL Workbook", runs=self.runs, docs=docs)
 
     def _write_page(self, page: str, title: str, cells: list[NotebookNode], **values: object) -> None:
+        # Only the docs have picture files. Embedding also closes each <details> early, which would show the answers.
+        self._exporter.embed_images = page in self._docs
         body, _ = self._exporter.from_notebook_node(
             new_notebook(cells=cells), {"metadata": {"path": str(paths.CONTENT)}}
         )
