@@ -46,7 +46,7 @@ def table(url, tmp_path):
 
 def test_with_a_key_it_upserts_and_never_deletes(table):
     table.ingest("Item ID,name\n1,a\n2,b\n3,c\n", key=["Item ID"])
-    run = table.ingest("name,item_id\nB,2\nc,3\nx,4\nd,4\n", key=["Item ID"])
+    run = table.ingest("name,item_id\nB,2\nc,3\nd,4\nd,4\n", key=["Item ID"])
     assert (run.inserted, run.updated, run.unchanged, run.duplicates, run.deleted) == (1, 1, 1, 1, 0)
     assert table.rows() == [(1, "a"), (2, "B"), (3, "c"), (4, "d")]
 

@@ -30,7 +30,7 @@ def test_keyed_loads_behave_like_a_dict(database_url, sql, loads):
     held = {}
     for mode, pairs in loads:
         rows = pa.table(list(zip(*pairs, strict=True)), pa.schema({"k": pa.int64(), "v": pa.int64()}))
-        run = load(rows.to_batches(3), database_url, "t", mode=mode, key="k", allow_shrink=True)
+        run = load(rows.to_batches(3), database_url, "t", mode=mode, key="k", allow_shrink=True, keep_last=True)
         new, old = dict(pairs), {} if mode == "refresh" else held
         assert run.duplicates == len(pairs) - len(new)
         assert run.inserted == len(new.keys() - old.keys())
@@ -43,9 +43,21 @@ def test_keyed_loads_behave_like_a_dict(database_url, sql, loads):
 def test_the_last_duplicate_wins_among_rows_of_very_different_sizes(database_url, sql):
     rows = [{"id": n % 50, "n": n, "padding": "x" * (n * 7919 % 1900)} for n in range(3000)]
     for _ in range(2):
-        run = load([rows[:1000], rows[1000:2990], rows[2990:]], database_url, "t", mode="upsert", key="id")
+        run = load(
+            [rows[:1000], rows[1000:2990], rows[2990:]], database_url, "t", mode="upsert", key="id", keep_last=True
+        )
         assert run.duplicates == 2950
         assert sql("SELECT min(n), count(*) FROM t") == [(2950, 50)]
+
+
+@pytest.mark.parametrize("mode", ["upsert", "snapshot", "refresh"])
+def test_rows_that_share_a_key_and_differ_are_refused_showing_both(database_url, sql, mode):
+    same = [{"id": 1, "t": "first"}] * 2
+    for _ in range(2):  # into a new table, then into one that exists
+        with pytest.raises(WorkbookError, match='(?s)"t":"first".*"t":"second".*keep_last'):
+            load([*same, {"id": 1, "t": "second"}], database_url, "t", mode=mode, key="id")
+        assert load(same, database_url, "t", mode=mode, key="id").duplicates == 1
+    assert sql("SELECT * FROM t") == [(1, "first")]
 
 
 def test_append_keeps_identical_rows_and_matches_columns_by_name(database_url, sql):

@@ -14,6 +14,7 @@ from pyarrow import types
 from pydantic_core import to_jsonable_python
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.numeric import NUMERIC, as_numeric, to_binary
 
 JSON = pa.json_()
 INSTANT = pa.timestamp("us", "UTC")
@@ -24,7 +25,7 @@ NEW_COLUMNS = [
     (types.is_boolean, "boolean"),
     (types.is_integer, "bigint"),
     (types.is_floating, "double precision"),
-    (types.is_decimal, "numeric"),
+    (lambda kind: kind == NUMERIC or types.is_decimal(kind), "numeric"),
     (lambda kind: kind in (pa.string(), pa.large_string(), pa.null()), "text"),
     (lambda kind: kind in (pa.binary(), pa.large_binary()), "bytea"),
     (types.is_timestamp, "timestamp with time zone"),
@@ -40,7 +41,8 @@ EXISTING_COLUMNS = {
     "smallint": (pa.int16(), NUMBERS),
     "integer": (pa.int32(), NUMBERS),
     "bigint": (pa.int64(), NUMBERS),
-    "double precision": (pa.float64(), ["bigint", "double precision"]),
+    "real": (pa.float32(), NUMBERS),
+    "double precision": (pa.float64(), NUMBERS),
     "numeric": (pa.decimal256(76, 38), NUMBERS),
     "text": (pa.large_string(), ["text"]),
     "character varying": (pa.large_string(), ["text"]),
@@ -54,6 +56,15 @@ EXISTING_COLUMNS = {
     "uuid": (pa.binary(), ["text"]),
     "jsonb": (pa.string(), ["jsonb"]),
 }
+
+
+# The driver drops the trailing zeros of a numeric, and takes ready bytes only for a type that it does not know.
+RAW_NUMERIC = "pg_temp.raw_numeric"
+
+
+def sent_as(kind: str) -> str:
+    """The type that a column has while rows are copied into it."""
+    return RAW_NUMERIC if kind == "numeric" else kind
 
 
 def as_json(values: list[Any]) -> pa.Array:
@@ -85,8 +96,10 @@ def from_python(name: str, values: list[Any]) -> pa.Array:
             return as_array(values) if is_array else as_json(values)
         if kinds == {UUID}:
             return pa.array([value and str(value) for value in values])
+        if Decimal in kinds and kinds <= {Decimal, int, float}:
+            return as_numeric(values)
         if kinds == {int} and any(value and not -(2**63) <= value < 2**63 for value in values):
-            return pa.array([None if value is None else Decimal(value) for value in values])
+            return as_numeric(values)
         # Arrow would turn True into 1.0, or drop the time from a datetime that follows a date.
         examples = {type(value): value for value in values if value is not None} if len(kinds) > 1 else {}
         found = {postgres_type(name, pa.scalar(value).type) for value in examples.values()}
@@ -138,15 +151,25 @@ def for_copy(name: str, column: pa.ChunkedArray, existing: str) -> pa.ChunkedArr
 
 def _convert(column: pa.ChunkedArray, incoming: str, existing: str) -> pa.ChunkedArray:
     base, limits = re.sub(r"\(.*\)|\[\]", "", existing), [int(limit) for limit in re.findall(r"-?\d+", existing)]
-    sent_as, takes = EXISTING_COLUMNS.get(base, (pa.string(), []))
+    arrow_type, takes = EXISTING_COLUMNS.get(base, (pa.string(), []))
     to_array = existing.endswith("[]")
     if base == "numeric" and limits:  # PostgreSQL would round to these; Arrow refuses to
-        sent_as = pa.decimal256(*limits)
+        arrow_type = pa.decimal256(*limits)
     if column.null_count == len(column):
-        return pa.chunked_array([pa.nulls(len(column), pa.list_(sent_as) if to_array else sent_as)])
+        return pa.chunked_array([pa.nulls(len(column), pa.list_(arrow_type) if to_array else arrow_type)])
     if existing == "jsonb" and (column.type == JSON or types.is_list(column.type)):
         text = column if column.type == JSON else pa.chunked_array([as_json(column.to_pylist())])
         return pc.binary_join_element_wise("\x01", text.cast(pa.string()), "")  # binary jsonb: a version, then text
+    if existing == "numeric" and incoming in NUMBERS and column.type != NUMERIC:
+        column = pa.chunked_array([as_numeric(column.to_pylist())])
+    if column.type == NUMERIC and not to_array:
+        column = column.cast(pa.string())
+        if existing == "numeric":
+            return pa.chunked_array([to_binary(chunk) for chunk in column.chunks])
+        if takes == ["text"]:
+            incoming = "text"
+        elif types.is_integer(arrow_type):
+            column = pc.replace_substring_regex(column, r"^\+|\.0*$", "")
     items = pc.list_flatten(column) if types.is_list(column.type) else column
     has_items = items.null_count < len(items)
     if types.is_list(column.type) != to_array or (has_items and incoming.removesuffix("[]") not in takes):
@@ -155,11 +178,13 @@ def _convert(column: pa.ChunkedArray, incoming: str, existing: str) -> pa.Chunke
         raise ValueError("a value would be cut short")
     if existing == "uuid":
         return pa.chunked_array([[None if text is None else UUID(text).bytes for text in column.to_pylist()]])
-    if column.type == pa.string() or (base == "numeric" and not limits and types.is_decimal(items.type)):
+    if (column.type == pa.string() and incoming == "text") or (
+        base == "numeric" and not limits and types.is_decimal(items.type)
+    ):
         return column
     if base == "numeric" and not to_array:
         column = column.cast(pa.string())  # a float's shortest spelling, not its binary expansion
-    return column.cast(pa.list_(sent_as) if to_array else sent_as)
+    return column.cast(pa.list_(arrow_type) if to_array else arrow_type)
 
 
 def _would_be_cut(values: pa.ChunkedArray, base: str, limit: int) -> bool:

@@ -12,7 +12,8 @@ from tqdm import tqdm
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import ledger, merge
 from etl_workbook.etl.batch import REPAIR, as_batches, screen
-from etl_workbook.etl.database import DatabaseError, connect
+from etl_workbook.etl.columns import RAW_NUMERIC, sent_as
+from etl_workbook.etl.database import DatabaseError, connect, quote
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.quarantine import Quarantine
 from etl_workbook.etl.table import Table, add_columns
@@ -31,6 +32,7 @@ def load(
     source: str | None = None,
     fingerprint: str | None = None,
     allow_shrink: bool = False,
+    keep_last: bool = False,
     max_quarantined: float = 0.05,
 ) -> Run:
     """Load `data` into `table` (NAME or SCHEMA.NAME), wholly or not at all, and return the counts.
@@ -41,7 +43,8 @@ def load(
     `Table.columns` its types.
 
     append adds every row, and takes no key. refresh replaces all rows. upsert inserts and updates by `key`.
-    snapshot also deletes the rows whose key is absent. Of rows that share a key, the last wins.
+    snapshot also deletes the rows whose key is absent. Rows that share a key and differ are refused, unless
+    `keep_last` is true.
     """
     key = [key] if isinstance(key, str) else list(dict.fromkeys(key))
     if mode not in get_args(Mode):
@@ -62,7 +65,7 @@ def load(
                 if callable(data) and (data := data(target)) is None:
                     run.status = "skipped"
                 else:
-                    _Load(target, run, key, Quarantine(spool), allow_shrink).perform(data, max_quarantined)
+                    _Load(target, run, key, Quarantine(spool), allow_shrink, keep_last).perform(data, max_quarantined)
                     run.status = "succeeded"
                 run.rows_after = run.rows_before + run.inserted - run.deleted
                 changed = run.extracted > run.unchanged or run.deleted
@@ -82,11 +85,13 @@ def load(
 class _Load:
     """The steps of one load, all inside its transaction."""
 
-    def __init__(self, table: Table, run: Run, key: list[str], quarantine: Quarantine, allow_shrink: bool) -> None:
+    def __init__(
+        self, table: Table, run: Run, key: list[str], quarantine: Quarantine, allow_shrink: bool, keep_last: bool
+    ) -> None:
         self.table, self.database, self.run, self.key = table, table.database, run, key
-        self.quarantine, self.allow_shrink = quarantine, allow_shrink
+        self.quarantine, self.allow_shrink, self.keep_last = quarantine, allow_shrink, keep_last
         # Filling a new table directly, and building its key afterwards, is much quicker than staging.
-        self.staged = not table.is_new and run.mode != "append"
+        self.staged = not table.is_new and (run.mode != "append" or "numeric" in table.columns.values())
         self.fields: dict[str, pa.Field] = {}  # every column that the data has shown
         self.sent: list[str] = []  # those that have a place to be copied to
         self.filled: set[str] = set()  # those that held a value
@@ -95,10 +100,15 @@ class _Load:
         run = self.run
         if self.staged:
             self.database.execute("CREATE TEMP TABLE stage ()")
+        self.database.execute(f"CREATE DOMAIN {RAW_NUMERIC} AS numeric")
         self._copy(self._good_rows(data))
         self.quarantine.save(self.database, run, max_quarantined)
         if good := run.extracted - run.quarantined:
             self._make_room(pa.schema(self.fields.values()))
+            for name in self.sent:
+                if self.table.columns[name] == "numeric":
+                    receiver = merge.STAGE if self.staged else self.table.sql
+                    self.database.execute(f"ALTER TABLE {receiver} ALTER {quote(name)} TYPE numeric")
             self._merge(good) if self.staged else self._keep(good)
         elif run.mode in ("refresh", "snapshot"):
             raise WorkbookError(
@@ -148,20 +158,24 @@ class _Load:
         self.database.copy(self.table.fit(rows), schema, name)
 
     def _make_room(self, schema: pa.Schema) -> None:
-        self.table.add_columns(schema, self.key)
-        new = {name: self.table.columns[name] for name in schema.names if name not in self.sent}
+        self.table.add_columns(schema, self.key, for_copy=not self.staged)
+        new = {name: sent_as(self.table.columns[name]) for name in schema.names if name not in self.sent}
         self.sent += new
         if self.staged:
             add_columns(self.database, merge.STAGE, new, self.key)
 
     def _keep(self, good: int) -> None:
         """The rows are in the table already."""
-        self.run.duplicates = merge.key_new_rows(self.database, self.table.sql, self.key)
+        self.run.duplicates = merge.key_new_rows(self.database, self.table.sql, self.key, self.keep_last)
         self.run.inserted = good - self.run.duplicates
 
     def _merge(self, good: int) -> None:
         run, table, key = self.run, self.table, self.key
-        run.duplicates = merge.key_new_rows(self.database, merge.STAGE, key)
+        run.duplicates = merge.key_new_rows(self.database, merge.STAGE, key, self.keep_last)
+        if run.mode == "append":
+            merge.insert_all(table, self.sent)
+            run.inserted = good
+            return
         if run.mode == "refresh":
             merge.replace_all(table, self.sent)
             run.deleted, run.inserted = table.rows, good - run.duplicates

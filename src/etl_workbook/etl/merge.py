@@ -12,22 +12,44 @@ FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
 ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
 
 
-def key_new_rows(database: Database, table_sql: str, key: Sequence[str]) -> int:
+def key_new_rows(database: Database, table_sql: str, key: Sequence[str], keep_last: bool) -> int:
     """Give a table that this transaction made and filled its key. Returns the number of duplicates dropped."""
     if not key or try_to_add_key(database, table_sql, key):  # building the index is the quickest test for them
         return 0
+    if not keep_last:
+        _refuse_rows_that_differ(database, table_sql, key)
     # In such a table ctid is the order of arrival, so the last row of each key wins.
     duplicates = database.execute(
         f"""DELETE FROM {table_sql} AS t USING (
                 SELECT {_list(key)}, max(ctid) AS ctid FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s
             WHERE {_same(key)} AND t.ctid < s.ctid"""
     )
-    return duplicates + key_new_rows(database, table_sql, key)
+    return duplicates + key_new_rows(database, table_sql, key, keep_last)
+
+
+def _refuse_rows_that_differ(database: Database, table_sql: str, key: Sequence[str]) -> None:
+    # *<> compares as stored, so it works for every type, and tells 1.1 from 1.10.
+    pair = database.query(
+        f"""SELECT to_json(t.*)::text, to_json(s.*)::text FROM (
+                SELECT {_list(key)}, max(ctid) AS ctid FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s_
+            JOIN {table_sql} AS s ON s.ctid = s_.ctid JOIN {table_sql} AS t ON {_same(key)}
+            WHERE t.* *<> s.* ORDER BY t.ctid LIMIT 1"""
+    )
+    if pair:
+        raise WorkbookError(
+            f"Two rows share a key ({', '.join(key)}) and differ, so nothing was loaded:\n  {pair[0][0][:500]}\n  "
+            f"{pair[0][1][:500]}\nChoose a key that tells them apart. If the later row is a correction, run again with "
+            "--keep-last (keep_last=True in Python)."
+        )
 
 
 def replace_all(table: Table, columns: Sequence[str]) -> None:
     """Unlike DROP or TRUNCATE, DELETE keeps views and grants, and lets readers read on."""
     table.database.execute(f"DELETE FROM {table.sql}")
+    insert_all(table, columns)
+
+
+def insert_all(table: Table, columns: Sequence[str]) -> None:
     table.database.execute(f"INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM {STAGE}")
 
 
@@ -37,6 +59,8 @@ def upsert(table: Table, columns: Sequence[str], key: Sequence[str]) -> tuple[in
     database.execute(f"ANALYZE {STAGE} ({_list(key)})")
     # One pass over both tables finds the few rows that matter.
     differs = " OR ".join(f"s.{name} IS DISTINCT FROM t.{name}" for name in map(quote, columns))
+    numbers = [quote(name) for name in columns if table.columns[name] == "numeric" and name not in key]
+    differs += "".join(f" OR scale(s.{name}) <> scale(t.{name})" for name in numbers)
     changes = database.execute(
         f"""CREATE TEMP TABLE changes AS
             SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {_same(key)} WHERE {differs}"""

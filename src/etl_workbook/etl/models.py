@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from etl_workbook.etl.columns import INSTANT, JSON, as_array, as_json
+from etl_workbook.etl.numeric import NUMERIC, as_numeric
 
 TYPES = {"string": pa.string(), "integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
 FORMATS = {"date": pa.date32(), "date-time": INSTANT, "time": pa.time64("us"), "duration": pa.duration("us")}
@@ -22,11 +23,11 @@ def to_arrow(model: type[BaseModel], instances: Sequence[BaseModel]) -> pa.Table
     )
 
 
-def _column(values: list[Any], kind: pa.DataType | None) -> pa.Array:
+def _column(values: list[Any], kind: pa.DataType) -> pa.Array:
     if kind == JSON:
         return as_json(values)
-    if kind is None and all(value is None for value in values):  # no value to size a decimal by
-        return pa.nulls(len(values), pa.decimal128(1))
+    if kind == NUMERIC:
+        return as_numeric(values)
     try:
         return as_array(values, kind)
     except (pa.ArrowTypeError, pa.ArrowInvalid):  # URLs, UUIDs and enums go in as JSON spells them
@@ -34,13 +35,13 @@ def _column(values: list[Any], kind: pa.DataType | None) -> pa.Array:
 
 
 @cache
-def column_types(model: type[BaseModel]) -> dict[str, pa.DataType | None]:
-    """JSON Schema has already reduced Pydantic's many types to a few. None lets Arrow size a decimal."""
+def column_types(model: type[BaseModel]) -> dict[str, pa.DataType]:
+    """JSON Schema has already reduced Pydantic's many types to a few."""
     schema = model.model_json_schema(by_alias=False, mode="serialization")
     definitions = schema.get("$defs", {})
     kinds = {name: _type(field, definitions) for name, field in _resolve(schema, definitions)["properties"].items()}
     return kinds | {
-        name: None for name, field in model.model_fields.items() if name in kinds and _is_decimal(field.annotation)
+        name: NUMERIC for name, field in model.model_fields.items() if name in kinds and _is_decimal(field.annotation)
     }
 
 

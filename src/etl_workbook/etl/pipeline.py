@@ -68,7 +68,14 @@ class Pipeline:
 
     def _load(self, batches: Iterator[Batch], database_url: str, source: str, allow_shrink: bool) -> Run:
         return load(
-            batches, database_url, self.table, mode=self.mode, key=self.key, source=source, allow_shrink=allow_shrink
+            batches,
+            database_url,
+            self.table,
+            mode=self.mode,
+            key=self.key,
+            source=source,
+            allow_shrink=allow_shrink,
+            keep_last=True,
         )
 
 

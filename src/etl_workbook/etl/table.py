@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import ledger
-from etl_workbook.etl.columns import for_copy, postgres_type
+from etl_workbook.etl.columns import for_copy, postgres_type, sent_as
 from etl_workbook.etl.database import Database, DatabaseError, quote
 
 log = logging.getLogger(__name__)
@@ -73,11 +73,13 @@ class Table:
             ledger.create_schema(self.database, self.schema)
         self.database.execute(f"CREATE TABLE {self.sql} ()")
 
-    def add_columns(self, schema: pa.Schema, key: Sequence[str]) -> None:
+    def add_columns(self, schema: pa.Schema, key: Sequence[str], for_copy: bool) -> None:
         new = {field.name: postgres_type(field.name, field.type) for field in schema if field.name not in self.columns}
         if self.rows and (missing := [name for name in key if name in new]):
             raise WorkbookError(f"{self.full_name} has rows but no column {missing[0]!r}. Choose another key or table.")
-        add_columns(self.database, self.sql, new, key)
+        add_columns(
+            self.database, self.sql, {name: sent_as(kind) for name, kind in new.items()} if for_copy else new, key
+        )
         self.columns |= new
 
     def fit(self, rows: pa.Table) -> pa.Table:
