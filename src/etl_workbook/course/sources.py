@@ -1,7 +1,5 @@
 """Where a lesson's data comes from when it is not the practice API."""
 
-import os
-
 from etl_workbook import services
 from etl_workbook.errors import WorkbookError
 
@@ -26,14 +24,14 @@ def require_answer(source: str, service: str) -> None:
     import requests  # here, so that a lesson on the practice API starts without waiting for it
 
     url = outside_url(source, service)
-    key = os.environ.get("RESTCOUNTRIES_API_KEY") if service == "countries_v5" else None
+    key = services.key_for(service, url)  # a refusal here stops the lesson before its own cells can send the key
     if service == "countries" and source == "live":
         raise WorkbookError(
             "This lesson reads version 3.1 of REST Countries, which the live service has retired "
             f"(lesson 09 moves to its successor). {BACK_TO_PRACTICE}"
         )
     try:
-        headers = {"Authorization": f"Bearer {key.strip()}"} if key else {}
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
         response = requests.get(url, params=PROBES.get(service), headers=headers, timeout=15)
         response.raise_for_status()
         answer = response.json() if service != "celestrak" else None
