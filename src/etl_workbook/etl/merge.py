@@ -1,5 +1,6 @@
 """The SQL that takes rows from the temporary table `stage` into a table that already exists."""
 
+import json
 from collections.abc import Sequence
 
 from etl_workbook.errors import WorkbookError
@@ -10,6 +11,12 @@ STAGE = "pg_temp.stage"
 MOST_DELETED = 0.10
 FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
 ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
+
+
+class SharedKeyError(WorkbookError):
+    """Two rows share a key and differ. `key` has its values, as text."""
+
+    key: dict[str, str]
 
 
 def key_new_rows(database: Database, table_sql: str, key: Sequence[str], keep_last: bool) -> int:
@@ -36,11 +43,14 @@ def _refuse_rows_that_differ(database: Database, table_sql: str, key: Sequence[s
             WHERE t.* *<> s.* ORDER BY t.ctid LIMIT 1"""
     )
     if pair:
-        raise WorkbookError(
+        error = SharedKeyError(
             f"Two rows share a key ({', '.join(key)}) and differ, so nothing was loaded:\n  {pair[0][0][:500]}\n  "
             f"{pair[0][1][:500]}\nChoose a key that tells them apart. If the later row is a correction, run again with "
             "--keep-last (keep_last=True in Python)."
         )
+        row = json.loads(pair[0][0], parse_int=str, parse_float=str)
+        error.key = {name: str(row[name]) for name in key}
+        raise error
 
 
 def replace_all(table: Table, columns: Sequence[str]) -> None:
