@@ -15,7 +15,7 @@ from timing import print_table, process, seconds
 from etl_workbook import paths, postgres
 from etl_workbook.course import catalog
 from etl_workbook.course.editions import learner_edition
-from etl_workbook.course.execution import execute
+from etl_workbook.publishing.execution import execute
 
 WORKBOOK = [sys.executable, "-m", "etl_workbook"]
 IMPORTS = "import pandas, sqlalchemy, matplotlib.pyplot"
@@ -34,7 +34,7 @@ def last_cell_seconds(entry: catalog.Entry, replacement: str | None) -> float:
 
 def setup() -> None:
     rows = []
-    for entry in catalog.entries():
+    for entry in catalog.current().entries:
         pairs = [(last_cell_seconds(entry, None), last_cell_seconds(entry, IMPORTS)) for _ in range(3)]
         ours, theirs = (statistics.median(times) for times in zip(*pairs, strict=True))
         rows.append([entry.label, ours, theirs, ours / theirs])
@@ -45,7 +45,7 @@ def run() -> None:
     rows, checks = [], []
     with tempfile.TemporaryDirectory() as folder:
         ours = seconds(lambda: process([*WORKBOOK, "run", "--out", Path(folder, "runs")]))
-        for entry in catalog.entries():
+        for entry in catalog.current().entries:
             out = Path(folder, "out.ipynb")
             taken = process([sys.executable, "-m", "papermill", paths.SOLUTIONS / entry.notebook, out]).seconds
             cells = nbformat.read(out, as_version=4).cells

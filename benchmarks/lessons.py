@@ -12,9 +12,9 @@ from timing import print_table
 
 from etl_workbook import paths
 from etl_workbook.course import catalog
-from etl_workbook.course.execution import run_one, server_for_run
 from etl_workbook.iss.elements import read_elements
 from etl_workbook.iss.orbit import predicted_track
+from etl_workbook.publishing.execution import run_one, server_for_run
 
 # Each parameter's small and large value. Lesson 06's are the rows of the log that it is given.
 SIZES = {
@@ -56,7 +56,7 @@ def write_log(folder: Path, rows: int) -> str:
 def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder, server_for_run():
-        for entry in catalog.select(tuple(sys.argv[1:])):
+        for entry in catalog.current().select(tuple(sys.argv[1:])):
             sizes, runs = SIZES[entry.slug], []
             for which in (0, 1):
                 given = {name: values[which] for name, values in sizes.items()}

@@ -7,12 +7,10 @@ from pathlib import Path
 import platformdirs
 
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries data/, docs/ and solutions/ inside the package. A checkout has them beside src/.
+# The bundled course. A wheel carries it inside the package, and a checkout or a hand-out has it beside src/.
 CONTENT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = CONTENT / "data"
-DOCS = CONTENT / "docs"
 SOLUTIONS = CONTENT / "solutions"
-SOURCES = SOLUTIONS / "source"
 
 
 def home() -> Path:

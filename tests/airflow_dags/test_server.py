@@ -10,7 +10,7 @@ import pytest
 import requests
 from click.testing import CliRunner
 
-from etl_workbook import postgres
+from etl_workbook import paths, postgres
 from etl_workbook.cli import main
 from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.metadata import metadata_url
@@ -127,7 +127,7 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True) as process:
         try:
             url = next(line.split()[-1] for line in process.stdout if line.startswith("Airflow is at"))
-            (server.folders["lesson_14"] / "mine.py").write_text(LEARNERS_DAG, encoding="utf-8")
+            (paths.home() / "files/lesson_14/mine.py").write_text(LEARNERS_DAG, encoding="utf-8")
             assert requests.get(f"{url}/api/v2/dags").status_code == 401
             assert (
                 requests.post(f"{url}/auth/token", json={"username": "admin", "password": "admin"}).status_code == 401

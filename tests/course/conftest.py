@@ -45,9 +45,15 @@ with lesson.engine.begin() as connection:
     connection.exec_driver_sql(f"DROP TABLE IF EXISTS tiny; CREATE TABLE tiny AS SELECT {size}")
 print(repr(code), 84 // size)
 """
+TINY_MANIFEST = """id = "etl-workbook"
+title = "Tiny"
+
+[[parts]]
+title = "All"
+lessons = ["98_tiny"]
+"""
 TINY_CHECKS = """
-from etl_workbook.exercises.exercise import exercise
-from etl_workbook.exercises.parameters import LessonParameters
+from etl_workbook.checks import LessonParameters, exercise
 
 class Parameters(LessonParameters):
     services = ["universities"]
@@ -61,23 +67,21 @@ def double(trial, answer):
 
 
 class Checkout:
-    """A copy of the project, with one quick lesson added, that a test may change and run commands in."""
+    """A course with one quick lesson, that a test may change and run commands in."""
 
     def __init__(self, root):
         self.root = root
-        self.source = root / "solutions/source/98_tiny.py"
+        self.source = root / "lessons/98_tiny/lesson.py"
         self.notebook = root / "notebooks/98_tiny.ipynb"
         self.solved = root / "solutions/98_tiny.ipynb"
         self.server = postgres.Server(root / "state/postgres")
-        shutil.copytree(paths.PACKAGE, root / "src/etl_workbook")
-        shutil.copytree(paths.DATA, root / "data")
-        shutil.copytree(paths.DOCS, root / "docs")
-        shutil.copytree(paths.SOURCES, root / "solutions/source")
-        (root / "pyproject.toml").touch()
+        shutil.copytree(paths.CONTENT / "docs", root / "docs")
+        shutil.copytree(paths.DATA / "screenshots", root / "data/screenshots")
+        self.source.parent.mkdir(parents=True)
+        (root / "course.toml").write_text(TINY_MANIFEST, encoding="utf-8")
         self.source.write_text(TINY_SOURCE, encoding="utf-8")
-        (root / "src/etl_workbook/exercises/lessons/lesson_98.py").write_text(TINY_CHECKS, encoding="utf-8")
+        self.source.with_name("checks.py").write_text(TINY_CHECKS, encoding="utf-8")
         self.environment = {name: value for name, value in os.environ.items() if name != "WORKBOOK_DATABASE_URL"} | {
-            "PYTHONPATH": os.pathsep.join([str(root / "src"), os.environ["PYTHONPATH"]]),
             "WORKBOOK_HOME": str(root / "state"),
         }
 
@@ -110,6 +114,6 @@ def built_once(tmp_path_factory):
 def checkout(tmp_path, built_once):
     checkout = Checkout(tmp_path / "mes leçons")
     shutil.copytree(built_once.root / "notebooks", checkout.root / "notebooks")
-    shutil.copy(built_once.solved, checkout.solved)
+    shutil.copytree(built_once.root / "solutions", checkout.root / "solutions")
     yield checkout
     checkout.server.stop()

@@ -1,10 +1,13 @@
 """Nothing of a learner's is overwritten or lost."""
 
+import json
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
 from etl_workbook import postgres
+from etl_workbook.practice_api import PracticeApi
 
 
 def table(url):
@@ -23,7 +26,7 @@ def worked_in(checkout):
     return checkout
 
 
-def test_build_run_and_papermill_leave_the_notebook_and_tables_and_reset_keeps_them(worked_in):
+def test_build_run_and_papermill_leave_the_notebook_and_tables_and_restore_undoes_a_reset(worked_in):
     checkout, saved = worked_in, worked_in.notebook.read_bytes()
     url = checkout.workbook("db", "url", "98").stdout.strip()
     checkout.source.write_text(checkout.source.read_text(encoding="utf-8").replace("Tiny", "Small"), encoding="utf-8")
@@ -43,6 +46,13 @@ def test_build_run_and_papermill_leave_the_notebook_and_tables_and_reset_keeps_t
     assert table(postgres.with_database(url, backup.name)) == [(7,)]
     assert "your code here" in checkout.notebook.read_text(encoding="utf-8")
     assert "not tried  double" in checkout.workbook("progress", "98").stdout
+
+    assert backup.name in checkout.workbook("restore").stdout
+    assert checkout.workbook("restore", "98").returncode == 0
+
+    assert checkout.notebook.read_bytes() == saved
+    assert table(url) == [(7,)]
+    assert "right      double" in checkout.workbook("progress", "98").stdout
     assert "stopped" in checkout.workbook("stop").stdout
     assert checkout.processes() == []
 
@@ -58,11 +68,15 @@ def test_the_cell_after_a_kill_has_its_data_back(checkout):
     assert nbformat.read(checkout.root / "out.ipynb", as_version=4).cells[-1].outputs[0].text == "[(2,)]\n"
 
 
-def test_a_kept_database_never_mixes_practice_data_with_other_data(checkout, api):
+def test_the_address_of_a_practice_api_is_practice_data_and_never_mixes_with_other_data(checkout, api, tmp_path):
+    practice = checkout.python("papermill", checkout.notebook, "out.ipynb", "-p", "source", api.base_url)
+    assert practice.returncode == 0, practice.stderr
+    assert [path.name for path in (checkout.root / "state/files").iterdir()] == ["lesson_98"]
     assert checkout.workbook("run", "98", "-p", "database", "mine").returncode == 0
-    mixed = checkout.workbook("run", "98", "-p", "database", "mine", "-p", "source", api.base_url)
+    (tmp_path / "universities.json").write_text(json.dumps(api.records("universities")[:3]), encoding="utf-8")
+    with PracticeApi(data=tmp_path) as real:
+        mixed = checkout.workbook("run", "98", "-p", "database", "mine", "-p", "source", real.base_url)
     assert mixed.returncode == 1 and "holds practice data" in mixed.stdout
-    assert checkout.processes() == []
 
 
 def test_check_notices_an_edited_source_and_an_edited_notebook(checkout):

@@ -42,8 +42,9 @@ def test_nbval_fails_when_a_number_changes(checkout):
 
 
 def test_nbval_skips_a_lesson_that_cannot_run_here(checkout):
-    with (checkout.root / "src/etl_workbook/exercises/lessons/lesson_98.py").open("a", encoding="utf-8") as checks:
-        checks.write('Parameters.obstacle = classmethod(lambda cls: "It needs a telescope.")')
+    manifest = checkout.root / "course.toml"
+    needing = manifest.read_text(encoding="utf-8").replace('"98_tiny"', '{ folder = "98_tiny", needs = ["telescope"] }')
+    manifest.write_text(needing + '[cures]\ntelescope = "It needs a telescope."', encoding="utf-8")
     finished = checkout.python("pytest", "-p", "etl_workbook.course.pytest_plugin", "--nbval", "-rs", checkout.solved)
     assert "5 skipped" in finished.stdout and "It needs a telescope." in finished.stdout
 

@@ -30,7 +30,7 @@ def headings(page):
 def test_every_link_in_the_docs_and_both_editions_leads_somewhere():
     pages = [paths.CONTENT / "README.md", *paths.CONTENT.glob("docs/*.md")]
     texts = {page: page.read_text(encoding="utf-8") for page in pages}
-    for entry in catalog.entries():
+    for entry in catalog.current().entries:
         prose = "\n".join(cell.source for cell in learner_edition(entry).cells if cell.cell_type == "markdown")
         texts |= {paths.CONTENT / edition / entry.notebook: prose for edition in ("notebooks", "solutions")}
     broken = []

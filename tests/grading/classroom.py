@@ -1,9 +1,9 @@
 """Make up a class of messy submissions, with the marks that each has earned. The benchmark uses it too."""
 
 import copy
+import functools
 import json
 import random
-import runpy
 from pathlib import Path
 
 import nbformat
@@ -11,20 +11,28 @@ from nbformat.v4 import new_code_cell, new_output
 
 from etl_workbook.course import catalog
 from etl_workbook.course.editions import learner_edition, solved_edition
+from etl_workbook.publishing.answers import other_answers
 
 ROOT = Path(__file__).parents[2]
 LESSONS = ["01", "00", "02", "03", "05"]
-answers = runpy.run_path(str(ROOT / "tests" / "lessons" / "answers.py"))["answers"]
+COURSE = catalog.Course(ROOT.resolve())
+
+
+@functools.cache
+def answers(entry):
+    """For each exercise, pairs of a verdict and the cell that earns it."""
+    others = other_answers(entry)
+    return {name: [(one.verdict, one.code) for one in others if one.exercise == name] for name in entry.exercises}
 
 
 class Work:
     """One student's notebook. `expected` holds "right", "not tried", "wrong" or a mistake's name for each exercise."""
 
     def __init__(self, lesson, seed=0):
-        self.entry = catalog.find(lesson)
+        self.entry = COURSE.find(lesson)
         self.random = random.Random(seed)
         self.notebook = learner_edition(self.entry)
-        self.name = f"{self.entry.source.stem}.ipynb"
+        self.name = f"{self.entry.folder.name}.ipynb"
         self.expected = dict.fromkeys(self.entry.exercises, "not tried")
         solved = solved_edition(self.entry).cells
         self.solutions = {cell.metadata.exercise: cell.source for cell in solved if "exercise" in cell.metadata}

@@ -7,8 +7,8 @@ import shlex
 import pytest
 
 from etl_workbook.course import catalog
-from etl_workbook.course.grading.reports import file_name
-from etl_workbook.exercises.exercise import exercises_of
+from etl_workbook.course.lesson_code import exercises_of
+from etl_workbook.grading.reports import file_name
 
 
 def results(out, student):
@@ -25,7 +25,7 @@ def surprises(students, rows, out):
             assert "score" not in results(out, student)
             continue
         assert (row["lesson"], row["status"]) == (work.entry.name, "graded"), student
-        exercises = exercises_of(work.entry.slug)
+        exercises = exercises_of(work.entry)
         for (name, verdict), test in zip(work.expected.items(), results(out, student)["tests"], strict=True):
             starts = {"right": "Right.", "not tried": "Not tried.", "wrong": "Not yet."}
             if not test["output"].startswith(starts.get(verdict) or f"Not yet. {exercises[name].mistakes[verdict]}"):
@@ -89,11 +89,11 @@ def test_a_class_of_a_hundred_twice(classroom, grade, tmp_path):
 
 @pytest.mark.opt_in
 def test_every_solved_notebook_gets_full_marks_and_every_blank_none(classroom, grade, tmp_path):
-    for entry in catalog.entries():
+    for entry in catalog.current().entries:
         classroom.solved(classroom.Work(entry.slug)).save(tmp_path / "in" / "solved" / entry.notebook)
         classroom.Work(entry.slug).save(tmp_path / "in" / "blank" / entry.notebook)
     rows = grade(tmp_path / "in", tmp_path / "out")
-    assert len(rows) == 2 * len(catalog.entries())
+    assert len(rows) == 2 * len(catalog.current().entries)
     for row in rows:
         if row["status"] != "not graded: Airflow is not installed":
             assert (row["status"], row["score"]) == ("graded", row["max_score"] if row["student"] == "solved" else "0")

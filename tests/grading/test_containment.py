@@ -8,7 +8,8 @@ import psycopg2
 import pytest
 
 from etl_workbook import postgres
-from etl_workbook.course.grading.sandbox import sandboxes
+from etl_workbook.course import catalog
+from etl_workbook.grading.sandbox import sandboxes
 from etl_workbook.practice_api import PracticeApi
 
 LOOK_AROUND = """
@@ -110,7 +111,7 @@ def test_the_best_of_two_files_counts_and_both_are_reported(batch):
 
 def test_a_role_cannot_reach_anothers_database_or_the_servers_password(monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path) if sys.platform == "linux" else None)
-    with sandboxes(2) as boxes, boxes.new() as one, boxes.new() as other:
+    with sandboxes(catalog.current(), 2) as boxes, boxes.new() as one, boxes.new() as other:
         mine, theirs = (box.environment["WORKBOOK_DATABASE_URL"] for box in (one, other))
         postgres.create_database(theirs, "theirs")
         with pytest.raises(psycopg2.OperationalError, match="permission denied"):

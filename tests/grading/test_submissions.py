@@ -8,15 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etl_workbook.cli.grade import command
-from etl_workbook.course.grading.batch import grade_all
-from etl_workbook.course.grading.marking import Settings
-from etl_workbook.course.grading.reports import file_name
-from etl_workbook.course.grading.seeds import read_seeds
-from etl_workbook.course.grading.students import owners
-from etl_workbook.course.grading.submissions import find_submissions
+from etl_workbook.course import catalog, lesson_code
 from etl_workbook.errors import WorkbookError
-from etl_workbook.exercises.lessons import lesson_01
+from etl_workbook.grading.batch import grade_all
+from etl_workbook.grading.marking import Settings
+from etl_workbook.grading.reports import file_name
+from etl_workbook.grading.seeds import read_seeds
+from etl_workbook.grading.students import owners
+from etl_workbook.grading.submissions import find_submissions
 
+COURSE = catalog.current()
 SETTINGS = Settings(seed=1, cell_seconds=5, total_seconds=60, memory_mb=2000, at_once=1)
 
 
@@ -40,7 +41,7 @@ def test_students_are_named_as_each_platform_names_them(tmp_path):
     for name in [*expected, *clutter]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert owners(tmp_path) == {tmp_path / name: student for name, student in expected.items()}
+    assert owners(COURSE, tmp_path) == {tmp_path / name: student for name, student in expected.items()}
 
 
 @pytest.mark.parametrize(
@@ -58,21 +59,21 @@ def test_students_are_named_as_each_platform_names_them(tmp_path):
 )
 def test_the_lesson_comes_from_metadata_or_contents_and_never_the_name(tmp_path, text, expected):
     (tmp_path / "00_start_here.ipynb").write_text(text, encoding="utf-8")
-    [submission] = find_submissions(tmp_path)
+    [submission] = find_submissions(COURSE, tmp_path)
     assert (submission.entry.slug if submission.entry else submission.problem) == expected
 
 
 def test_without_airflow_its_lessons_are_not_graded_rather_than_zero(tmp_path, monkeypatch):
-    monkeypatch.setattr(lesson_01.Parameters, "obstacle", lambda: "Airflow is not installed. Install it.")
+    monkeypatch.setattr(lesson_code, "obstacle", lambda entry: "Airflow is not installed. Install it.")
     (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
-    [grade] = grade_all(tmp_path, SETTINGS, {}, None, print)
+    [grade] = grade_all(COURSE, tmp_path, SETTINGS, {}, None, print)
     assert (grade.score, grade.max_score, grade.status) == (None, 5, "not graded: Airflow is not installed")
 
 
 @pytest.mark.parametrize("line", ["seed = 7", 'seed = "7"', "seed: int = 7  # mine"])
 def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_path, line):
     (tmp_path / "ann.ipynb").write_text(notebook(f"strict = False\n{line}", 'start_lesson("16")'), encoding="utf-8")
-    [grade] = grade_all(tmp_path, SETTINGS, {}, None, print)
+    [grade] = grade_all(COURSE, tmp_path, SETTINGS, {}, None, print)
     assert grade.score is None and "-p seed 7" in grade.status
 
 
@@ -82,7 +83,7 @@ def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_p
 def test_bad_parameters_are_refused_before_anything_runs(tmp_path, parameters, message):
     (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
     with pytest.raises(WorkbookError, match=message):
-        grade_all(tmp_path, SETTINGS, parameters, None, print)
+        grade_all(COURSE, tmp_path, SETTINGS, parameters, None, print)
 
 
 def test_earlier_grades_are_not_overwritten(tmp_path):

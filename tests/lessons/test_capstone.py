@@ -10,20 +10,20 @@ import pytest
 import requests
 from sqlalchemy import text
 
+from etl_workbook.checks.checker import run_check
+from etl_workbook.checks.trial import Trial
 from etl_workbook.course import catalog
 from etl_workbook.course.editions import solved_edition
-from etl_workbook.exercises.checker import run_check
-from etl_workbook.exercises.exercise import exercises_of
-from etl_workbook.exercises.trial import Trial
+from etl_workbook.course.lesson_code import exercises_of
 from etl_workbook.practice_api import bike_hire
 from etl_workbook.practice_api.bike_hire import Variant
 
-EXERCISES = exercises_of("lesson_16")
+EXERCISES = exercises_of(catalog.current().find("16"))
 
 
 def published():
     namespace = {"json": json, "time": time, "pd": pd, "requests": requests, "text": text}
-    for cell in solved_edition(catalog.find("16")).cells:
+    for cell in solved_edition(catalog.current().find("16")).cells:
         if "exercise" in cell.metadata:
             exec(cell.source, namespace)
     return namespace
@@ -105,7 +105,7 @@ def solver(seed):
 
 def check(name, namespace, server_url, variant):
     with Trial(EXERCISES[name], server_url, seed=100 + variant, variant=variant) as trial:
-        return run_check(trial, namespace, trial.folder)
+        return run_check(trial.exercise.check, trial, namespace, trial.folder)
 
 
 def test_a_class_gets_different_editions_and_every_choice_occurs():

@@ -25,6 +25,8 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
     With ARGUMENTS, run that `airflow` command instead, as in `workbook airflow dags test daily_etl_pipeline`.
     """
     from etl_workbook import postgres
+    from etl_workbook.course import catalog
+    from etl_workbook.course.state import files_folder
     from etl_workbook.practice_api import PracticeApi
     from etl_workbook.scheduler.environment import require_airflow, supplied, url_variables
     from etl_workbook.scheduler.server import USER, Server
@@ -33,7 +35,9 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
     with PracticeApi() as api:
         urls = url_variables(services.LIVE.__getitem__ if source == "live" else api.url)
         database_url = postgres.default_url()
-        server = Server(database_url, supplied(database_url, variables=urls))
+        lessons = [entry for entry in catalog.current().entries if "airflow" in entry.needs]
+        folders = {entry.slug: files_folder(entry.course_id) / entry.slug for entry in lessons}
+        server = Server(database_url, supplied(database_url, variables=urls), dag_folders=folders)
         if arguments:
             sys.exit(server.command(*arguments))
         click.echo("Starting Airflow. This can take a minute.")

@@ -6,17 +6,15 @@ import click
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a notebook differs from its source.")
 @click.option("--rerun", is_flag=True, help="Run the solved notebooks again even if their sources are unchanged.")
 def command(lessons: tuple[str, ...], check: bool, rerun: bool) -> None:
-    """Make both editions of each notebook from solutions/source."""
-    from etl_workbook import paths
-    from etl_workbook.course import build, catalog
+    """Make both editions of each notebook from lessons/."""
+    from etl_workbook.course import catalog
+    from etl_workbook.publishing import build
 
-    entries = catalog.select(lessons)
-    if not (paths.CONTENT / "pyproject.toml").exists():
-        raise click.ClickException("`build` works in a checkout. For a fresh copy, use `workbook new DIR`.")
+    entries = catalog.editable().select(lessons)
     if not check:
-        for line in build.build(entries, paths.CONTENT, rerun):
+        for line in build.build(entries, rerun):
             click.echo(line)
-    elif problems := build.problems(entries, paths.CONTENT):
-        raise click.ClickException("\n".join([*problems, "Edit solutions/source only, then run `workbook build`."]))
+    elif problems := build.problems(entries):
+        raise click.ClickException("\n".join([*problems, "Edit the files in lessons/, then run `workbook build`."]))
     else:
         click.echo(f"Both editions of {len(entries)} notebooks match their sources.")

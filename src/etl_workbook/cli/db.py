@@ -16,6 +16,7 @@ def url(lesson: str | None) -> None:
     from etl_workbook import postgres
     from etl_workbook.course import catalog, workspace
 
-    entry = catalog.find(lesson) if lesson else None
+    entry = catalog.current().find(lesson) if lesson else None
     server = postgres.default_url()
-    click.echo(postgres.create_database(server, workspace.database_name(server, entry.slug)) if entry else server)
+    name = workspace.database_name(server, entry, entry.slug) if entry else None
+    click.echo(postgres.create_database(server, name) if name else server)

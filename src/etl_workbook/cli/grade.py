@@ -36,10 +36,11 @@ def command(
     """Grade a folder of notebooks, or one. This runs the students' code as you."""
     import secrets
 
-    from etl_workbook.course.fresh_copy import require_empty
-    from etl_workbook.course.grading.batch import grade_all
-    from etl_workbook.course.grading.marking import Grade, Settings
-    from etl_workbook.course.grading.reports import write_reports
+    from etl_workbook.course import catalog
+    from etl_workbook.files import require_empty
+    from etl_workbook.grading.batch import grade_all
+    from etl_workbook.grading.marking import Grade, Settings
+    from etl_workbook.grading.reports import write_reports
 
     def say(text: str) -> None:
         click.echo("".join(letter if letter.isprintable() else "?" for letter in text))
@@ -48,12 +49,13 @@ def command(
         score = "-" if grade.score is None else f"{grade.score}/{grade.max_score}"
         say(f"{score:>5}  {grade.submission.file}" + f"  ({grade.status})" * (grade.status != "graded"))
 
+    course = catalog.current()
     require_empty(out)
     out.mkdir(parents=True, exist_ok=True)  # so that a folder we cannot write to is found before the work, not after
     seed = secrets.randbelow(10**6) + 1 if seed is None else seed  # never 0, which the notebooks' own checks use
     settings = Settings(seed, cell_seconds, total_seconds, memory_mb, jobs)
-    grades = grade_all(submissions, settings, dict(given), student_seeds, report)
-    write_reports(grades, settings, out)
+    grades = grade_all(course, submissions, settings, dict(given), student_seeds, report)
+    write_reports(course, grades, settings, out)
     for note in dict.fromkeys(note for grade in grades for note in grade.notes):
         say(note)
     graded = sum(grade.status == "graded" for grade in grades)

@@ -4,15 +4,19 @@ import click
 
 
 @click.command()
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("target", type=click.Path(path_type=Path))
 @click.argument("lessons", nargs=-1)
-def command(folder: Path, lessons: tuple[str, ...]) -> None:
-    """Make FOLDER a copy for students, with no solutions."""
-    from etl_workbook.course import catalog
-    from etl_workbook.course.handout import hand_out
+def command(target: Path, lessons: tuple[str, ...]) -> None:
+    """Make a copy for students, with no solutions.
 
-    entries = catalog.select(lessons)
-    for model in hand_out(folder, entries):
-        click.echo(f"{model} is included, because a lesson runs it.")
+    TARGET is a new folder, or a name that ends in .zip.
+    """
+    from etl_workbook.course import catalog
+    from etl_workbook.publishing.handout import hand_out
+
+    entries = catalog.current().select(lessons)
+    hand_out(target, entries)
+    for name in dict.fromkeys(name for entry in entries for name in entry.listing.files):
+        click.echo(f"{name} is included, because course.toml says that a lesson uses it.")
     count = f"{len(entries)} notebook{'s' * (len(entries) != 1)}"
-    click.echo(f"The hand-out is in {folder}, with {count}. Its README tells students how to start.")
+    click.echo(f"The hand-out is in {target}, with {count}. Its README tells students how to start.")

@@ -11,9 +11,10 @@ def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
     """Run the solved notebooks, and save them as pages to read."""
     from collections import Counter
 
-    from etl_workbook.course import catalog, execution, jobs, site
+    from etl_workbook.course import catalog
+    from etl_workbook.publishing import execution, jobs, site
 
-    entries = catalog.select(lessons)
+    entries = catalog.current().select(lessons)
     planned = jobs.plan(entries, dict(given))
     if not any(entry.has_solutions for entry in entries):
         click.echo("This copy holds no solutions, so the lessons run with blank exercises. Your own work is not used.")

@@ -1,1 +1,1 @@
-"""The course as a whole: start a lesson, and build, run, hand out and grade the notebooks."""
+"""Find a course, start a lesson, and look after a learner's work."""

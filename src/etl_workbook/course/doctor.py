@@ -4,12 +4,12 @@ import contextlib
 import importlib
 import importlib.metadata
 import platform
-import shutil
 import socket
 import tempfile
 from collections.abc import Callable, Iterator
 
 from etl_workbook import paths
+from etl_workbook.course import catalog
 from etl_workbook.errors import WorkbookError
 
 LIBRARIES = ["pandas", "pydantic", "sqlalchemy", "psycopg2", "requests", "matplotlib", "jupyterlab", "papermill"]
@@ -74,15 +74,18 @@ def practice_api() -> str:
     return f"answered with {len(countries)} countries"
 
 
-def airflow() -> str:
-    try:
-        return importlib.metadata.version("apache-airflow")
-    except importlib.metadata.PackageNotFoundError:
-        return "not installed. Only lessons 14 and 15 need it"
+def course() -> str:
+    found = catalog.current()
+    return f"{found.manifest.title}, with {len(found.entries)} notebooks, in {found.root}"
 
 
-def git() -> str:
-    return shutil.which("git") or "not installed. Only lesson 17 needs it"
+def needs() -> str:
+    from etl_workbook.course.lesson_code import is_installed, obstacle
+
+    entries = catalog.current().entries
+    installed = sorted({need for entry in entries for need in entry.needs if is_installed(need)})
+    skipped = [f"{entry.label} will be skipped. {reason}" for entry in entries if (reason := obstacle(entry))]
+    return " ".join([f"installed: {', '.join(installed) or 'none'}.", *skipped])
 
 
 EXAMINATIONS: dict[str, Callable[[], str]] = {
@@ -92,8 +95,8 @@ EXAMINATIONS: dict[str, Callable[[], str]] = {
     "PostgreSQL": database,
     "Port 5432": port_5432,
     "Practice API": practice_api,
-    "Airflow": airflow,
-    "git": git,
+    "Course": course,
+    "Its needs": needs,
 }
 
 

@@ -3,50 +3,50 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
-import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from etl_workbook.course import markers
 from etl_workbook.course.catalog import Entry
+from etl_workbook.course.source import SourceCell
+from etl_workbook.files import write_whole
 
-SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION(\n|\Z)", re.MULTILINE | re.DOTALL)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+NO_DATABASE = re.compile(r"""^database\s*=\s*(""|'')""", re.MULTILINE)
 
 
 def solved_edition(entry: Entry) -> NotebookNode:
-    notebook = _read(entry)
-    for cell in notebook.cells:
-        cell.source = SOLUTION.sub(r"\2", cell.source).rstrip("\n")
-    return stamp(notebook, entry, "solved")
+    return stamp(_notebook(entry, [markers.solved(cell) for cell in entry.cells]), entry, "solved")
 
 
 def learner_edition(entry: Entry) -> NotebookNode:
-    notebook = _read(entry)
-    for cell in notebook.cells:
-        cell.source = blank(cell.source, cell.metadata.get("exercise", ""))
-        if "parameters" in cell.metadata.get("tags", []):
-            cell.source = cell.source.replace('database = ""', f'database = "{entry.slug}"')
-    return stamp(notebook, entry, "learner")
+    return stamp(_notebook(entry, [_for_learners(cell, entry) for cell in entry.cells]), entry, "learner")
 
 
-def blank(code: str, exercise: str) -> str:
-    """The code with `...` for each solution. Where the answer is a variable, its name stays."""
-
-    def placeholder(match: re.Match[str]) -> str:
-        assigned = re.search(rf"^{re.escape(exercise)} = ", match[2], re.MULTILINE)
-        return f"{match[1]}{assigned[0] if assigned else ''}...  # your code here{match[3]}"
-
-    return SOLUTION.sub(placeholder, code)
+def text_id(kind: str, text: str) -> str:
+    """A cell's id comes from the text that learners are given. So it stays as other cells change, and shows an edit."""
+    return hashlib.sha256(f"{kind}\n{text.strip()}".encode(errors="replace")).hexdigest()[:12]
 
 
-def _read(entry: Entry) -> NotebookNode:
-    notebook = jupytext.reads(entry.source.read_text(encoding="utf-8"), fmt="py:percent")
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"  # random ids would change every file at every build
-        cell.metadata = {key: value for key, value in cell.metadata.items() if key in ("tags", "exercise")}
-    return notebook
+def _for_learners(cell: SourceCell, entry: Entry) -> str:
+    text = markers.blanked(cell)
+    return NO_DATABASE.sub(f'database = "{entry.slug}"', text) if "parameters" in cell.tags else text
+
+
+def _notebook(entry: Entry, texts: list[str]) -> NotebookNode:
+    cells = []
+    seen: Counter[str] = Counter()
+    for cell, text in zip(entry.cells, texts, strict=True):
+        name = text_id(cell.kind, _for_learners(cell, entry))
+        seen[name] += 1
+        metadata = {key: value for key, value in {"exercise": cell.exercise, "tags": list(cell.tags)}.items() if value}
+        unrun: dict[str, object] = {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
+        name += f"-{seen[name]}" if seen[name] > 1 else ""
+        cells.append({"cell_type": cell.kind, "id": name, "metadata": metadata, "source": text, **unrun})
+    return nbformat.from_dict({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
 
 
 def stamp(notebook: NotebookNode, entry: Entry, edition: str) -> NotebookNode:
@@ -78,6 +78,9 @@ def read_if_ours(path: Path, edition: str) -> NotebookNode | None:
     return notebook if untouched else None
 
 
+def as_bytes(notebook: NotebookNode) -> bytes:
+    return (nbformat.writes(notebook) + "\n").encode("utf-8", "backslashreplace")
+
+
 def write(notebook: NotebookNode, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    write_whole(path, as_bytes(notebook))

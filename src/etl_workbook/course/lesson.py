@@ -4,8 +4,11 @@ import ast
 import atexit
 import contextlib
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy
@@ -13,15 +16,15 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
 from etl_workbook import paths, postgres
-from etl_workbook.course import catalog, progress, showing, sources
+from etl_workbook.checks.calling import describe_error
+from etl_workbook.checks.checker import Result, run_check
+from etl_workbook.checks.exercise import Exercise
+from etl_workbook.checks.parameters import LessonParameters
+from etl_workbook.checks.trial import Trial
+from etl_workbook.course import catalog, lesson_code, markers, progress, showing, sources
 from etl_workbook.course.recovery import surviving_restarts
 from etl_workbook.course.workspace import kept_name, workspace
 from etl_workbook.errors import WorkbookError
-from etl_workbook.exercises.calling import describe_error
-from etl_workbook.exercises.checker import Result, run_check
-from etl_workbook.exercises.exercise import Exercise, checks_of, exercises_of
-from etl_workbook.exercises.parameters import LessonParameters
-from etl_workbook.exercises.trial import Trial
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,12 +40,13 @@ def start_lesson(which: str) -> "Lesson":
     if shell is None:
         raise WorkbookError("A lesson runs in a notebook. Open it with `workbook lab`, or run it with `workbook run`.")
     _started.close()
-    entry = catalog.find(which)
-    model: type[LessonParameters] = checks_of(entry.slug).Parameters
+    entry = catalog.current().find(which)
+    lesson_code.forget(entry)
+    model = lesson_code.parameters_of(entry)
     names = [*model.model_fields, *_injected_names(shell)]
     parameters = model.read({name: shell.user_ns[name] for name in names if name in shell.user_ns})
     shell.user_ns.update(parameters)  # papermill's "false" is now False
-    if obstacle := model.obstacle():
+    if obstacle := lesson_code.obstacle(entry):
         raise WorkbookError(obstacle)
     return Lesson(entry, parameters, shell)
 
@@ -54,20 +58,25 @@ def _injected_names(shell: InteractiveShell) -> list[str]:
     return [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
 
 
+def _only_when_graded(trial: Trial, answer: Any) -> None:
+    """Stands for a check that the teacher keeps in hidden_checks.py."""
+
+
 class Lesson:
     def __init__(self, entry: catalog.Entry, parameters: LessonParameters, shell: InteractiveShell) -> None:
         self.entry, self.parameters = entry, parameters
-        self.exercises = exercises_of(entry.slug)
+        checked = lesson_code.exercises_of(entry)
+        self.exercises = {
+            name: checked.get(name) or Exercise(name, check=_only_when_graded) for name in entry.exercises
+        }
         self.results: dict[str, Result] = {}
         self.given: tuple[Any, ...] = ()  # what the latest failing check called the answer with
         self._namespace = shell.user_ns
         self._hints_shown: Counter[str] = Counter()
-        if parameters.source != "practice":
-            for service in parameters.services:
-                sources.require_answer(parameters.source, service)
+        origin = sources.origin_of(parameters.source, parameters.services)
         self.server_url = postgres.default_url()
-        kept = kept_name(entry, parameters.database, parameters.source)
-        self.database_url, self.folder = _started.enter_context(workspace(self.server_url, kept, parameters.source))
+        kept = kept_name(entry, parameters.database, origin)
+        self.database_url, self.folder = _started.enter_context(workspace(self.server_url, entry, kept, origin))
         self.engine = sqlalchemy.create_engine(postgres.sqlalchemy_url(self.database_url))
         self.api = _started.enter_context(parameters.practice_api())
         self._trial = _started.enter_context(contextlib.ExitStack())
@@ -75,6 +84,9 @@ class Lesson:
         _started.enter_context(surviving_restarts(shell, self.server_url))
         os.environ["WORKBOOK_HOME"] = str(paths.home())  # a relative one would change its meaning on the next line
         _started.enter_context(contextlib.chdir(self.folder))
+        os.environ["WORKBOOK_COURSE"] = str(entry.root)  # for `!workbook` in a cell, which now runs outside the course
+        if helpers := lesson_code.load(entry, "helpers"):  # notebooks stored by version 0.1.0 import them by this name
+            sys.modules[f"etl_workbook.exercises.lessons.{entry.slug}"] = helpers
         os.environ.update(postgres.settings(self.database_url))
         os.environ["PATH"] = paths.search_path()  # for `!python` in a cell
         showing.use_figure_style()
@@ -86,6 +98,16 @@ class Lesson:
     def __repr__(self) -> str:
         return f"<{self.entry.title}>"
 
+    @property
+    def helpers(self) -> ModuleType:
+        """Code that the notebook uses and does not show, from the helpers.py beside the lesson's source."""
+        return lesson_code.helpers_of(self.entry)
+
+    @property
+    def data(self) -> Path:
+        """The folder of files that come with the lesson."""
+        return self.entry.folder / "data"
+
     def url(self, service: str) -> str:
         """The service's address, at whichever source the notebook's parameters chose."""
         source = self.parameters.source
@@ -95,21 +117,24 @@ class Lesson:
         """Try your answer to this exercise on inputs that the lesson has not shown."""
         exercise = self._exercise(name)
         self._trial.close()
-        trial = self._trial.enter_context(self.new_trial(exercise.name))
-        result = self.results[exercise.name] = run_check(trial, self._namespace, self.folder)
+        trial = self._trial.enter_context(self.new_trial(exercise))
+        result = self.results[exercise.name] = run_check(exercise.check, trial, self._namespace, self.folder)
+        if result.verdict == "right" and exercise.check is _only_when_graded:
+            result = Result("answered", "This answer is checked when you hand the notebook in.")
+            self.results[exercise.name] = result
         footer = ""
         if result.verdict == "not yet":
             self.given = trial.given or ()
             if trial.given is not None and trial.called is self._namespace.get(exercise.name):
                 footer = f"To repeat the call, run `{exercise.name}(*lesson.given)`. "
-            footer += f'For a hint, run `lesson.hint("{exercise.name}")`.'
+            footer += f'For a hint, run `lesson.hint("{exercise.name}")`.' if exercise.hints else ""
         else:
             self._trial.close()
         if self.parameters.database and result.verdict != "not tried":
             progress.record(self.entry, exercise.name, result.verdict)
         text = result.summary or f"`{exercise.name}` passes its check."
         showing.show_note(result.verdict, f"{result.verdict.capitalize()}.", text, result.details, footer)
-        if self.parameters.strict and result.verdict != "right":
+        if self.parameters.strict and result.verdict not in progress.DONE:
             raise WorkbookError(f"The exercise {exercise.name} is {result.verdict}, and `strict` is on. {text}")
 
     def is_right(self, name: str) -> bool:
@@ -117,29 +142,32 @@ class Lesson:
         result = self.results.get(self._exercise(name).name)
         return result is not None and result.verdict == "right"
 
-    def new_trial(self, name: str, seed: int = 0) -> Trial:
-        return Trial(self.exercises[name], self.server_url, seed, variant=getattr(self.parameters, "seed", 0))
+    def new_trial(self, exercise: Exercise, seed: int = 0) -> Trial:
+        return Trial(exercise, self.server_url, seed, variant=getattr(self.parameters, "seed", 0))
 
     def hint(self, name: str) -> None:
         """Show one more hint each time that you run it."""
         exercise = self._exercise(name)
+        if not exercise.hints:
+            showing.show_note("hint", "This exercise has no hints.")
         self._hints_shown[exercise.name] += 1
         shown = exercise.hints[: self._hints_shown[exercise.name]]
         for number, hint in enumerate(shown, start=1):
             footer = "Run this again for the next hint." if number == len(shown) else ""
             if number == len(exercise.hints):
-                footer = f'That is the last one. `lesson.solution("{exercise.name}")` shows an answer.'
+                footer = "That is the last one."
+                footer += f' `lesson.solution("{exercise.name}")` shows an answer.' if self.entry.has_solutions else ""
             showing.show_note("hint", f"Hint {number} of {len(exercise.hints)}.", hint, footer=footer)
 
     def solution(self, name: str) -> None:
         """Show one correct answer to this exercise."""
-        from etl_workbook.course.solutions import solution_of  # jupytext is slow to import, and rarely needed
-
-        code = solution_of(self.entry, self._exercise(name).name)
-        if code is None:
+        name = self._exercise(name).name
+        cell = next(cell for cell in self.entry.cells if cell.exercise == name)
+        if not markers.has_solution(cell):
             showing.show_note("solution", "Solutions are turned off", "in this copy. Hints still work.")
         else:
-            showing.show_note("solution", "One solution.", "Read it, hide it, then write your own from memory.", code)
+            advice = "Read it, hide it, then write your own from memory."
+            showing.show_note("solution", "One solution.", advice, markers.solved(cell))
 
     def show(self, figure: "Figure", alt: str) -> None:
         """Show a figure, with a description for those who cannot see it."""

@@ -1,41 +1,41 @@
 """Remember each exercise's latest verdict, in one small file a lesson."""
 
 import json
-import os
-from pathlib import Path
 
-from etl_workbook import paths
-from etl_workbook.course.catalog import Entry, entries
+from etl_workbook.course.catalog import Course, Entry
+from etl_workbook.course.state import progress_file
+from etl_workbook.files import write_whole
 
-
-def progress_file(entry: Entry) -> Path:
-    return paths.home() / "progress" / f"{entry.slug}.json"
+# "answered" is for an exercise whose check is kept for grading.
+VERDICTS = ("right", "answered", "not yet", "not tried")
+DONE = ("right", "answered")
 
 
 def verdicts(entry: Entry) -> dict[str, str]:
-    path = progress_file(entry)
-    saved = json.loads(path.read_bytes()) if path.exists() else {}
+    saved = _saved(entry)
     return {name: saved.get(name, "not tried") for name in entry.exercises}
 
 
 def record(entry: Entry, exercise: str, verdict: str) -> None:
-    path = progress_file(entry)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    saved = json.loads(path.read_bytes()) if path.exists() else {}
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(json.dumps(saved | {exercise: verdict}, indent=1), encoding="utf-8")
-    draft.replace(path)
+    write_whole(progress_file(entry), json.dumps(_saved(entry) | {exercise: verdict}, indent=1))
 
 
-def next_up() -> tuple[Entry, str] | None:
+def _saved(entry: Entry) -> dict[str, str]:
+    try:
+        saved = json.loads(progress_file(entry).read_bytes())
+    except (FileNotFoundError, ValueError):  # running the checks again brings back what a damaged file held
+        return {}
+    return saved if isinstance(saved, dict) else {}
+
+
+def next_up(course: Course) -> tuple[Entry, str] | None:
     """The first exercise still open, counting from the notebook that was last worked on."""
-    everything = entries()
+    everything = course.select(())
     started = [entry for entry in everything if progress_file(entry).exists()]
     latest = max(started, key=lambda entry: progress_file(entry).stat().st_mtime_ns, default=everything[0])
-    # After an incident, the way on is the first unfinished lesson.
-    onward = [latest] if latest.is_incident else everything[everything.index(latest) :]
+    onward = everything[everything.index(latest) :] if latest.part.in_order else [latest]
     for entry in [*onward, *everything]:
         for name, verdict in verdicts(entry).items():
-            if verdict != "right":
+            if verdict not in DONE:
                 return entry, name
     return None

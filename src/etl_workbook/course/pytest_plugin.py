@@ -2,15 +2,13 @@
 
 import contextlib
 import os
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from etl_workbook import postgres
-from etl_workbook.course.catalog import entries
-from etl_workbook.exercises.exercise import checks_of
+from etl_workbook import paths, postgres
+from etl_workbook.course import catalog, lesson_code
 
 MASKS = Path(__file__).with_name("nbval.cfg")
 
@@ -24,7 +22,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for name in [name for name in os.environ if name.startswith(("WORKBOOK_", "POSTGRES_", "AIRFLOW"))]:
         del os.environ[name]
     # So that a notebook's `python3` kernel is this Python, activated or not.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ["PATH"] = paths.search_path()
     os.environ["WORKBOOK_HOME"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="workbook-home-"))
     os.environ["IPYTHONDIR"] = str(Path(os.environ["WORKBOOK_HOME"], "ipython"))
     os.environ["WORKBOOK_DATABASE_URL"] = stack.enter_context(postgres.temporary_server()).url
@@ -32,7 +30,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Skip a lesson that cannot run on this machine, as `workbook run` does."""
-    slugs = {Path(entry.notebook).name: entry.slug for entry in entries()}
+    obstacles = {Path(entry.notebook).name: lesson_code.obstacle(entry) for entry in catalog.current().entries}
     for item in items:
-        if item.path.name in slugs and (obstacle := checks_of(slugs[item.path.name]).Parameters.obstacle()):
+        if obstacle := obstacles.get(item.path.name):
             item.add_marker(pytest.mark.skip(obstacle))

@@ -14,7 +14,8 @@ if TYPE_CHECKING:  # slow to import, and the set-up cell draws nothing
 
 # Okabe and Ito's palette, which people with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#8A8A8A"
-COLOURS = {"right": GREEN, "not yet": RED, "not tried": GREY, "hint": SKY, "solution": SKY, "error": RED}
+COLOURS = {"right": GREEN, "not yet": RED, "not tried": GREY, "error": RED}
+COLOURS |= dict.fromkeys(["answered", "hint", "solution"], SKY)
 
 
 def use_figure_style() -> None:

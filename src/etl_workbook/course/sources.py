@@ -19,16 +19,23 @@ def outside_url(source: str, service: str) -> str:
     return services.LIVE[service] if source == "live" else source + services.PATHS[service]
 
 
-def require_answer(source: str, service: str) -> None:
-    """Say at the start of a lesson that its service is down, rather than by a traceback halfway through."""
+def origin_of(source: str, lessons_services: list[str]) -> str:
+    """Whether the lesson's data will be "practice" or "live". An address may well lead to a practice API."""
+    if source == "practice":
+        return source
+    made_up = [_is_made_up(source, service) for service in lessons_services]
+    return "practice" if made_up and all(made_up) else "live"
+
+
+def _is_made_up(source: str, service: str) -> bool:
+    """Ask it now, so that a service that is down is named at the start, and not by a traceback halfway through."""
     import requests  # here, so that a lesson on the practice API starts without waiting for it
 
     url = outside_url(source, service)
     key = services.key_for(service, url)  # a refusal here stops the lesson before its own cells can send the key
     if service == "countries" and source == "live":
         raise WorkbookError(
-            "This lesson reads version 3.1 of REST Countries, which the live service has retired "
-            f"(lesson 09 moves to its successor). {BACK_TO_PRACTICE}"
+            "This lesson reads version 3.1 of REST Countries, which the live service has retired. " + BACK_TO_PRACTICE
         )
     try:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
@@ -47,6 +54,6 @@ def require_answer(source: str, service: str) -> None:
         problem = "cannot be reached: it is down, or this computer is offline"
     else:
         if not (isinstance(answer, dict) and answer.get("success") is False):
-            return
+            return "X-Practice-Api" in response.headers
         problem = f"answered with an error, {answer.get('errors')}"
     raise WorkbookError(f"The {service} API at {url} {problem}. {BACK_TO_PRACTICE}")

@@ -1,4 +1,4 @@
-"""The capstone's API: a made-up city's bike-hire trips, spelt and paged differently for each seed."""
+"""A made-up city's bike-hire trips, spelt and paged differently for each seed."""
 
 import base64
 import copy

@@ -24,7 +24,6 @@ from etl_workbook.scheduler.metadata import has_tables, metadata_url
 from etl_workbook.scheduler.parts import Parts
 
 USER = "admin"
-LESSONS = ("lesson_14", "lesson_15")
 PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
 START_SECONDS = 300
 
@@ -32,13 +31,17 @@ START_SECONDS = 300
 class Server:
     """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes."""
 
-    def __init__(self, server_url: str, given: Mapping[str, str], settings: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self,
+        server_url: str,
+        given: Mapping[str, str],
+        settings: Mapping[str, object] | None = None,
+        dag_folders: Mapping[str, Path] | None = None,
+    ) -> None:
         self.parts = Parts()
         self.home = self.parts.home
         self.password_file = self.home / "passwords.json"
-        self.folders = {"workbook": paths.SOLUTIONS / "dags"} | {
-            name: paths.home() / "files" / name for name in LESSONS
-        }
+        self.folders = {"workbook": paths.SOLUTIONS / "dags"} | dict(dag_folders or {})
         self._make_folders()
         with filelock.FileLock(self.home / "prepare.lock"):
             self.metadata_url = metadata_url(server_url, self.home)
@@ -105,8 +108,8 @@ class Server:
 
     def _make_folders(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the password, and Airflow's keys
-        for name in LESSONS:
-            self.folders[name].mkdir(parents=True, exist_ok=True)
+        for folder in self.folders.values():
+            folder.mkdir(parents=True, exist_ok=True)
 
     def _prepare(self) -> None:
         with filelock.FileLock(self.home / "prepare.lock"):

@@ -1,0 +1,25 @@
+"""What a lesson's checks.py imports. See docs/writing-lessons.md."""
+
+from etl_workbook.checks.calling import Outcome, unused_arguments
+from etl_workbook.checks.cases import Case, cases
+from etl_workbook.checks.comparing import difference, show
+from etl_workbook.checks.exercise import Check, exercise
+from etl_workbook.checks.parameters import LessonParameters, OptionalFile, PracticeOnlyParameters, TimeZone
+from etl_workbook.checks.trial import Causes, Trial
+
+__all__ = [
+    "Case",
+    "Causes",
+    "Check",
+    "LessonParameters",
+    "OptionalFile",
+    "Outcome",
+    "PracticeOnlyParameters",
+    "TimeZone",
+    "Trial",
+    "cases",
+    "difference",
+    "exercise",
+    "show",
+    "unused_arguments",
+]

@@ -1,0 +1,19 @@
+"""Open the notebooks that learners stored with version 0.1.0."""
+
+from nbformat import NotebookNode
+
+from etl_workbook.course.catalog import Entry
+from etl_workbook.course.editions import text_id
+
+EARLIER_CELLS = "earlier_cells.txt"
+
+
+def give_present_ids(notebook: NotebookNode, entry: Entry) -> None:
+    """Their cells' ids were positions. Each becomes the id of the text that was given at that position."""
+    table = entry.folder / EARLIER_CELLS
+    lines = table.read_text(encoding="utf-8").splitlines() if table.exists() else []
+    given = {position: ids for position, *ids in (line.split() for line in lines if line.startswith("cell-"))}
+    for cell in notebook.cells:
+        if ids := given.get(cell.get("id")):
+            own = text_id(cell.cell_type, cell.source)
+            cell.id = own if own in ids else ids[0]

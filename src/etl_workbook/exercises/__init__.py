@@ -1,1 +1,0 @@
-"""The checker. `lessons/` holds one file of checks and hints for each lesson, and `support/` what those stand on."""

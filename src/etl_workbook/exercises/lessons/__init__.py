@@ -1,1 +1,0 @@
-"""Each module holds a lesson's `Parameters` and its exercises."""

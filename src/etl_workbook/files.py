@@ -1,0 +1,25 @@
+"""Write files so that a crash or a power cut leaves the old one or the new one, and never a part."""
+
+import os
+from pathlib import Path
+
+from etl_workbook.errors import WorkbookError
+
+
+def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        draft.touch(mode)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise WorkbookError(f"{folder} already holds files, and none will be overwritten. Name a new or empty folder.")
