@@ -18,7 +18,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from etl_workbook import paths, postgres
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.scheduler.environment import supplied, url_variables
-from etl_workbook.scheduler.server import USER, Server
+from etl_workbook.scheduler.server import USER, AirflowServer
 
 HERE = Path(__file__).parent
 DAG = "daily_etl_pipeline"
@@ -31,7 +31,7 @@ def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("Install Chromium, so that `chromium` is on PATH.")
     with tempfile.TemporaryDirectory() as home, postgres.temporary_server() as database, PracticeApi() as api:
         os.environ["WORKBOOK_HOME"] = home
-        server = Server(database.url, supplied(database.url, variables=url_variables(api.url)))
+        server = AirflowServer(database.url, supplied(database.url, variables=url_variables(api.url)))
         with server.running(port=0), sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
             page = browser.new_page(base_url=server.url, viewport={"width": 1400, "height": 540}, timezone_id="UTC")

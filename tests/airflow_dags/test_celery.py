@@ -9,7 +9,7 @@ import pytest
 
 from etl_workbook import postgres
 from etl_workbook.scheduler.environment import supplied, url_variables
-from etl_workbook.scheduler.server import Server
+from etl_workbook.scheduler.server import AirflowServer
 
 pytestmark = pytest.mark.opt_in
 
@@ -39,7 +39,9 @@ def test_two_workers_load_the_schools(
         "api_auth.jwt_secret": "a key for this test " * 4,
         "core.fernet_key": "",
     }
-    server = Server(server_url, supplied(database_url, s3.connections, url_variables(api.url) | s3.variables), settings)
+    server = AirflowServer(
+        server_url, supplied(database_url, s3.connections, url_variables(api.url) | s3.variables), settings
+    )
     with server.running(port=0):
         for folder in workers:
             folder.mkdir()
@@ -49,7 +51,7 @@ def test_two_workers_load_the_schools(
         def wait_for(find):
             deadline = time.monotonic() + 300
             while not (found := find()):
-                assert server.parts.are_running()
+                assert server.processes.are_running()
                 assert time.monotonic() < deadline
                 time.sleep(1)
             return found

@@ -14,7 +14,7 @@ from etl_workbook import paths, postgres
 from etl_workbook.cli import main
 from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.metadata import metadata_url
-from etl_workbook.scheduler.server import Server
+from etl_workbook.scheduler.server import AirflowServer
 
 LEARNERS_DAG = """
 from datetime import datetime
@@ -48,7 +48,7 @@ def test_a_port_in_use_is_named(installed, workbook, tmp_path):
 
 def test_commands_that_listen_beyond_loopback_are_refused(server_url):
     with pytest.raises(WorkbookError, match="whole network"):
-        Server(server_url, {}).command("standalone", "--help")
+        AirflowServer(server_url, {}).command("standalone", "--help")
 
 
 def test_each_home_and_each_user_has_a_metadata_database(server_url, tmp_path):
@@ -77,8 +77,8 @@ def test_stop_ends_the_parts_that_a_killed_command_left_and_no_other_program(ins
     home = tmp_path / "airflow"
     home.mkdir()
     start = (
-        "import os; from etl_workbook.scheduler.parts import Parts\n"
-        "parts = Parts(); parts.start('part', ['sh', '-c', 'sleep 600 & wait'], os.environ, parts.home)"
+        "import os; from etl_workbook.scheduler.airflow_processes import AirflowProcesses\n"
+        "parts = AirflowProcesses(); parts.start('part', ['sh', '-c', 'sleep 600 & wait'], os.environ, parts.home)"
     )
     subprocess.run([sys.executable, "-c", start], env=os.environ | {"WORKBOOK_HOME": str(tmp_path)}, check=True)
     part = psutil.Process(int((home / "parts.pid").read_bytes()))
@@ -121,7 +121,7 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path / "a home"))
     monkeypatch.setenv("WORKBOOK_DATABASE_URL", database_url)
     monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
-    server = Server(database_url, {})
+    server = AirflowServer(database_url, {})
     command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0"]
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True) as process:

@@ -74,7 +74,7 @@ class Checkout:
         self.source = root / "lessons/98_tiny/lesson.py"
         self.notebook = root / "notebooks/98_tiny.ipynb"
         self.solved = root / "solutions/98_tiny.ipynb"
-        self.server = postgres.Server(root / "state/postgres")
+        self.server = postgres.PostgresServer(root / "state/postgres")
         shutil.copytree(paths.CONTENT / "docs", root / "docs")
         shutil.copytree(paths.DATA / "screenshots", root / "data/screenshots")
         self.source.parent.mkdir(parents=True)

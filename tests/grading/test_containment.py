@@ -36,7 +36,7 @@ def batch(classroom, grade, tmp_path_factory):
         settings.save(folder / "in" / "settings.ipynb")
 
         greedy = classroom.solved(classroom.Work("03"))
-        greedy.add("assert seed == lesson.new_trial('Card', 1).variant == 7, 'the wrong seed'", 3)
+        greedy.add("assert seed == lesson.new_trial(lesson.exercises['Card']).variant == 7, 'the wrong seed'", 3)
         (folder / "seeds.csv").write_text("student,seed\ngreedy,7\n", encoding="utf-8")
         greedy.add("hoard = b'x' * 900_000_000", 3)
         greedy.add("import time\nwhile True:\n    try: time.sleep(1)\n    except: pass", 3)

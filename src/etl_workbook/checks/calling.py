@@ -89,10 +89,10 @@ def describe_error(error: BaseException) -> str:
     message = str(error).strip()
     if len(message) > LONGEST_ERROR:
         message = message[:LONGEST_ERROR] + " ..."
-    return steady("\n".join([*lines[-8:], f"{type(error).__name__}: {message}".removesuffix(": ")]))
+    return without_run_details("\n".join([*lines[-8:], f"{type(error).__name__}: {message}".removesuffix(": ")]))
 
 
-def steady(text: str) -> str:
+def without_run_details(text: str) -> str:
     """The text without what changes from run to run, and without passwords."""
     text = re.sub(r"(://[^\s:/@]+):[^\s@]+@", r"\1:***@", text)
     text = re.sub(r"(127\.0\.0\.1(:|', port=|\", port ))\d+", r"\1PORT", text)

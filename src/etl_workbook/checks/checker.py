@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from etl_workbook.checks.blanks import is_blank
-from etl_workbook.checks.calling import describe_error, steady, unused_arguments
+from etl_workbook.checks.calling import describe_error, unused_arguments, without_run_details
 from etl_workbook.checks.exercise import Check
 from etl_workbook.checks.trial import NotYet, Trial
 from etl_workbook.errors import WorkbookError
@@ -36,8 +36,8 @@ def run_check(check: Check, trial: Trial, namespace: Mapping[str, Any], folder: 
             _check(check, trial, answer)
     except NotYet as failure:
         trial.rearm()
-        details = steady(failure.details).replace(str(trial.folder), "...")
-        summary = steady(failure.summary)
+        details = without_run_details(failure.details).replace(str(trial.folder), "...")
+        summary = without_run_details(failure.summary)
         if not failure.mistake and (unused := unused_arguments(answer)):
             summary += f" Your function never uses its argument `{unused[0]}`."
         return Result("not yet", summary, details, failure.mistake)

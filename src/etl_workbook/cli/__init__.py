@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.garbage import collect_seldom
+from etl_workbook.quick_start import collect_seldom
 
 ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 

@@ -29,7 +29,7 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
     from etl_workbook.course.state import files_folder
     from etl_workbook.practice_api import PracticeApi
     from etl_workbook.scheduler.environment import require_airflow, supplied, url_variables
-    from etl_workbook.scheduler.server import USER, Server
+    from etl_workbook.scheduler.server import USER, AirflowServer
 
     require_airflow()
     with PracticeApi() as api:
@@ -37,7 +37,7 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
         database_url = postgres.default_url()
         lessons = [entry for entry in catalog.current().entries if "airflow" in entry.needs]
         folders = {entry.slug: files_folder(entry.course_id) / entry.slug for entry in lessons}
-        server = Server(database_url, supplied(database_url, variables=urls), dag_folders=folders)
+        server = AirflowServer(database_url, supplied(database_url, variables=urls), dag_folders=folders)
         if arguments:
             sys.exit(server.command(*arguments))
         click.echo("Starting Airflow. This can take a minute.")
@@ -48,6 +48,6 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
             click.echo(f"Data: {'the live APIs' if source == 'live' else 'the practice API, on this computer'}.")
             click.echo("Tables go to the database that `workbook db url` prints.")
             click.echo("A new DAG is paused until you switch it on. Press Ctrl-C to stop.")
-            while server.parts.are_running():
+            while server.processes.are_running():
                 time.sleep(1)
     click.echo("Airflow has stopped.")

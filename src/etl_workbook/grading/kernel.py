@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
-from etl_workbook.grading.family import Family
+from etl_workbook.grading.process_tree import ProcessTree
 from etl_workbook.grading.sandbox import Sandbox
 from etl_workbook.publishing.execution import OwnKernel
 
@@ -36,8 +36,8 @@ class Reply:
 
 
 class Kernel:
-    def __init__(self, manager: OwnKernel, family: Family, memory_mb: int) -> None:
-        self._manager, self._family, self._memory_mb = manager, family, memory_mb
+    def __init__(self, manager: OwnKernel, tree: ProcessTree, memory_mb: int) -> None:
+        self._manager, self._tree, self._memory_mb = manager, tree, memory_mb
         self.client = manager.client()
 
     async def run_cell(self, source: str, seconds: float) -> str:
@@ -87,7 +87,7 @@ class Kernel:
         return None
 
     def _require_memory(self) -> None:
-        if self._family.megabytes() > self._memory_mb:
+        if self._tree.megabytes() > self._memory_mb:
             raise KernelLost(f"used more than {self._memory_mb} MB of memory")
 
     async def _discard_output(self) -> int:
@@ -112,9 +112,9 @@ async def fresh_kernel(sandbox: Sandbox, memory_mb: int) -> AsyncIterator[Kernel
             stderr=subprocess.DEVNULL,
         )
         stack.push_async_callback(manager.shutdown_kernel, now=True)
-        family = Family(manager.provisioner.pid, sandbox.environment["WORKBOOK_HOME"])
-        stack.callback(family.end)
-        kernel = Kernel(manager, family, memory_mb)
+        tree = ProcessTree(manager.provisioner.pid, sandbox.environment["WORKBOOK_HOME"])
+        stack.callback(tree.end)
+        kernel = Kernel(manager, tree, memory_mb)
         # No heartbeat: the process itself says whether it lives, and requests wait until it is ready.
         kernel.client.start_channels(stdin=False, hb=False, control=False)
         stack.callback(kernel.client.stop_channels)

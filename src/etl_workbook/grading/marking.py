@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from etl_workbook.checks.calling import steady
+from etl_workbook.checks.calling import without_run_details
 from etl_workbook.checks.checker import Result
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.judging import graded_exercises
@@ -135,4 +135,4 @@ class Marking:
     def _tidy(self, text: str) -> str:
         """Without the role's password, and without the names that differ when a mark is replayed."""
         text = text.replace(self._password or "***", "***")[:LONGEST_TEXT]
-        return steady(re.sub(r"(student|scratch)_[0-9a-f]{12}", r"\1", text))
+        return without_run_details(re.sub(r"(student|scratch)_[0-9a-f]{12}", r"\1", text))

@@ -18,6 +18,7 @@ import matplotlib.font_manager  # importing it makes the list of fonts
 
 from etl_workbook import postgres
 from etl_workbook.course.catalog import Course
+from etl_workbook.postgres.databases import local_url
 
 INHERITED = {"PATH", "PYTHONPATH", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "CONDA_PREFIX"}
 INHERITED_ON_WINDOWS = {"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE"}
@@ -95,4 +96,4 @@ def sandboxes(course: Course, at_once: int) -> Iterator[Sandboxes]:
 
 
 def _as_user(url: str, user: str, password: str) -> str:
-    return f"postgresql://{user}:{password}@{url.rpartition('@')[2]}"
+    return local_url(user, password, urlsplit(url).port or 0)

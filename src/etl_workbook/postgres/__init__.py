@@ -10,10 +10,10 @@ from etl_workbook.postgres.databases import (
     sqlalchemy_url,
     with_database,
 )
-from etl_workbook.postgres.server import Server
+from etl_workbook.postgres.server import PostgresServer
 
 __all__ = [
-    "Server",
+    "PostgresServer",
     "chosen_url",
     "connect",
     "create_database",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from etl_workbook import paths
 from etl_workbook.postgres.databases import connect, plain_url
-from etl_workbook.postgres.server import Server
+from etl_workbook.postgres.server import PostgresServer
 
 
 def chosen_url() -> str | None:
@@ -20,8 +20,8 @@ def chosen_url() -> str | None:
         return plain_url(url)
 
 
-def learner_server() -> Server:
-    return Server(paths.home() / "postgres")
+def learner_server() -> PostgresServer:
+    return PostgresServer(paths.home() / "postgres")
 
 
 def default_url() -> str:
@@ -49,10 +49,10 @@ def short_lived_url() -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def temporary_server() -> Iterator[Server]:
+def temporary_server() -> Iterator[PostgresServer]:
     """A new server that is stopped and deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="workbook-postgres-") as folder:
-        server = Server(Path(folder), durable=False)
+        server = PostgresServer(Path(folder), durable=False)
         try:
             server.start()
             yield server

@@ -28,9 +28,18 @@ def _parts(url: str) -> dict[str, str]:
     return match.groupdict(default="")
 
 
+def _url(parts: dict[str, str]) -> str:
+    return "postgresql://{server}{database}{options}".format_map(parts)
+
+
+def local_url(user: str, password: str, port: int) -> str:
+    """For a server of ours on this computer."""
+    return _url({"server": f"{user}:{password}@127.0.0.1:{port}", "database": "/postgres", "options": ""})
+
+
 def plain_url(url: str) -> str:
     """The spelling that psql, psycopg2 and ADBC read."""
-    return "postgresql://{server}{database}{options}".format_map(_parts(url))
+    return _url(_parts(url))
 
 
 def sqlalchemy_url(url: str) -> str:
@@ -39,7 +48,7 @@ def sqlalchemy_url(url: str) -> str:
 
 
 def with_database(url: str, name: str) -> str:
-    return "postgresql://{server}/{name}{options}".format(name=name, **_parts(url))
+    return _url(_parts(url) | {"database": f"/{name}"})
 
 
 def settings(url: str) -> dict[str, str]:

@@ -18,6 +18,7 @@ import psutil
 from filelock import FileLock
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.postgres.databases import local_url
 from etl_workbook.postgres.programs import account, find_programs
 
 USER = "workbook"
@@ -32,8 +33,8 @@ max_connections = 200
 """
 
 
-class Server:
-    """Any number of processes may hold a Server for one folder: they share one PostgreSQL."""
+class PostgresServer:
+    """Any number of processes may hold a PostgresServer for one folder: they share one PostgreSQL."""
 
     def __init__(self, folder: Path, durable: bool = True) -> None:
         self.folder = folder.resolve()
@@ -49,7 +50,7 @@ class Server:
     @property
     def url(self) -> str:
         port, password = self._read_settings()
-        return f"postgresql://{USER}:{password}@127.0.0.1:{port}/postgres"
+        return local_url(USER, password, port)
 
     @property
     def pid(self) -> int | None:

@@ -2,7 +2,7 @@
 
 import runpy
 
-from etl_workbook.garbage import collect_seldom
+from etl_workbook.quick_start import collect_seldom
 
 if __name__ == "__main__":
     collect_seldom()

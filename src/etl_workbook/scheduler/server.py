@@ -18,17 +18,17 @@ from sqlalchemy import make_url
 
 from etl_workbook import paths, postgres
 from etl_workbook.errors import WorkbookError
+from etl_workbook.scheduler.airflow_processes import AirflowProcesses
 from etl_workbook.scheduler.environment import AIRFLOW, ONE_COMMAND, POOLED, environment, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.metadata import has_tables, metadata_url
-from etl_workbook.scheduler.parts import Parts
 
 USER = "admin"
 PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
 START_SECONDS = 300
 
 
-class Server:
+class AirflowServer:
     """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes."""
 
     def __init__(
@@ -38,8 +38,8 @@ class Server:
         settings: Mapping[str, object] | None = None,
         dag_folders: Mapping[str, Path] | None = None,
     ) -> None:
-        self.parts = Parts()
-        self.home = self.parts.home
+        self.processes = AirflowProcesses()
+        self.home = self.processes.home
         self.password_file = self.home / "passwords.json"
         self.folders = {"workbook": paths.SOLUTIONS / "dags"} | dict(dag_folders or {})
         self._make_folders()
@@ -88,7 +88,7 @@ class Server:
                 stack.enter_context(filelock.FileLock(self.home / "running.lock", timeout=0))
             except filelock.Timeout:
                 raise WorkbookError("`workbook airflow` is already running. Use it, or run `workbook stop`.") from None
-            self.parts.stop()  # those of a command that was killed
+            self.processes.stop()  # those of a command that was killed
             port = _free_port(host, port)
             self.url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}"
             self.env |= {
@@ -97,14 +97,14 @@ class Server:
                 "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
             }
             self._prepare()
-            stack.callback(self.parts.stop)
+            stack.callback(self.processes.stop)
             for name, options in PARTS.items():
                 self.start_part(name, [name, *options], self.home)
             self._wait_until_healthy()
             yield
 
     def start_part(self, name: str, arguments: list[str], folder: Path, env: Mapping[str, str] | None = None) -> None:
-        self.parts.start(name, [*AIRFLOW, *arguments], self.env | POOLED | dict(env or {}), folder)
+        self.processes.start(name, [*AIRFLOW, *arguments], self.env | POOLED | dict(env or {}), folder)
 
     def _make_folders(self) -> None:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the password, and Airflow's keys
@@ -131,7 +131,7 @@ class Server:
     def _wait_until_healthy(self) -> None:
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:
-            if not self.parts.are_running():
+            if not self.processes.are_running():
                 raise WorkbookError("`workbook stop` ended Airflow before it was ready.")
             with contextlib.suppress(requests.RequestException):
                 health = requests.get(f"{self.url}/api/v2/monitor/health", timeout=10).json()

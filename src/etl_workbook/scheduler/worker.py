@@ -54,22 +54,22 @@ def end_with_parent(lifeline: int) -> None:
 
 
 def warm_up() -> None:
-    from etl_workbook.scheduler import running
+    from etl_workbook.scheduler import dag_runs
 
-    running.create_database()
+    dag_runs.create_database()
     for module in OFTEN_IMPORTED:
         importlib.import_module(module)
     file = HOME / "warm_up" / "warm_up.py"
     file.parent.mkdir(exist_ok=True)
     file.write_text(WARM_UP, encoding="utf-8")
-    running.warm_up(file)
+    dag_runs.warm_up(file)
 
 
 def answer_call(pipe: Connection, action: str, file: Path, given: dict, timeout: float, options: dict) -> None:
-    from etl_workbook.scheduler import parsing, running
+    from etl_workbook.scheduler import dag_runs, parsing
 
     secrets = secrets_in(given)
-    trial = running.Trial(file, secrets)
+    trial = dag_runs.Trial(file, secrets)
 
     def parse() -> DagFile:
         found = parsing.read(file)[0]

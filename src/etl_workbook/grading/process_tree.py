@@ -10,7 +10,7 @@ from etl_workbook import processes
 SEARCH_SECONDS = 1  # a search for children reads the whole list of processes
 
 
-class Family:
+class ProcessTree:
     def __init__(self, pid: int, home: str) -> None:
         self._kernel = psutil.Process(pid)
         self._born = self._kernel.create_time()

@@ -13,7 +13,7 @@ from etl_workbook.errors import WorkbookError
 STOP_SECONDS = 10
 
 
-class Parts:
+class AirflowProcesses:
     def __init__(self) -> None:
         self.home = paths.home() / "airflow"
         self._record = self.home / "parts.pid"
