@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 from etl_workbook.quick_start import collect_seldom
 
@@ -38,8 +39,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of our output has gone
-        except (WorkbookError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+        except Exception as error:
+            if (message := full_disk_message(error)) or isinstance(error, WorkbookError | OSError):
+                raise click.ClickException(message or str(error)) from None
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
