@@ -17,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 
 API_URL = "http://universities.hipolabs.com/search"
 COUNTRY = "United States"
+LOCK_SECONDS = 15
 FIELDS = ["name", "country", "alpha_two_code", "state-province", "domains", "web_pages"]
 
 CREATE_TABLE = """
@@ -49,7 +50,7 @@ def extract(country: str = COUNTRY, url: str = API_URL) -> list[dict]:
         raise IngestionError(f"The request failed. Check --url, or try again later: {error}") from None
     try:
         records = response.json()
-    except ValueError:
+    except (ValueError, RecursionError):  # not JSON, or nested too deeply to read
         records = None
     if not isinstance(records, list):  # an error page or error object can come with status 200
         raise IngestionError(f"The answer is not a list of universities. Check --url: {response.text!r:.300}")
@@ -69,13 +70,15 @@ def is_university(record: object) -> bool:
         isinstance(record, dict)
         and all(field in record for field in FIELDS)
         and all(isinstance(record[field], str) for field in ["name", "country"])
+        and all(isinstance(record[field], str | None) for field in ["alpha_two_code", "state-province"])
         and all(isinstance(record[field], list) for field in ["domains", "web_pages"])
+        and all(isinstance(item, str) for item in record["domains"] + record["web_pages"])
     )
 
 
 def transform(records: list[dict]) -> pd.DataFrame:
     """Give the columns the table's names, and drop exact repeats: after a reload the API sends every row twice."""
-    distinct = {json.dumps(record, sort_keys=True): record for record in records}
+    distinct = {json.dumps([record[field] for field in FIELDS]): record for record in records}
     frame = pd.DataFrame(list(distinct.values()), columns=[*FIELDS, "source"])
     return frame.rename(columns={"name": "university_name", "state-province": "state"})
 
@@ -86,6 +89,7 @@ def load(frame: pd.DataFrame, engine: Engine) -> int:
         raise IngestionError("There are no rows to load.")
     rows: list = frame.astype(object).where(frame.notna(), None).to_dict("records")  # missing is NULL, not NaN
     with engine.begin() as connection:
+        connection.execute(text(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"))  # or it could wait for ever
         # Runs take turns. Otherwise two could both delete, then both insert.
         connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('raw.universities_bronze'))"))
         connection.execute(text("CREATE SCHEMA IF NOT EXISTS raw"))
@@ -126,6 +130,19 @@ def run(country: str = COUNTRY, url: str = API_URL) -> int:
     return count
 
 
+def explain(error: DBAPIError) -> str:
+    """One line on what the database refused, and what to do."""
+    cause = str(error.orig).strip().partition("\n")[0]
+    if error.connection_invalidated:  # the COMMIT may have arrived, and only its reply been lost
+        return f"The connection was lost, so the rows may or may not be loaded. It is safe to run again: {cause}"
+    cures = {
+        "55P03": f"Another connection held the table's lock for {LOCK_SECONDS} seconds. Close it, and run again",
+        "53100": "The disk of the PostgreSQL server is full. Free some space there, and run again",
+    }
+    usual = "Check the POSTGRES_ variables, the server and the table's columns"
+    return f"Nothing was loaded. {cures.get(getattr(error.orig, 'pgcode', ''), usual)}: {cause}"
+
+
 def main() -> None:
     """Run from the command line, where a failure is one line and a non-zero exit."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -137,8 +154,7 @@ def main() -> None:
     except (IngestionError, ValueError) as error:  # psycopg2 raises ValueError for text that PostgreSQL cannot hold
         sys.exit(f"Nothing was loaded. {error}")
     except DBAPIError as error:
-        cause = str(error.orig).strip().partition("\n")[0]
-        sys.exit(f"Nothing was loaded. Check the POSTGRES_ variables, the server and the table's columns: {cause}")
+        sys.exit(explain(error))
 
 
 if __name__ == "__main__":

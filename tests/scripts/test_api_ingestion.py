@@ -86,6 +86,30 @@ def test_a_failed_insert_undoes_the_delete(ingestion, sql, url):
     assert sql() == before
 
 
+def test_a_held_lock_and_a_lost_connection_are_named(ingestion, sql, url, monkeypatch):
+    ingestion.run("Namibia", url)
+    monkeypatch.setattr(ingestion, "LOCK_SECONDS", 1)
+    with ingestion.engine_from_environment().begin() as other, pytest.raises(DBAPIError) as caught:
+        other.execute(text("LOCK raw.universities_bronze"))
+        ingestion.run("Namibia", url)
+    assert "Another connection held the table's lock" in ingestion.explain(caught.value)
+
+    body = "BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN NULL; END"
+    sql(f"CREATE FUNCTION hang_up() RETURNS trigger AS '{body}' LANGUAGE plpgsql")
+    at_commit = "AFTER INSERT ON raw.universities_bronze INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hang_up()"
+    sql(f"CREATE CONSTRAINT TRIGGER hang_up {at_commit}")
+    with pytest.raises(DBAPIError) as caught:
+        ingestion.run("Namibia", url)
+    assert "may or may not be loaded" in ingestion.explain(caught.value)
+
+
+@pytest.mark.parametrize("changes", [{"domains": [["a"]]}, {"state-province": {"a": 1}}, {"alpha_two_code": 7}])
+def test_a_field_of_another_shape_is_refused(ingestion, api, url, changes):
+    api.serve("universities", [university("Odd", **changes)])
+    with pytest.raises(ingestion.IngestionError, match="API changed"):
+        ingestion.extract("Namibia", url)
+
+
 def test_runs_at_once_do_not_double_rows(ingestion, sql, url):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(ingestion.run, ["Namibia"] * 8, [url] * 8)) == [2] * 8
