@@ -41,6 +41,15 @@ def key_for(service: str, url: str) -> str | None:
     return key or None
 
 
+def required_key(service: str, url: str) -> str | None:
+    """Like `key_for`, but the live service is not asked without one."""
+    key = key_for(service, url)
+    if not key and _server(url) == _server(LIVE[service]):
+        variable = KEY_VARIABLES[service]
+        raise WorkbookError(f"The live service needs a key. Get a free one at restcountries.com and set {variable}.")
+    return key
+
+
 def _server(url: str) -> tuple[str, str | None, int | None]:
     """Scheme, host and port. An address that libraries read in different ways, as with a backslash, has no host."""
     try:

@@ -60,7 +60,7 @@ def test_retries_are_bounded_and_only_for_what_can_succeed(api, client, fault, o
     api.fail(fault, times=None, **options)
     with pytest.raises(WorkbookError, match=cause):
         list(PAGING(client, api.url("schools")))
-    assert len(api.log) == requests
+    assert [request.params["page"] for request in api.log].count("1") == requests
 
 
 def test_pauses_double_and_obey_retry_after(api, monkeypatch):

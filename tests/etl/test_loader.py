@@ -54,7 +54,7 @@ def test_the_last_duplicate_wins_among_rows_of_very_different_sizes(database_url
 def test_rows_that_share_a_key_and_differ_are_refused_showing_both(database_url, sql, mode):
     same = [{"id": 1, "t": "first"}] * 2
     for _ in range(2):  # into a new table, then into one that exists
-        with pytest.raises(WorkbookError, match='(?s)"t":"first".*"t":"second".*keep_last'):
+        with pytest.raises(WorkbookError, match="(?s)t: .first.*t: .second.*keep_last"):
             load([*same, {"id": 1, "t": "second"}], database_url, "t", mode=mode, key="id")
         assert load(same, database_url, "t", mode=mode, key="id").duplicates == 1
     assert sql("SELECT * FROM t") == [(1, "first")]
@@ -154,14 +154,16 @@ def test_deleting_over_a_tenth_needs_allow_shrink(database_url):
     assert stock(database_url, ITEMS[99:], allow_shrink=True).rows_after == 1
 
 
-def test_a_renamed_optional_field_does_not_blank_its_column(database_url, sql):
+def test_a_renamed_optional_field_does_not_blank_its_column(database_url, sql, caplog):
     class Place(BaseModel):
         id: int
         state: str | None = None
 
     load(validate([numbered(20, state="X")], Place), database_url, "t", mode="upsert", key="id")
+    load(validate([numbered(20, province="X")], Place), database_url, "t", mode="snapshot", key="id")
+    assert "No record has 'state'" in caplog.text
     with pytest.raises(WorkbookError, match="'state' is empty.*renamed"):
-        load(validate([numbered(20, province="X")], Place), database_url, "t", mode="upsert", key="id")
+        load(validate([numbered(20, state=None)], Place), database_url, "t", mode="upsert", key="id")
     assert sql("SELECT count(state) FROM t") == [(20,)]
 
 

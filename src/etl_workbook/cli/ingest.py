@@ -5,15 +5,14 @@ import os
 import shutil
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 
 from etl_workbook import paths, services
 from etl_workbook.cli import _ingest_csv
-from etl_workbook.errors import WorkbookError
 
 SOURCES = {
     "universities": "Load a snapshot of the world's universities.",
@@ -40,13 +39,16 @@ def source_command(name: str) -> click.Command:
     )
     @click.option("--from-raw", type=click.Path(path_type=Path), metavar="DIR", help="Load a run's kept answers.")
     @click.option("--allow-shrink", is_flag=True, help="Let the run delete over 10% of the rows, or empty a column.")
-    def ingest(url: str | None, source: str | None, from_raw: Path | None, allow_shrink: bool) -> None:
+    @click.option(
+        "--keep-last", is_flag=True, help="Of records in one page that share a key and differ, keep the last."
+    )
+    def ingest(url: str | None, source: str | None, from_raw: Path | None, allow_shrink: bool, keep_last: bool) -> None:
         if sum(choice is not None for choice in (url, from_raw, source)) > 1 and (from_raw or source != "live"):
             raise click.UsageError("--url, --source and --from-raw each say where to read. Give only one.")
         from etl_workbook import postgres
         from etl_workbook.etl.fetch import Client
 
-        pipeline = importlib.import_module(f"etl_workbook.pipelines.{name}").pipeline
+        pipeline = replace(importlib.import_module(f"etl_workbook.pipelines.{name}").pipeline, keep_last=keep_last)
         if from_raw:
             click.echo(pipeline.rebuild(from_raw, postgres.default_url(), allow_shrink=allow_shrink))
             return
@@ -67,18 +69,10 @@ def source_command(name: str) -> click.Command:
 
 
 def countries_key(url: str, is_practice: bool) -> str | None:
-    from etl_workbook.etl.fetch import LOOPBACK, shown
-    from etl_workbook.pipelines.countries import KEY_VARIABLE
     from etl_workbook.practice_api import PracticeApi
 
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if is_practice or (not key and urlsplit(shown(url)).hostname in LOOPBACK):
-        return PracticeApi.key
-    if not key and shown(url) == services.LIVE["countries_v5"]:
-        raise WorkbookError(
-            f"The live service needs a key. Get a free one at restcountries.com and set {KEY_VARIABLE}."
-        )
-    return key or None
+    key = None if is_practice else services.required_key("countries_v5", url)
+    return key or (PracticeApi.key if services.is_loopback(url) else None)
 
 
 def tidy(raw: Path) -> None:

@@ -1,9 +1,10 @@
 """What the loader is fed: rows as Arrow, and the records that were set aside on the way."""
 
-import json
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from itertools import groupby, islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.columns import JSON, from_python, plain
+from etl_workbook.etl.columns import CONVERSION_ERRORS, JSON, from_python, plain
+from etl_workbook.etl.values import write_json
 
-REPAIR = "repair"  # the column in which a model says what it mended
+REPAIR = "repair"  # the column in which a model says what it fixed
 LONGEST_KEY = 2600  # bytes; an entry of a PostgreSQL index holds about 2,700
+RECORDS_IN_A_BATCH = 20_000  # when they come one at a time
 # In JSON text a NUL is \u0000, unless that backslash is itself escaped.
 ESCAPED_NUL = r"(^|[^\\])(\\\\)*\\u0000"
 
@@ -34,15 +37,35 @@ class Batch:
     repaired: int = 0
     origin: str | None = None
     expected: int | None = None  # records in the whole stream, for the progress bar
+    absent: dict[str, np.ndarray] = field(default_factory=dict)  # for a column, which rows' records left it out
 
 
-def reject(record: Any, reason: str, key: Mapping[str, Any] | None = None) -> Rejected:
+Rows: TypeAlias = Iterable[Mapping] | pd.DataFrame | pa.Table | pa.RecordBatch | Batch
+Data: TypeAlias = Rows | Iterable[Rows]
+
+
+def reject(record: object, reason: str, key: Mapping[str, object] | None = None) -> Rejected:
     """Set a record aside. `key` is as much of its key as can be read, so that a snapshot can keep its old row."""
     readable = {
         name: part for name, part in (key or {}).items() if part is not None and storable(str(part)) == str(part)
     }
-    original, key_text = (json.dumps(value, ensure_ascii=False, default=str) for value in (record, readable))
-    return Rejected(storable(original), storable(reason), storable(key_text))
+    return Rejected(storable(_as_json(record)), storable(reason), storable(_as_json(readable)))
+
+
+def _as_json(record: object) -> str:
+    try:
+        return write_json(record)
+    except CONVERSION_ERRORS:
+        if isinstance(record, Mapping):  # keep all that can be kept
+            return "{" + ", ".join(f"{write_json(str(name))}: {_or_outline(v)}" for name, v in record.items()) + "}"
+        return _or_outline(record)
+
+
+def _or_outline(value: object) -> str:
+    try:
+        return write_json(value)
+    except CONVERSION_ERRORS:
+        return write_json(reprlib.repr(value))
 
 
 def storable(text: str) -> str:
@@ -50,8 +73,8 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode("utf-8").replace("\0", "\\u0000")
 
 
-def as_batches(data: Any) -> Iterator[Batch]:
-    """A list of dicts, a DataFrame, an Arrow table or a Batch, or a stream of any of those, as batches."""
+def as_batches(data: object) -> Iterator[Batch]:
+    """Dicts, a DataFrame, an Arrow table or a Batch, or a stream of any of those, as batches."""
     if isinstance(data, Batch):
         yield replace(data, rows=plain(data.rows))
     elif isinstance(data, pa.Table | pa.RecordBatch):
@@ -63,15 +86,28 @@ def as_batches(data: Any) -> Iterator[Batch]:
         columns = [from_python(name, [record.get(name) for record in data]) for name in names]
         if data and not names:
             raise WorkbookError("These records have no fields, so there is nothing to load.")
-        yield Batch(plain(pa.table(columns, names=[str(name) for name in names])))
+        rows = plain(pa.table(columns, names=[str(name) for name in names]))
+        is_even = set(map(len, data)) == {len(names)}
+        absent = {} if is_even else {str(name): [name not in record for record in data] for name in names}
+        yield Batch(rows, absent={name: np.array(flags) for name, flags in absent.items() if any(flags)})
     elif isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
-        for part in data:
+        for part in in_lists(data):
             yield from as_batches(part)
     else:
         raise WorkbookError(
             f"Cannot load a {type(data).__name__}. "
             "Give a list of dicts, a DataFrame or an Arrow table, or a stream of those."
         )
+
+
+def in_lists(stream: Iterable) -> Iterator:
+    """The stream's parts, with lone records gathered into lists."""
+    for are_records, parts in groupby(stream, lambda part: isinstance(part, Mapping)):
+        if not are_records:
+            yield from parts
+        else:  # copies, since a generator may fill one dict again and again
+            while records := list(map(dict, islice(parts, RECORDS_IN_A_BATCH))):
+                yield records
 
 
 def _from_frame(frame: pd.DataFrame) -> pa.Table:
@@ -87,7 +123,7 @@ def _from_frame(frame: pd.DataFrame) -> pa.Table:
     return pa.table(columns, names=[str(name) for name in frame.columns])
 
 
-def screen(batch: Batch, key: Sequence[str], originals: Sequence[Any] | None = None) -> Batch:
+def screen(batch: Batch, key: Sequence[str], originals: Sequence[object] | None = None) -> Batch:
     """Set aside the rows that no table could take: those with an empty or huge key, or with a NUL character."""
     rows = batch.rows
     reasons: dict[int, str] = {}
@@ -110,7 +146,8 @@ def screen(batch: Batch, key: Sequence[str], originals: Sequence[Any] | None = N
     ]
     keep = np.ones(rows.num_rows, dtype=bool)
     keep[places] = False
-    return replace(batch, rows=rows.filter(keep), rejected=batch.rejected + rejected)
+    absent = {name: flags[keep] for name, flags in batch.absent.items()}
+    return replace(batch, rows=rows.filter(keep), rejected=batch.rejected + rejected, absent=absent)
 
 
 def _empty(column: pa.ChunkedArray) -> list[int]:
@@ -124,7 +161,7 @@ def _longer(column: pa.ChunkedArray, limit: int) -> list[int]:
     return _places(pc.greater(pc.binary_length(column), limit)) if _is_text(column.type) else []
 
 
-def _with_nul(column: Any) -> list[int]:
+def _with_nul(column: pa.Array | pa.ChunkedArray) -> list[int]:
     if pa.types.is_list(column.type):
         inner = _with_nul(pa.chunked_array([column.flatten()]))
         return np.repeat(np.arange(len(column)), column.value_lengths().fill_null(0))[inner].tolist()

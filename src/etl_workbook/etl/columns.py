@@ -1,26 +1,25 @@
-"""Column types: from Python to Arrow, and from Arrow to PostgreSQL. A conversion keeps every value or is refused."""
+"""Column types: from Python to Arrow, and the PostgreSQL type that a new column gets."""
 
-import json
-import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import time
 from decimal import Decimal
-from typing import Any
+from enum import Enum
 from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
-from pydantic_core import to_jsonable_python
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.numeric import NUMERIC, as_numeric, to_binary
+from etl_workbook.etl.numeric import NUMERIC, as_numeric
+from etl_workbook.etl.values import ALWAYS_PLAIN, WrittenFloat, plain_value, write_json
 
 JSON = pa.json_()
 INSTANT = pa.timestamp("us", "UTC")
-CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError)
+CONVERSION_ERRORS = (pa.ArrowException, ValueError, TypeError, ArithmeticError)
 
-# The type that a new column gets. A time with no zone is taken for UTC, whatever zone the server or client is in.
+# A time with no zone is taken for UTC, whatever zone the server or client is in.
 NEW_COLUMNS = [
     (types.is_boolean, "boolean"),
     (types.is_integer, "bigint"),
@@ -34,50 +33,17 @@ NEW_COLUMNS = [
     (types.is_duration, "interval"),
     (lambda kind: kind == JSON, "jsonb"),
 ]
-NUMBERS = ("bigint", "double precision", "numeric")
-# For each type that a table's column may have: the Arrow type it is sent as, and the kinds of data it takes.
-EXISTING_COLUMNS = {
-    "boolean": (pa.bool_(), ["boolean"]),
-    "smallint": (pa.int16(), NUMBERS),
-    "integer": (pa.int32(), NUMBERS),
-    "bigint": (pa.int64(), NUMBERS),
-    "real": (pa.float32(), NUMBERS),
-    "double precision": (pa.float64(), NUMBERS),
-    "numeric": (pa.decimal256(76, 38), NUMBERS),
-    "text": (pa.large_string(), ["text"]),
-    "character varying": (pa.large_string(), ["text"]),
-    "character": (pa.large_string(), ["text"]),
-    "bytea": (pa.large_binary(), ["bytea"]),
-    "timestamp with time zone": (INSTANT, ["timestamp with time zone"]),
-    "timestamp without time zone": (pa.timestamp("us"), ["timestamp with time zone"]),
-    "date": (pa.date32(), ["date"]),
-    "time without time zone": (pa.time64("us"), ["time without time zone"]),
-    "interval": (pa.duration("us"), ["interval"]),
-    "uuid": (pa.binary(), ["text"]),
-    "jsonb": (pa.string(), ["jsonb"]),
-}
+NUMBERS = ("bigint", "double precision", "numeric")  # each can take the place of those before it
 
 
-# The driver drops the trailing zeros of a numeric, and takes ready bytes only for a type that it does not know.
-RAW_NUMERIC = "pg_temp.raw_numeric"
+def as_json(values: Sequence[object]) -> pa.Array:
+    texts = map(write_json, values)
+    return pa.array([None if text == "null" else text for text in texts], pa.string()).cast(JSON)
 
 
-def sent_as(kind: str) -> str:
-    """The type that a column has while rows are copied into it."""
-    return RAW_NUMERIC if kind == "numeric" else kind
-
-
-def as_json(values: list[Any]) -> pa.Array:
-    texts = [
-        None if value is None else json.dumps(value, ensure_ascii=False, allow_nan=False, default=to_jsonable_python)
-        for value in values
-    ]
-    return pa.array(texts, pa.string()).cast(JSON)
-
-
-def as_array(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
-    """Like `pa.array`, which would drop the zone of a time of day and say nothing."""
-    array = pa.array(values, kind)
+def as_array(values: list, kind: pa.DataType | None = None) -> pa.Array:
+    """Like `pa.array`, which would keep NaN, and drop the zone of a time of day and say nothing."""
+    array = pa.array(values, kind, from_pandas=True)
     is_list = types.is_list(array.type)
     if types.is_time(array.type.value_type if is_list else array.type):
         times = [item for value in values for item in value or []] if is_list else values
@@ -86,46 +52,88 @@ def as_array(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
     return array
 
 
-def from_python(name: str, values: list[Any]) -> pa.Array:
+def as_lists(lists: pa.ListArray, items: pa.Array) -> pa.ListArray:
+    """Lists of the same lengths, that hold `items`."""
+    ends = pc.cumulative_sum(lists.value_lengths().fill_null(0))
+    return pa.ListArray.from_arrays(pa.concat_arrays([pa.array([0], pa.int32()), ends]), items, mask=lists.is_null())
+
+
+def from_python(name: str, values: list) -> pa.Array:
     """One column of Python values. Lists of one plain type become arrays; anything else nested becomes JSON."""
-    kinds = _kinds(values)
     try:
-        if kinds & {dict, list, tuple}:
-            items = _kinds([item for value in values if isinstance(value, list | tuple) for item in value])
-            is_array = kinds <= {list, tuple} and len(items) <= 1 and not items & {dict, list, tuple}
-            return as_array(values) if is_array else as_json(values)
-        if kinds == {UUID}:
-            return pa.array([value and str(value) for value in values])
-        if Decimal in kinds and kinds <= {Decimal, int, float}:
-            return as_numeric(values)
-        if kinds == {int} and any(value and not -(2**63) <= value < 2**63 for value in values):
-            return as_numeric(values)
-        # Arrow would turn True into 1.0, or drop the time from a datetime that follows a date.
-        examples = {type(value): value for value in values if value is not None} if len(kinds) > 1 else {}
-        found = {postgres_type(name, pa.scalar(value).type) for value in examples.values()}
-        if len(found) > 1 and not found <= set(NUMBERS):
-            raise TypeError(f"it mixes {' and '.join(sorted(kind.__name__ for kind in kinds))}")
-        return as_array(values)
+        return _from_python(name, values)
     except CONVERSION_ERRORS as error:
-        raise WorkbookError(f"Column {name!r} cannot be loaded: {error}. Give its values one type.") from None
+        raise WorkbookError(f"Column {name!r} cannot be loaded: {error}. Convert its values first.") from None
 
 
-def _kinds(values: list[Any]) -> set[type]:
+def _from_python(name: str, values: list) -> pa.Array:
+    kinds = _kinds(values)
+    if dict in kinds:
+        return as_json(values)
+    if kinds != {float} and not kinds <= ALWAYS_PLAIN:
+        values = [plain_value(value.value if isinstance(value, Enum) else value) for value in values]
+        kinds = _kinds(values)
+    if kinds & {dict, list, tuple}:
+        items = [item for value in values if isinstance(value, list | tuple) for item in value]
+        item_kinds = {float if kind is WrittenFloat else kind for kind in _kinds(items)}
+        if not kinds <= {list, tuple} or len(item_kinds) > 1 or item_kinds & {dict, list, tuple}:
+            return as_json(values)
+        shapes = pa.array([None if value is None else [None] * len(value) for value in values])
+        return as_lists(shapes, _from_python(name, items))
+    if UUID in kinds and kinds <= {UUID, str}:
+        return pa.array([value and str(value) for value in values])
+    if kinds <= {Decimal, int, float, WrittenFloat} and _needs_every_digit(values, kinds):
+        return as_numeric(values)
+    # Arrow would turn True into 1.0, or drop the time from a datetime that follows a date.
+    examples = {type(value): value for value in values if value is not None} if len(kinds) > 1 else {}
+    found = {postgres_type(name, pa.scalar(value).type) for value in examples.values()}
+    if len(found) > 1 and not found <= set(NUMBERS):
+        raise TypeError(f"it mixes {' and '.join(sorted(kind.__name__ for kind in kinds))}")
+    return as_array(values)
+
+
+def _kinds(values: list) -> set[type]:
     return set(map(type, values)) - {type(None)}
 
 
+def _needs_every_digit(numbers: list, kinds: set[type]) -> bool:
+    if kinds == {int}:
+        return any(number and not -(2**63) <= number < 2**63 for number in numbers)
+    if WrittenFloat in kinds and any(type(number) is WrittenFloat and number.is_rounded() for number in numbers):
+        return True
+    return Decimal in kinds or (int in kinds and any(type(n) is int and abs(n) > 2**53 for n in numbers))
+
+
 def plain(rows: pa.Table) -> pa.Table:
-    """The rows with categories spelt out, and structs, maps and nested lists as JSON."""
+    """The rows with categories spelt out, NaN as NULL, and structs, maps and nested lists as JSON."""
     if repeated := [name for name, count in Counter(rows.column_names).items() if count > 1]:
         raise WorkbookError(f"Two columns are called {repeated[0]!r}. Rename one.")
-    for place, (name, kind) in enumerate(zip(rows.column_names, rows.schema.types, strict=True)):
-        if types.is_dictionary(kind):
-            rows = rows.set_column(place, name, rows[name].cast(kind.value_type))
-        elif types.is_string_view(kind):
-            rows = rows.set_column(place, name, rows[name].cast(pa.large_string()))
-        elif types.is_nested(kind) and not (types.is_list(kind) and not types.is_nested(kind.value_type)):
-            rows = rows.set_column(place, name, from_python(name, rows[name].to_pylist(maps_as_pydicts="strict")))
-    return rows
+    columns = [_plain_column(name, column) for name, column in zip(rows.column_names, rows.columns, strict=True)]
+    return pa.table(columns, names=rows.column_names)
+
+
+def _plain_column(name: str, column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    kind = column.type
+    if types.is_dictionary(kind):
+        return _plain_column(name, column.cast(kind.value_type))
+    if types.is_string_view(kind):
+        return column.cast(pa.large_string())
+    if _has_nan(column):
+        return pc.if_else(pc.is_nan(column), None, column)
+    is_array = types.is_list(kind) and not types.is_nested(kind.value_type)
+    if _has_nan(pc.list_flatten(column)) if is_array else types.is_nested(kind):
+        return from_python(name, column.to_pylist(maps_as_pydicts="strict"))
+    return column
+
+
+def _has_nan(column: pa.ChunkedArray) -> bool:
+    return types.is_floating(column.type) and bool(pc.any(pc.is_nan(column)).as_py())
+
+
+def has_values(column: pa.ChunkedArray) -> bool:
+    """False if nothing in the column shows its type: it has only NULLs, or lists of them."""
+    items = pc.list_flatten(column) if types.is_list(column.type) else column
+    return items.null_count < len(items)
 
 
 def postgres_type(name: str, kind: pa.DataType) -> str:
@@ -135,63 +143,3 @@ def postgres_type(name: str, kind: pa.DataType) -> str:
         if matches(kind):
             return postgres
     raise WorkbookError(f"Column {name!r} has the type {kind}, which the loader does not know. Convert it to text.")
-
-
-def for_copy(name: str, column: pa.ChunkedArray, existing: str) -> pa.ChunkedArray:
-    """The column as binary COPY needs it for a table's column of the type `existing`."""
-    incoming = postgres_type(name, column.type)
-    try:
-        return _convert(column, incoming, existing)
-    except CONVERSION_ERRORS as error:
-        raise WorkbookError(
-            f"Column {name!r} is {existing} in the table and {incoming} in the data: {error}. "
-            "Convert the data, change the column with ALTER TABLE, or load into a new table."
-        ) from None
-
-
-def _convert(column: pa.ChunkedArray, incoming: str, existing: str) -> pa.ChunkedArray:
-    base, limits = re.sub(r"\(.*\)|\[\]", "", existing), [int(limit) for limit in re.findall(r"-?\d+", existing)]
-    arrow_type, takes = EXISTING_COLUMNS.get(base, (pa.string(), []))
-    to_array = existing.endswith("[]")
-    if base == "numeric" and limits:  # PostgreSQL would round to these; Arrow refuses to
-        arrow_type = pa.decimal256(*limits)
-    if column.null_count == len(column):
-        return pa.chunked_array([pa.nulls(len(column), pa.list_(arrow_type) if to_array else arrow_type)])
-    if existing == "jsonb" and (column.type == JSON or types.is_list(column.type)):
-        text = column if column.type == JSON else pa.chunked_array([as_json(column.to_pylist())])
-        return pc.binary_join_element_wise("\x01", text.cast(pa.string()), "")  # binary jsonb: a version, then text
-    if existing == "numeric" and incoming in NUMBERS and column.type != NUMERIC:
-        column = pa.chunked_array([as_numeric(column.to_pylist())])
-    if column.type == NUMERIC and not to_array:
-        column = column.cast(pa.string())
-        if existing == "numeric":
-            return pa.chunked_array([to_binary(chunk) for chunk in column.chunks])
-        if takes == ["text"]:
-            incoming = "text"
-        elif types.is_integer(arrow_type):
-            column = pc.replace_substring_regex(column, r"^\+|\.0*$", "")
-    items = pc.list_flatten(column) if types.is_list(column.type) else column
-    has_items = items.null_count < len(items)
-    if types.is_list(column.type) != to_array or (has_items and incoming.removesuffix("[]") not in takes):
-        raise TypeError("the types conflict")
-    if limits and has_items and _would_be_cut(items, base, limits[0]):
-        raise ValueError("a value would be cut short")
-    if existing == "uuid":
-        return pa.chunked_array([[None if text is None else UUID(text).bytes for text in column.to_pylist()]])
-    if (column.type == pa.string() and incoming == "text") or (
-        base == "numeric" and not limits and types.is_decimal(items.type)
-    ):
-        return column
-    if base == "numeric" and not to_array:
-        column = column.cast(pa.string())  # a float's shortest spelling, not its binary expansion
-    return column.cast(pa.list_(arrow_type) if to_array else arrow_type)
-
-
-def _would_be_cut(values: pa.ChunkedArray, base: str, limit: int) -> bool:
-    """PostgreSQL drops trailing spaces and fractions of a second that do not fit, and says nothing."""
-    if base.startswith("character"):
-        return pc.max(pc.utf8_length(values)).as_py() > limit
-    if base == "numeric":
-        return False
-    microseconds = values.cast(EXISTING_COLUMNS[base][0]).cast(pa.int64()).drop_null().to_numpy()
-    return bool((microseconds % 10 ** (6 - limit)).any())

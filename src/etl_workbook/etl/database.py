@@ -1,18 +1,31 @@
-"""One connection to PostgreSQL through ADBC, which sends Arrow data as binary COPY."""
+"""One connection to PostgreSQL through ADBC, which sends Arrow data as binary COPY.
 
+Statements run in a second thread. Python handles Ctrl-C and SIGTERM only between its own steps, so the first thread
+must stay free: to cancel a long statement, and to say what it waits for.
+"""
+
+import logging
 import re
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 from adbc_driver_postgresql import dbapi
 
+from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 
+log = logging.getLogger(__name__)
+T = TypeVar("T")
 LONGEST_NAME = 63  # bytes; PostgreSQL would cut a longer name short, and two names could become one
+MOST_COLUMNS = 1600
 SLICE = 5000  # rows
+PATIENCE = 2  # seconds of a statement between looks for what blocks it
+KEEPALIVES = {"keepalives_idle": "30", "keepalives_interval": "10"}  # notice a dead network in minutes, not hours
 SETTINGS = {
     "TimeZone": "UTC",
     "client_min_messages": "error",
@@ -22,13 +35,20 @@ SETTINGS = {
     "temp_buffers": "128MB",
     "jit": "off",
 }
+TOO_WIDE = (
+    "A row is too wide for PostgreSQL, which keeps about 8,000 bytes of short values in a row: 1,000 columns of whole "
+    "numbers or times, or 300 of any kind. Nothing was loaded. Split the columns between two tables."
+)
+BLOCKERS = """
+    SELECT pid, concat_ws(', ', 'user ' || usename, nullif(application_name, ''), state) FROM pg_stat_activity
+    WHERE pid = ANY (pg_blocking_pids($1::int))"""
 
 
 class DatabaseError(WorkbookError):
     def __init__(self, error: dbapi.Error) -> None:
-        super().__init__(
-            f"PostgreSQL stopped the load: {_cause(error)}. Nothing is half loaded. Fix that and run again."
-        )
+        cause = _cause(error)
+        general = f"PostgreSQL stopped the load: {cause}. Nothing was loaded. Fix that and run again."
+        super().__init__(full_disk_message(error) or (TOO_WIDE if "row is too big" in cause else general))
         self.sqlstate = error.sqlstate
 
 
@@ -40,29 +60,48 @@ def quote(*names: str) -> str:
     return ".".join('"' + name.replace('"', '""') + '"' for name in names)
 
 
+def name_list(names: Iterable[str]) -> str:
+    return ", ".join(map(quote, names))
+
+
+def same_key(key: Iterable[str]) -> str:
+    """SQL that matches the rows called `t` and `s`."""
+    return " AND ".join(f"t.{name} = s.{name}" for name in map(quote, key))
+
+
 class Database:
-    def __init__(self, connection: dbapi.Connection) -> None:
-        self._connection = connection
+    def __init__(self, url: str) -> None:
+        self._url, self._connection = url, _open(url)
+        self._job: Future | None = None
+        self._thread: threading.Thread | None = None
+        self._stopping = False
+        self._blockers: list[tuple] = []
+        self._pid = 0
 
-    def query(self, sql: str, *parameters: Any) -> list[tuple]:
+    def set_up(self) -> None:
+        settings = ", ".join(f"set_config('{name}', '{to}', false)" for name, to in SETTINGS.items())
+        self._pid = self.value(f"SELECT pg_backend_pid(), {settings}")
+
+    def query(self, sql: str, *parameters: object) -> list[tuple]:
         """Run a statement that answers with rows. Parameters are $1, $2 and so on."""
-        with self._cursor() as cursor:
-            return cursor.execute(sql, parameters or None).fetchall()
+        return self._run(lambda cursor: cursor.execute(sql, parameters or None).fetchall())
 
-    def value(self, sql: str, *parameters: Any) -> Any:
+    def value(self, sql: str, *parameters: object) -> Any:
         rows = self.query(sql, *parameters)
         return rows[0][0] if rows else None
 
     def execute(self, sql: str) -> int:
         """Run a statement, and say how many rows it changed."""
-        with self._cursor() as cursor:
+
+        def statement(cursor: dbapi.Cursor) -> int:
             cursor.executemany(sql, None)
             return cursor.rowcount
 
+        return self._run(statement)
+
     def copy(self, rows: pa.Table, schema: str, table: str) -> None:
-        with self._cursor() as cursor:
-            # In slices, so that the server stores one while the driver encodes the next.
-            cursor.adbc_ingest(table, rows.to_reader(SLICE), mode="append", db_schema_name=schema)
+        # In slices, so that the server stores one while the driver encodes the next.
+        self._run(lambda cursor: cursor.adbc_ingest(table, rows.to_reader(SLICE), "append", db_schema_name=schema))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -70,33 +109,113 @@ class Database:
         try:
             yield
         except BaseException:
+            self._stop()
             with suppress(DatabaseError):  # a server that has gone has rolled back already
                 self.execute("ROLLBACK")
             raise
         self.execute("COMMIT")
 
-    @contextmanager
-    def _cursor(self) -> Iterator[dbapi.Cursor]:
+    def start(self, work: Callable[[], object]) -> None:
+        """Do the work in the second thread, once what it is doing now has finished."""
+        self.finish()
+        self._thread, self._job = _thread_for(work)
+        self._thread.start()
+
+    def finish(self) -> Any:
+        """Wait for the second thread, and give its result."""
+        if not (job := self._job):
+            return None
+        while not wait([job], PATIENCE).done:
+            self._say_what_blocks()
+        self._job = None
+        return job.result()
+
+    def close(self) -> None:
+        self._stop()
+        if self._job:  # it cannot be closed while in use
+            self._job.add_done_callback(lambda _: self._connection.close())
+        else:
+            self._connection.close()
+
+    def _run(self, statement: Callable[[dbapi.Cursor], T]) -> T:
+        if self._stopping:
+            raise DatabaseError(dbapi.OperationalError("it was cancelled", status_code=11))
+        if threading.current_thread() is not self._thread:
+            self.start(lambda: self._run(statement))
+            return self.finish()
         try:
             with self._connection.cursor() as cursor:
-                yield cursor
+                return statement(cursor)
         except dbapi.Error as error:
             raise DatabaseError(error) from None
+
+    def _stop(self) -> None:
+        """Cancel what the second thread is doing. If the server does not answer, give the connection up."""
+        if not self._job or self._stopping:
+            return
+        self._stopping = True
+        for _ in range(6):  # a request that arrives between two statements does nothing
+            if wait([self._job], 0.05).done:
+                self._job, self._stopping = None, False
+                return
+            thread, cancelled = _thread_for(self._connection.adbc_cancel)
+            thread.start()
+            wait([cancelled], 0.4)
+            wait([self._job], 0.1)
+
+    def _say_what_blocks(self) -> None:
+        def look() -> list[tuple]:
+            with _open(self._url) as connection, connection.cursor() as cursor:
+                return cursor.execute(BLOCKERS, [self._pid]).fetchall()
+
+        thread, found = _thread_for(look)
+        thread.start()
+        if not wait([found], PATIENCE).done or found.exception():
+            return
+        for pid, who in found.result():
+            if pid not in dict(self._blockers):
+                log.warning(
+                    "Waiting for a lock that another connection holds: process %s (%s). The load goes on when that "
+                    "one commits or closes. If it is yours, close it, or run SELECT pg_terminate_backend(%s). "
+                    "Ctrl-C stops the load.",
+                    *(pid, who, pid),
+                )
+        self._blockers = found.result()
+
+
+def _thread_for(work: Callable[[], object]) -> tuple[threading.Thread, Future]:
+    """Python would wait at exit for an executor's thread, even if the server never answered it."""
+    result: Future = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            result.set_exception(error)
+
+    return threading.Thread(target=run, daemon=True), result
 
 
 @contextmanager
 def connect(url: str) -> Iterator[Database]:
+    database = Database(url)
     try:
-        connection = dbapi.connect(_libpq_url(url), autocommit=True)
+        database.set_up()
+        yield database
+    finally:
+        database.close()
+
+
+def _open(url: str) -> dbapi.Connection:
+    try:
+        return dbapi.connect(_libpq_url(url), autocommit=True)
     except dbapi.Error as error:
         cause = re.sub(r'(token|URI): ".*"', r"\1", _cause(error))  # libpq quotes the part it cannot read
         raise WorkbookError(
-            f"Cannot connect to PostgreSQL: {cause}. Check that it is running, and the URL's host, user and password."
+            full_disk_message(error)
+            or f"Cannot connect to PostgreSQL: {cause}. "
+            "Check that it is running, and the URL's host, user and password."
         ) from None
-    with connection:
-        database = Database(connection)
-        database.query("SELECT " + ", ".join(f"set_config('{name}', '{to}', false)" for name, to in SETTINGS.items()))
-        yield database
 
 
 def _libpq_url(url: str) -> str:
@@ -107,7 +226,7 @@ def _libpq_url(url: str) -> str:
             "The database URL should look like postgresql://user:password@host:port/name, "
             "with any @ / ? # in the password percent-encoded."
         )
-    defaults = {"connect_timeout": "10", "client_encoding": "UTF8"}
+    defaults = {"connect_timeout": "10", "client_encoding": "UTF8"} | KEEPALIVES
     extra = "&".join(f"{name}={value}" for name, value in defaults.items() if f"{name}=" not in url)
     return url + ("&" if urlsplit(url).query else "?") + extra if extra else url
 

@@ -14,10 +14,11 @@ import tenacity
 import urllib3
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.values import TOO_DEEP, read_json
+from etl_workbook.services import is_loopback, may_receive_key
 
 log = logging.getLogger(__name__)
 WORTH_RETRYING = {408, 425, 429, 500, 502, 503, 504}
-LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 # Headers and parameters that hold a secret. A plain `key` or `token` may be an id or a cursor, and so part of the data.
 SECRET = re.compile(r"(?i)((api|access|auth|secret|subscription).?(key|token)|authorization|secret|password)$")
 PERHAPS_SECRET = re.compile(rf"{SECRET.pattern}|key$|token$")
@@ -29,7 +30,7 @@ class FetchError(WorkbookError):
         self.status = status
 
 
-class _Passing(FetchError):
+class _TemporaryFault(FetchError):
     """A fault that may be gone on the next attempt."""
 
     retry_after = 0.0
@@ -44,10 +45,11 @@ class _Session(requests.Session):
         super().rebuild_auth(prepared_request, response)
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     body: bytes
     json: Any
     origin: str  # "practice", or the host's name
+    has_next_link: bool = False
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Client:
     longest_wait: float = 120  # a longer Retry-After fails the run at once
     largest_answer: int = 256 * 2**20
     _session: requests.Session = field(default_factory=_Session, init=False, repr=False)
+    _service: str | None = field(default=None, init=False, repr=False)  # the first address asked: the key's own
 
     def __enter__(self) -> Self:
         return self
@@ -67,14 +70,14 @@ class Client:
     def __exit__(self, *error: object) -> None:
         self._session.close()
 
-    def get(self, url: str, params: Mapping[str, Any] | None = None) -> Answer:
+    def get(self, url: str, params: Mapping[str, object] | None = None) -> Reply:
         """`params` replace any of the same name in the URL."""
         params = params or {}
         address, _, query = url.partition("#")[0].partition("?")
         pairs = [pair for pair in parse_qsl(query, keep_blank_values=True) if pair[0] not in params]
         backoff = tenacity.wait_exponential(self.backoff, self.longest_wait) + tenacity.wait_random(0, self.backoff / 2)
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_Passing),
+            retry=tenacity.retry_if_exception_type(_TemporaryFault),
             stop=tenacity.stop_after_attempt(self.attempts),
             wait=lambda state: max(backoff(state), _fault(state).retry_after),
             before_sleep=lambda state: log.warning("%s. Trying again in %.1f s.", _fault(state), state.upcoming_sleep),
@@ -82,13 +85,13 @@ class Client:
         )
         try:
             return retrying(self._get_once, address, [*pairs, *params.items()])
-        except _Passing as fault:
+        except _TemporaryFault as fault:
             message = f"{fault}. Gave up after {self.attempts} attempts: check the address, or try again later."
             raise FetchError(message, fault.status) from None
 
-    def _get_once(self, url: str, params: list[tuple[str, Any]]) -> Answer:
-        where, headers = shown(url), {**self.headers, **self._authorization(url)}
-        self._session.trust_env = urlsplit(url).hostname not in LOOPBACK  # a proxy cannot reach this machine
+    def _get_once(self, url: str, params: list[tuple[str, Any]]) -> Reply:
+        where, headers = without_secrets(url), self._headers(url)
+        self._session.trust_env = not is_loopback(url)  # a proxy cannot reach this machine
         # The libraries' own messages are left out: they quote the query and headers, which may hold a key.
         try:
             with self._session.get(url, params=params, headers=headers, timeout=self.timeout, stream=True) as response:
@@ -96,33 +99,41 @@ class Client:
         except requests.exceptions.SSLError:
             raise FetchError(f"No trusted connection could be made to {where}. Check the address.") from None
         except (requests.Timeout, urllib3.exceptions.TimeoutError):
-            raise _Passing(f"{where} was silent for {self.timeout:g} s") from None
+            raise _TemporaryFault(f"{where} was silent for {self.timeout:g} s") from None
         except requests.ConnectionError:
-            raise _Passing(f"Could not reach {where}") from None
+            raise _TemporaryFault(f"Could not reach {where}") from None
         except urllib3.exceptions.HTTPError:
-            raise _Passing(f"The answer from {where} was cut off") from None
+            raise _TemporaryFault(f"The answer from {where} was cut off") from None
         except requests.RequestException as error:
             raise FetchError(f"Cannot ask {where} ({type(error).__name__}). Check the address and headers.") from None
         self._check_status(response, body, where)
         try:
-            parsed = json.loads(body)
-        except (ValueError, RecursionError) as error:
-            if isinstance(error, ValueError) and body.lstrip()[:1] in b"[{":
-                raise _Passing(f"The answer from {where} was cut off, or is broken JSON") from None
+            parsed = read_json(body)
+        except RecursionError:
+            raise FetchError(f"The answer from {where} cannot be read: {TOO_DEEP}. Check the address.") from None
+        except ValueError:
+            if body.lstrip()[:1] in b"[{":
+                raise _TemporaryFault(f"The answer from {where} was cut off, or is broken JSON") from None
             raise FetchError(
                 f"{where} did not answer with JSON. It said: {excerpt(body)}. Check the address, or try again later."
             ) from None
         origin = "practice" if "X-Practice-Api" in response.headers else str(urlsplit(url).hostname)
-        return Answer(body, parsed, origin)
+        return Reply(body, parsed, origin, "next" in response.links)
 
-    def _authorization(self, url: str) -> dict[str, str]:
-        if not self.token:
-            return {}
-        if not re.fullmatch(r"[!-~]+", self.token):
+    def _headers(self, url: str) -> dict[str, str]:
+        if self.token and not re.fullmatch(r"[!-~]+", self.token):
             raise FetchError("The API key holds a space, a line break or a character beyond ASCII. Copy it again.")
-        if urlsplit(url).scheme != "https" and urlsplit(url).hostname not in LOOPBACK:
-            raise FetchError(f"An API key is never sent unencrypted. Use https:// for {shown(url)}.")
-        return {"Authorization": f"Bearer {self.token}"}
+        headers = {**self.headers, "Authorization": f"Bearer {self.token}"} if self.token else dict(self.headers)
+        if any(map(PERHAPS_SECRET.search, headers)):
+            if not may_receive_key(url, url):
+                raise FetchError(f"An API key is never sent unencrypted. Use https:// for {without_secrets(url)}.")
+            self._service = self._service or url
+            if not may_receive_key(url, self._service):  # as when an answer's link to its next page leads elsewhere
+                raise FetchError(
+                    f"This client's key is for {without_secrets(self._service)}, so it is not sent to "
+                    f"{without_secrets(url)}. If that server should have it too, make another Client for it."
+                )
+        return headers
 
     def _read(self, response: requests.Response, where: str) -> bytes:
         # requests' time-out is for each read, so a server that sends a byte now and then would never trip it.
@@ -144,7 +155,7 @@ class Client:
         if status not in WORTH_RETRYING:
             cure = "Check the API key and its quota" if status in (401, 403) else "Check the address and parameters"
             raise FetchError(f"{message}. {cure}.", status)
-        fault = _Passing(message, status)
+        fault = _TemporaryFault(message, status)
         fault.retry_after = _retry_after(response.headers.get("Retry-After", ""))
         if fault.retry_after > self.longest_wait:
             raise FetchError(f"{message}. It asks for a wait of over {self.longest_wait:g} s. Try later.", status)
@@ -173,7 +184,7 @@ def _retry_after(header: str) -> float:
         return 0
 
 
-def shown(url: str) -> str:
+def without_secrets(url: str) -> str:
     """The URL for a message: without the password or query that it may hold."""
     found = re.fullmatch(
         r"(https?://)(?:[^/?#]*@)?((?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/[^?#]*)?)([?#].*)?", url, re.I

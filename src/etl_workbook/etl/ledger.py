@@ -1,12 +1,16 @@
 """The run ledger, `etl.runs`: what each load did, with every row accounted for."""
 
 import json
+import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
+from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.batch import storable
-from etl_workbook.etl.database import Database, quote
+from etl_workbook.etl.database import Database, connect, quote
 
+ASKING_TIME = 10  # seconds for which the server is asked what became of a commit
 OUTCOMES = ("inserted", "updated", "unchanged", "duplicates", "quarantined")
 COUNTS = ("extracted", *OUTCOMES, "repaired", "deleted", "rows_before", "rows_after")
 TABLES = [
@@ -57,7 +61,7 @@ class Run:
         )
 
 
-class Held(NamedTuple):
+class EarlierLoad(NamedTuple):
     """An earlier load whose rows went into the table, and have not been cleared out since."""
 
     source: str | None
@@ -86,8 +90,8 @@ def start(database: Database, run: Run) -> None:
         )
 
 
-def finish(database: Database, run: Run) -> None:
-    """Record the counts, in the transaction that holds the data."""
+def finish(database: Database, run: Run) -> int:
+    """Record the counts, in the transaction that holds the data. Returns that transaction's id."""
     names = ", ".join(("status", "origin", *COUNTS))
     database.query(
         f"""UPDATE etl.runs SET finished_at = clock_timestamp(),
@@ -95,6 +99,25 @@ def finish(database: Database, run: Run) -> None:
             WHERE id = $2 RETURNING id""",
         _as_json(run),
         run.id,
+    )
+    return database.value("SELECT txid_current()")
+
+
+def was_committed(database_url: str, transaction: int, run: Run) -> bool:
+    """Ask on a new connection. A COMMIT can succeed and its reply be lost, and a rerun would then double an append."""
+    deadline = time.monotonic() + ASKING_TIME
+    while time.monotonic() < deadline:
+        with suppress(WorkbookError), connect(database_url) as database:
+            if database.value("SELECT txid_status($1)", transaction) != "in progress":
+                return database.value("SELECT status FROM etl.runs WHERE id = $1", run.id) == run.status
+        time.sleep(0.5)
+    raise WorkbookError(f"The connection to PostgreSQL was lost while the load committed. {how_to_tell(run)}") from None
+
+
+def how_to_tell(run: Run) -> str:
+    return (
+        f"Its outcome is unknown. Before you run it again, ask: SELECT status FROM etl.runs WHERE id = {run.id}. "
+        "If that says 'succeeded', the rows are all loaded. If it stays 'unfinished', none is."
     )
 
 
@@ -108,7 +131,7 @@ def fail(database: Database, run: Run, error: Exception) -> None:
     )
 
 
-def held(database: Database, table_name: str) -> list[Held]:
+def earlier_loads(database: Database, table_name: str) -> list[EarlierLoad]:
     """The loads since the table was last empty or refreshed, oldest first."""
     rows = database.query(
         """WITH loads AS (SELECT * FROM etl.runs WHERE table_name = $1 AND status = 'succeeded')
@@ -117,7 +140,7 @@ def held(database: Database, table_name: str) -> list[Held]:
            ORDER BY finished_at""",
         table_name,
     )
-    return [Held(*row) for row in rows]
+    return [EarlierLoad(*row) for row in rows]
 
 
 def _as_json(run: Run) -> str:

@@ -1,28 +1,29 @@
 """The loader: rows into a PostgreSQL table by COPY, in one transaction, with every row counted."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import Any, Literal, get_args
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from typing import Literal, get_args
 
-import pyarrow as pa
 from tqdm import tqdm
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import ledger, merge
-from etl_workbook.etl.batch import REPAIR, as_batches, screen
-from etl_workbook.etl.columns import RAW_NUMERIC, sent_as
+from etl_workbook.etl.batch import REPAIR, Batch, Data, as_batches, screen
 from etl_workbook.etl.database import DatabaseError, connect, quote
+from etl_workbook.etl.duplicates import drop_duplicates
+from etl_workbook.etl.inbox import GIVEN, Inbox
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.quarantine import Quarantine
-from etl_workbook.etl.table import Table, add_columns
+from etl_workbook.etl.table import Table
 
+log = logging.getLogger(__name__)
 Mode = Literal["append", "refresh", "upsert", "snapshot"]
 
 
 def load(
-    data: Any,
+    data: Data | Callable[[Table], Data | None],
     database_url: str,
     table: str,
     *,
@@ -37,14 +38,14 @@ def load(
 ) -> Run:
     """Load `data` into `table` (NAME or SCHEMA.NAME), wholly or not at all, and return the counts.
 
-    `data` is a list of dicts, a DataFrame, an Arrow table or a `Batch`, or a stream of those. It can also be a
+    `data` is dicts, a DataFrame, an Arrow table or a `Batch`, or a stream of those. It can also be a
     function, which is called with the `Table` once no other run can change it, and returns the data, or None to
     skip the load. `Table.held` lists the `source` (a name) and `fingerprint` (a hash) of the loads it holds, and
     `Table.columns` its types.
 
-    append adds every row, and takes no key. refresh replaces all rows. upsert inserts and updates by `key`.
-    snapshot also deletes the rows whose key is absent. Rows that share a key and differ are refused, unless
-    `keep_last` is true.
+    append adds every row, and takes no key. refresh replaces all rows. upsert inserts and updates by `key`: a field
+    that a record leaves out keeps its value, and None clears it. snapshot also deletes the rows whose key is absent.
+    Rows that share a key and differ are refused, unless `keep_last` is true.
     """
     key = [key] if isinstance(key, str) else list(dict.fromkeys(key))
     if mode not in get_args(Mode):
@@ -54,32 +55,44 @@ def load(
     if mode in ("upsert", "snapshot") and not key:
         raise WorkbookError(f"Mode {mode!r} needs a key: the column or columns that tell one row from another.")
 
-    with connect(database_url) as database, tempfile.TemporaryFile() as spool:
+    with connect(database_url) as database, closing(Quarantine()) as quarantine:
         target = Table(database, table)
         run = Run(target.full_name, mode, origin, source, fingerprint)
         ledger.start(database, run)
+        committing = None  # the transaction's id, once only its COMMIT is left
         try:
             with database.transaction():
                 target.lock()
                 run.rows_before = target.rows
-                if callable(data) and (data := data(target)) is None:
+                rows = data(target) if callable(data) else data
+                if rows is None and callable(data):
                     run.status = "skipped"
                 else:
-                    _Load(target, run, key, Quarantine(spool), allow_shrink, keep_last).perform(data, max_quarantined)
+                    _Load(target, run, key, quarantine, allow_shrink, keep_last).perform(rows, max_quarantined)
                     run.status = "succeeded"
-                run.rows_after = run.rows_before + run.inserted - run.deleted
-                changed = run.extracted > run.unchanged or run.deleted
-                if changed and not target.is_new and target.count() != run.rows_after:
-                    raise WorkbookError(
-                        f"The rows in {run.table_name} do not add up after the load, so it was undone. "
-                        "Look for a trigger or rule that adds or drops rows."
-                    )
-                ledger.finish(database, run)
+                _check_counts(target, run)
+                committing = ledger.finish(database, run)
         except Exception as error:
+            if committing and ledger.was_committed(database_url, committing, run):
+                return run
             with suppress(DatabaseError):  # with the server gone, the run stays unfinished
                 ledger.fail(database, run, error)
             raise
+        except BaseException:
+            if committing:
+                log.warning("The load was stopped while it committed. %s", ledger.how_to_tell(run))
+            raise
     return run
+
+
+def _check_counts(table: Table, run: Run) -> None:
+    run.rows_after = run.rows_before + run.inserted - run.deleted
+    changed = run.extracted > run.unchanged or run.deleted
+    if changed and not table.is_new and table.count() != run.rows_after:
+        raise WorkbookError(
+            f"The rows in {run.table_name} do not add up after the load, so it was undone. "
+            "Look for a trigger or rule that adds or drops rows."
+        )
 
 
 class _Load:
@@ -90,32 +103,28 @@ class _Load:
     ) -> None:
         self.table, self.database, self.run, self.key = table, table.database, run, key
         self.quarantine, self.allow_shrink, self.keep_last = quarantine, allow_shrink, keep_last
-        # Filling a new table directly, and building its key afterwards, is much quicker than staging.
-        self.staged = not table.is_new and (run.mode != "append" or "numeric" in table.columns.values())
-        self.fields: dict[str, pa.Field] = {}  # every column that the data has shown
-        self.sent: list[str] = []  # those that have a place to be copied to
-        self.filled: set[str] = set()  # those that held a value
+        self.inbox = Inbox(table, key, only_adds=run.mode == "append")
 
-    def perform(self, data: Any, max_quarantined: float) -> None:
-        run = self.run
-        if self.staged:
-            self.database.execute("CREATE TEMP TABLE stage ()")
-        self.database.execute(f"CREATE DOMAIN {RAW_NUMERIC} AS numeric")
-        self._copy(self._good_rows(data))
+    def perform(self, data: Data | None, max_quarantined: float) -> None:
+        run, inbox = self.run, self.inbox
+        # The server stores one batch while we fetch and check the next.
+        for number, batch in enumerate(self._good_rows(data)):
+            if not number:
+                inbox.open()
+                self.table.claim(run.origin)
+            self.database.start(partial(inbox.send, batch))
+        self.database.finish()
         self.quarantine.save(self.database, run, max_quarantined)
         if good := run.extracted - run.quarantined:
-            self._make_room(pa.schema(self.fields.values()))
-            for name in self.sent:
-                if self.table.columns[name] == "numeric":
-                    receiver = merge.STAGE if self.staged else self.table.sql
-                    self.database.execute(f"ALTER TABLE {receiver} ALTER {quote(name)} TYPE numeric")
-            self._merge(good) if self.staged else self._keep(good)
+            inbox.close()
+            run.duplicates = drop_duplicates(inbox, self.keep_last)
+            self._merge(good - run.duplicates) if inbox.staged else self._keep(good - run.duplicates)
         elif run.mode in ("refresh", "snapshot"):
             raise WorkbookError(
                 f"The source gave no rows, so {run.table_name} was left as it was. Check the source and run again."
             )
 
-    def _good_rows(self, data: Any) -> Iterator[pa.Table]:
+    def _good_rows(self, data: Data | None) -> Iterator[Batch]:
         run = self.run
         with tqdm(desc=run.table_name, unit=" rows", unit_scale=True, leave=False, disable=None) as progress:
             for batch in as_batches(data):
@@ -130,62 +139,33 @@ class _Load:
                 progress.total = batch.expected
                 progress.update(run.extracted - progress.n)
                 if batch.rows.num_rows:
-                    yield batch.rows
+                    yield batch
 
-    def _copy(self, stream: Iterator[pa.Table]) -> None:
-        """Send each batch from a second thread, so that the server stores one while we fetch and check the next."""
-        with ThreadPoolExecutor(max_workers=1) as sender:
-            sending: Future | None = None
-            for rows in stream:
-                if sending:
-                    sending.result()
-                else:
-                    if self.table.is_new:
-                        self.table.create()
-                    self.table.claim(self.run.origin)
-                sending = sender.submit(self._send, rows)
-            if sending:
-                sending.result()
-
-    def _send(self, rows: pa.Table) -> None:
-        self.fields |= {field.name: field for field in rows.schema}
-        self.filled.update(name for name in rows.column_names if rows[name].null_count < rows.num_rows)
-        # A column of nothing but None has no type yet. A later batch may give it one.
-        typed = [field.name for field in rows.schema if field.type != pa.null() or field.name in self.table.columns]
-        rows = rows.select(typed or rows.column_names)
-        self._make_room(rows.schema)
-        schema, name = ("pg_temp", "stage") if self.staged else (self.table.schema, self.table.name)
-        self.database.copy(self.table.fit(rows), schema, name)
-
-    def _make_room(self, schema: pa.Schema) -> None:
-        self.table.add_columns(schema, self.key, for_copy=not self.staged)
-        new = {name: sent_as(self.table.columns[name]) for name in schema.names if name not in self.sent}
-        self.sent += new
-        if self.staged:
-            add_columns(self.database, merge.STAGE, new, self.key)
-
-    def _keep(self, good: int) -> None:
+    def _keep(self, rows: int) -> None:
         """The rows are in the table already."""
-        self.run.duplicates = merge.key_new_rows(self.database, self.table.sql, self.key, self.keep_last)
-        self.run.inserted = good - self.run.duplicates
+        self.run.inserted = rows
+        if self.inbox.uneven:
+            self.database.execute(f"ALTER TABLE {self.table.sql} DROP {quote(GIVEN)}")
 
-    def _merge(self, good: int) -> None:
-        run, table, key = self.run, self.table, self.key
-        run.duplicates = merge.key_new_rows(self.database, merge.STAGE, key, self.keep_last)
+    def _merge(self, rows: int) -> None:
+        run, table, inbox = self.run, self.table, self.inbox
+        table.add_columns(inbox.columns, self.key)
         if run.mode == "append":
-            merge.insert_all(table, self.sent)
-            run.inserted = good
-            return
-        if run.mode == "refresh":
-            merge.replace_all(table, self.sent)
-            run.deleted, run.inserted = table.rows, good - run.duplicates
-            table.require_key(key)
-            return
-        table.require_key(key)
+            merge.insert(inbox)
+            run.inserted = rows
+        elif run.mode == "refresh":
+            merge.replace_all(inbox)
+            run.deleted, run.inserted = table.rows, rows
+            table.require_key(self.key)
+        else:
+            table.require_key(self.key)
+            self._guard_empty_columns()
+            run.updated, run.inserted = merge.upsert(inbox, self.keep_last)
+            run.unchanged = rows - run.updated - run.inserted
+            if run.mode == "snapshot" and run.updated + run.unchanged < table.rows:
+                run.deleted = merge.delete_absent(table, self.key, run.quarantined > 0, self.allow_shrink)
+
+    def _guard_empty_columns(self) -> None:
         if not self.allow_shrink:
-            for column in sorted(set(self.sent) - self.filled - {REPAIR}):
-                merge.refuse_to_blank(table, column, key)
-        run.updated, run.inserted = merge.upsert(table, self.sent, key)
-        run.unchanged = good - run.duplicates - run.updated - run.inserted
-        if run.mode == "snapshot" and run.updated + run.unchanged < table.rows:
-            run.deleted = merge.delete_absent(table, key, run.quarantined > 0, self.allow_shrink)
+            for column in sorted(set(self.inbox.columns) - self.inbox.filled - {REPAIR} - self.table.added):
+                merge.guard_empty_column(self.inbox, column, self.run.mode == "snapshot")

@@ -1,98 +1,100 @@
 """The SQL that takes rows from the temporary table `stage` into a table that already exists."""
 
-import json
+import logging
 from collections.abc import Sequence
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.database import Database, quote
-from etl_workbook.etl.table import Table, try_to_add_key
+from etl_workbook.etl.database import Database, name_list, quote, same_key
+from etl_workbook.etl.duplicates import SharedKeyError
+from etl_workbook.etl.fitting import sent_as
+from etl_workbook.etl.inbox import Inbox
+from etl_workbook.etl.table import Table
+from etl_workbook.etl.values import read_json
 
+log = logging.getLogger(__name__)
 STAGE = "pg_temp.stage"
 MOST_DELETED = 0.10
 FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
 ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
 
 
-class SharedKeyError(WorkbookError):
-    """Two rows share a key and differ. `key` has its values, as text."""
-
-    key: dict[str, str]
-
-
-def key_new_rows(database: Database, table_sql: str, key: Sequence[str], keep_last: bool) -> int:
-    """Give a table that this transaction made and filled its key. Returns the number of duplicates dropped."""
-    if not key or try_to_add_key(database, table_sql, key):  # building the index is the quickest test for them
-        return 0
-    if not keep_last:
-        _refuse_rows_that_differ(database, table_sql, key)
-    # In such a table ctid is the order of arrival, so the last row of each key wins.
-    duplicates = database.execute(
-        f"""DELETE FROM {table_sql} AS t USING (
-                SELECT {_list(key)}, max(ctid) AS ctid FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s
-            WHERE {_same(key)} AND t.ctid < s.ctid"""
+def insert(inbox: Inbox, rows: str = f"{STAGE} AS s") -> None:
+    """Add the rows. A field that a record left out gets the column's default."""
+    table, values = inbox.table, []
+    for name in inbox.columns:
+        value = f"s.{quote(name)}"
+        if name in inbox.uneven and name in table.defaults:
+            value = f"CASE WHEN {inbox.gave(name)} THEN {value} ELSE coalesce({value}, {table.defaults[name]}) END"
+        values.append(value)
+    table.database.execute(
+        f"INSERT INTO {table.sql} ({name_list(inbox.columns)}) OVERRIDING SYSTEM VALUE "
+        f"SELECT {', '.join(values)} FROM {rows}"
     )
-    return duplicates + key_new_rows(database, table_sql, key, keep_last)
 
 
-def _refuse_rows_that_differ(database: Database, table_sql: str, key: Sequence[str]) -> None:
-    # *<> compares as stored, so it works for every type, and tells 1.1 from 1.10.
-    pair = database.query(
-        f"""SELECT to_json(t.*)::text, to_json(s.*)::text FROM (
-                SELECT {_list(key)}, max(ctid) AS ctid FROM {table_sql} GROUP BY {_list(key)} HAVING count(*) > 1) AS s_
-            JOIN {table_sql} AS s ON s.ctid = s_.ctid JOIN {table_sql} AS t ON {_same(key)}
-            WHERE t.* *<> s.* ORDER BY t.ctid LIMIT 1"""
-    )
-    if pair:
-        error = SharedKeyError(
-            f"Two rows share a key ({', '.join(key)}) and differ, so nothing was loaded:\n  {pair[0][0][:500]}\n  "
-            f"{pair[0][1][:500]}\nChoose a key that tells them apart. If the later row is a correction, run again with "
-            "--keep-last (keep_last=True in Python)."
-        )
-        row = json.loads(pair[0][0], parse_int=str, parse_float=str)
-        error.key = {name: str(row[name]) for name in key}
-        raise error
-
-
-def replace_all(table: Table, columns: Sequence[str]) -> None:
+def replace_all(inbox: Inbox) -> None:
     """Unlike DROP or TRUNCATE, DELETE keeps views and grants, and lets readers read on."""
-    table.database.execute(f"DELETE FROM {table.sql}")
-    insert_all(table, columns)
+    inbox.database.execute(f"DELETE FROM {inbox.table.sql}")
+    insert(inbox)
 
 
-def insert_all(table: Table, columns: Sequence[str]) -> None:
-    table.database.execute(f"INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM {STAGE}")
-
-
-def upsert(table: Table, columns: Sequence[str], key: Sequence[str]) -> tuple[int, int]:
-    """Rows (updated, inserted). A row that has not changed is not written."""
-    database, updated = table.database, 0
-    database.execute(f"ANALYZE {STAGE} ({_list(key)})")
+def upsert(inbox: Inbox, keep_last: bool) -> tuple[int, int]:
+    """Rows (updated, inserted). A row that has not changed is not written, and an absent field keeps its value."""
+    database, table, key, updated = inbox.database, inbox.table, inbox.key, 0
+    values = {name: _new_value(inbox, name) for name in inbox.columns if name not in key}
+    differs = [f"t.{quote(key[0])} IS NULL", *(_differs(table, name, value) for name, value in values.items())]
+    database.execute(f"ANALYZE {STAGE} ({name_list(key)})")
     # One pass over both tables finds the few rows that matter.
-    differs = " OR ".join(f"s.{name} IS DISTINCT FROM t.{name}" for name in map(quote, columns))
-    numbers = [quote(name) for name in columns if table.columns[name] == "numeric" and name not in key]
-    differs += "".join(f" OR scale(s.{name}) <> scale(t.{name})" for name in numbers)
     changes = database.execute(
-        f"""CREATE TEMP TABLE changes AS
-            SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {_same(key)} WHERE {differs}"""
+        f"""CREATE TEMP TABLE changes ON COMMIT DROP AS
+            SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {same_key(key)} WHERE {" OR ".join(differs)}"""
     )
     if not changes:
         return 0, 0
-    database.execute(f"ANALYZE pg_temp.changes ({_list(key)})")
-    if values := ", ".join(f"{quote(name)} = s.{quote(name)}" for name in columns if name not in key):
-        updated = database.execute(f"UPDATE {table.sql} AS t SET {values} FROM pg_temp.changes AS s WHERE {_same(key)}")
-    database.execute(
-        f"""INSERT INTO {table.sql} ({_list(columns)}) SELECT {_list(columns)} FROM pg_temp.changes AS s
-            WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {_same(key)})"""
-    )
+    database.execute(f"ANALYZE pg_temp.changes ({name_list(key)})")
+    if not keep_last:
+        _refuse_keys_with_other_digits(table, key)
+    if settings := ", ".join(f"{quote(name)} = {value}" for name, value in values.items()):
+        updated = database.execute(
+            f"UPDATE {table.sql} AS t SET {settings} FROM pg_temp.changes AS s WHERE {same_key(key)}"
+        )
+    insert(inbox, f"pg_temp.changes AS s WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {same_key(key)})")
     return updated, changes - updated
+
+
+def _new_value(inbox: Inbox, name: str) -> str:
+    if name in inbox.uneven and name not in inbox.table.added:
+        return f"(CASE WHEN {inbox.gave(name)} THEN s.{quote(name)} ELSE t.{quote(name)} END)"
+    return f"s.{quote(name)}"
+
+
+def _differs(table: Table, name: str, new: str) -> str:
+    kind, old = table.columns[name], f"t.{quote(name)}"
+    if kind.startswith("numeric") and not kind.endswith("[]"):  # 1.10 replaces 1.1
+        return f"{new} IS DISTINCT FROM {old} OR scale({new}) <> scale({old})"
+    if sent_as(kind) != kind:  # such a type may have no equality, as json has none
+        return f"{new}::text IS DISTINCT FROM {old}::text"
+    return f"{new} IS DISTINCT FROM {old}"
+
+
+def _refuse_keys_with_other_digits(table: Table, key: Sequence[str]) -> None:
+    """Version 1.10 must not overwrite version 1.1, though as numbers they are one key."""
+    numbers = [quote(name) for name in key if table.columns[name] == "numeric"]
+    if differs := " OR ".join(f"scale(s.{name}) <> scale(t.{name})" for name in numbers):
+        for pair in table.database.query(
+            f"""SELECT to_json(t.*)::text, to_json(s.*)::text FROM pg_temp.changes AS s
+                JOIN {table.sql} AS t ON {same_key(key)} WHERE {differs} LIMIT 1"""
+        ):
+            stored, new = (read_json(row.encode("utf-8")) for row in pair)
+            raise SharedKeyError(key, stored, {name: new[name] for name in stored if name in new})
 
 
 def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_shrink: bool) -> int:
     """Delete the rows that the source no longer has."""
     database = table.database
     absent = database.execute(
-        f"""CREATE TEMP TABLE absent AS SELECT {_list(key)} FROM {table.sql} AS t
-            WHERE NOT EXISTS (SELECT FROM {STAGE} AS s WHERE {_same(key)})"""
+        f"""CREATE TEMP TABLE absent ON COMMIT DROP AS SELECT {name_list(key)} FROM {table.sql} AS t
+            WHERE NOT EXISTS (SELECT FROM {STAGE} AS s WHERE {same_key(key)})"""
     )
     if any_rejected:
         absent -= _spare_rejected(database, key)
@@ -104,7 +106,7 @@ def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_sh
             f"This run would delete {absent:,} of the {table.rows:,} rows in {table.full_name}, which is over "
             f"{MOST_DELETED:.0%}, so the table was left as it was. {ALLOW_SHRINK}"
         )
-    return database.execute(f"DELETE FROM {table.sql} AS t USING pg_temp.absent AS s WHERE {_same(key)}")
+    return database.execute(f"DELETE FROM {table.sql} AS t USING pg_temp.absent AS s WHERE {same_key(key)}")
 
 
 def _spare_rejected(database: Database, key: Sequence[str]) -> int:
@@ -115,27 +117,23 @@ def _spare_rejected(database: Database, key: Sequence[str]) -> int:
         spared += database.execute(
             f"""DELETE FROM pg_temp.absent AS t USING (
                     SELECT (jsonb_populate_record(NULL::pg_temp.absent, key::jsonb)).* FROM pg_temp.rejected) AS s
-                WHERE {_same(readable)}"""
+                WHERE {same_key(readable)}"""
             + "".join(f" AND s.{quote(name)} IS NULL" for name in key if name not in readable)
         )
     return spared
 
 
-def refuse_to_blank(table: Table, column: str, key: Sequence[str]) -> None:
-    """Called for a column that is empty in every new row, which is what a renamed optional field looks like."""
-    lost = table.database.value(
-        f"SELECT count(t.{quote(column)}) FROM {table.sql} AS t JOIN {STAGE} AS s ON {_same(key)}"
+def guard_empty_column(inbox: Inbox, column: str, is_snapshot: bool) -> None:
+    """Called for a column that is empty in every new row, which is what a source that has broken looks like."""
+    table = inbox.table
+    [(stored, lost)] = table.database.query(
+        f"""SELECT count(*), count(*) FILTER (WHERE {inbox.gave(column)})
+            FROM {table.sql} AS t JOIN {STAGE} AS s ON {same_key(inbox.key)} WHERE t.{quote(column)} IS NOT NULL"""
     )
+    if is_snapshot and stored > FEW_VALUES and not lost:
+        log.warning("No record has %r, so that column keeps its values. Has the source renamed the field?", column)
     if lost > FEW_VALUES:
         raise WorkbookError(
             f"Column {column!r} is empty in every new row, and loading them would erase {lost:,} values in "
             f"{table.full_name}. Has the source renamed that field? {ALLOW_SHRINK}"
         )
-
-
-def _list(names: Sequence[str]) -> str:
-    return ", ".join(map(quote, names))
-
-
-def _same(key: Sequence[str]) -> str:
-    return " AND ".join(f"t.{name} = s.{name}" for name in map(quote, key))

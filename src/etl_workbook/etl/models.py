@@ -6,10 +6,12 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, get_args
 
+import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from etl_workbook.etl.batch import REPAIR
 from etl_workbook.etl.columns import INSTANT, JSON, as_array, as_json
 from etl_workbook.etl.numeric import NUMERIC, as_numeric
 
@@ -23,7 +25,15 @@ def to_arrow(model: type[BaseModel], instances: Sequence[BaseModel]) -> pa.Table
     )
 
 
-def _column(values: list[Any], kind: pa.DataType) -> pa.Array:
+def absent_fields(model: type[BaseModel], instances: Sequence[BaseModel]) -> dict[str, np.ndarray]:
+    """For each field that has a default, which records left it out."""
+    optional = [name for name, field in model.model_fields.items() if not field.is_required() and name != REPAIR]
+    columns = column_types(model)
+    absent = {name: [name not in each.model_fields_set for each in instances] for name in optional if name in columns}
+    return {name: np.array(flags) for name, flags in absent.items() if any(flags)}
+
+
+def _column(values: list, kind: pa.DataType) -> pa.Array:
     if kind == JSON:
         return as_json(values)
     if kind == NUMERIC:

@@ -55,6 +55,14 @@ def _plain_text(value: Decimal | int | float) -> str | None:
     return format(number, "f")
 
 
+def to_plain_text(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Any kind of number as plain decimal text. A float gets its shortest spelling, not its binary expansion."""
+    texts = numbers.cast(pa.string())
+    if numbers.type != NUMERIC and pc.any(pc.match_substring_regex(texts, "[a-zA-Z]")).as_py():  # as in 1e-7
+        return pa.chunked_array([as_numeric(text and Decimal(text) for text in texts.to_pylist()).storage])
+    return texts
+
+
 def to_binary(texts: pa.Array) -> pa.Array:
     """Plain decimal text as PostgreSQL's binary numeric: a header, then the digits in groups of four."""
     if not len(texts):

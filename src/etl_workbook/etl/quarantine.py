@@ -1,9 +1,11 @@
 """The quarantine, `etl.quarantine`: each record that could not be loaded, once, with its reason."""
 
-from typing import IO
+import tempfile
+from contextlib import AbstractContextManager, suppress
 
 import pyarrow as pa
 
+from etl_workbook.disks import writing_to
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.batch import Rejected
 from etl_workbook.etl.database import Database
@@ -16,24 +18,35 @@ def as_table(rejected: list[Rejected]) -> pa.Table:
     return pa.Table.from_pylist([record._asdict() for record in rejected], SCHEMA)
 
 
+def _writing() -> AbstractContextManager[None]:
+    return writing_to(f"the temporary folder {tempfile.gettempdir()}")
+
+
 class Quarantine:
     """Collects a run's rejected records in a file, so that a source gone wholly bad cannot fill the memory."""
 
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
-        self._writer = pa.ipc.new_stream(spool, SCHEMA)
+    def __init__(self) -> None:
+        with _writing():
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._writer = pa.ipc.new_stream(self._spool, SCHEMA)
+
+    def close(self) -> None:
+        with suppress(OSError):  # what could not be written is no longer needed
+            self._spool.close()
 
     def add(self, rejected: list[Rejected]) -> None:
         if rejected:
-            self._writer.write(as_table(rejected))
+            with _writing():
+                self._writer.write(as_table(rejected))
 
     def save(self, database: Database, run: Run, limit: float) -> None:
         """Write the records, also to the temporary table `rejected`. Fails if their share is over the limit."""
-        self._writer.close()
         if not run.quarantined:
             return
-        self._spool.seek(0)
-        database.execute("CREATE TEMP TABLE rejected (original text, reason text, key text)")
+        with _writing():
+            self._writer.close()
+            self._spool.seek(0)
+        database.execute("CREATE TEMP TABLE rejected (original text, reason text, key text) ON COMMIT DROP")
         for records in pa.ipc.open_stream(self._spool):
             database.copy(pa.table(records), "pg_temp", "rejected")
         if run.quarantined > limit * run.extracted:

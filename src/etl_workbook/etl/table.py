@@ -5,17 +5,25 @@ import re
 import time
 from collections.abc import Sequence
 
-import pyarrow as pa
-
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import ledger
-from etl_workbook.etl.columns import for_copy, postgres_type, sent_as
-from etl_workbook.etl.database import Database, DatabaseError, quote
+from etl_workbook.etl.database import Database, DatabaseError, name_list, quote
 
 log = logging.getLogger(__name__)
 UNIQUE_VIOLATION = "23505"
 # The origin is a line of the table's comment: it is dumped, renamed and dropped with the table.
 ORIGIN_LINE = re.compile(r"^Data origin: (.+)$", re.MULTILINE)
+# A column's name, type and default. For a domain, the type is the one that it is built on.
+COLUMNS = """
+    WITH RECURSIVE found AS (
+        SELECT attnum, attname, atttypid AS type, atttypmod AS modifier, pg_get_expr(adbin, adrelid) AS fallback
+        FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum AND attgenerated = ''
+        WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
+        UNION ALL
+        SELECT attnum, attname, typbasetype, typtypmod, fallback FROM found JOIN pg_type ON oid = type
+        WHERE typtype = 'd')
+    SELECT attname::text, format_type(type, modifier), fallback FROM found JOIN pg_type ON oid = type
+    WHERE typtype <> 'd' ORDER BY attnum"""
 
 
 class Table:
@@ -33,8 +41,10 @@ class Table:
             raise WorkbookError(f"{self.full_name} is the loader's own table. Choose another name.")
         self.is_new = True
         self.columns: dict[str, str] = {}
+        self.defaults: dict[str, str] = {}  # as SQL
+        self.added: set[str] = set()  # the columns that `add_columns` made
         self.rows = 0
-        self.held: list[ledger.Held] = []
+        self.held: list[ledger.EarlierLoad] = []
 
     def lock(self) -> None:
         """Wait for any other run on this table, keep other writers out until we commit, and look at it."""
@@ -55,15 +65,11 @@ class Table:
             raise WorkbookError(f"{self.full_name} exists and is not a table. Load into another name.")
         self.is_new = False
         self.database.execute(f"LOCK TABLE {self.sql} IN SHARE ROW EXCLUSIVE MODE")
-        self.columns = dict(
-            self.database.query(
-                """SELECT attname::text, format_type(atttypid, atttypmod) FROM pg_attribute
-                   WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
-                self.sql,
-            )
-        )
+        columns = self.database.query(COLUMNS, self.sql)
+        self.columns = {name: kind for name, kind, _ in columns}
+        self.defaults = {name: default for name, _, default in columns if default}
         self.rows = self.count()
-        self.held = ledger.held(self.database, self.full_name) if self.rows else []
+        self.held = ledger.earlier_loads(self.database, self.full_name) if self.rows else []
 
     def count(self) -> int:
         return self.database.value(f"SELECT count(*) FROM {self.sql}")
@@ -73,19 +79,13 @@ class Table:
             ledger.create_schema(self.database, self.schema)
         self.database.execute(f"CREATE TABLE {self.sql} ()")
 
-    def add_columns(self, schema: pa.Schema, key: Sequence[str], for_copy: bool) -> None:
-        new = {field.name: postgres_type(field.name, field.type) for field in schema if field.name not in self.columns}
+    def add_columns(self, columns: dict[str, str], key: Sequence[str]) -> None:
+        new = {name: kind for name, kind in columns.items() if name not in self.columns}
         if self.rows and (missing := [name for name in key if name in new]):
             raise WorkbookError(f"{self.full_name} has rows but no column {missing[0]!r}. Choose another key or table.")
-        add_columns(
-            self.database, self.sql, {name: sent_as(kind) for name, kind in new.items()} if for_copy else new, key
-        )
+        add_columns(self.database, self.sql, new, key)
         self.columns |= new
-
-    def fit(self, rows: pa.Table) -> pa.Table:
-        """The rows in this table's own types."""
-        names = rows.column_names
-        return pa.table([for_copy(name, rows[name], self.columns[name]) for name in names], names=names)
+        self.added |= set(new)
 
     def claim(self, origin: str | None) -> None:
         """Record where the rows come from, unless the table holds rows from somewhere else."""
@@ -138,7 +138,7 @@ def try_to_add_key(database: Database, table_sql: str, key: Sequence[str]) -> bo
     """Add the primary key. False if rows share a key."""
     database.execute("SAVEPOINT before_key")
     try:
-        database.execute(f"ALTER TABLE {table_sql} ADD PRIMARY KEY ({', '.join(map(quote, key))})")
+        database.execute(f"ALTER TABLE {table_sql} ADD PRIMARY KEY ({name_list(key)})")
     except DatabaseError as error:
         if error.sqlstate != UNIQUE_VIOLATION:
             raise

@@ -1,7 +1,7 @@
 """Check records against a Pydantic model, a page at a time. A bad record is set aside with its reason."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -11,22 +11,32 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_mode
 from pydantic_core import to_jsonable_python
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl.batch import REPAIR, Batch, reject, screen
+from etl_workbook.etl.batch import REPAIR, Batch, in_lists, reject, screen
 from etl_workbook.etl.columns import CONVERSION_ERRORS
-from etl_workbook.etl.models import to_arrow
-from etl_workbook.etl.paging import Page
+from etl_workbook.etl.models import absent_fields, to_arrow
+from etl_workbook.etl.pages import Page
+from etl_workbook.etl.values import plain_value
 
 
-def validate(pages: Iterable[Page | list], model: type[BaseModel], key: str | Sequence[str] = ()) -> Iterator[Batch]:
-    """A batch for each page (a `Page`, or a list of records). Give the table's key if the load is a snapshot."""
+def validate(
+    pages: Iterable[Page | list | Mapping], model: type[BaseModel], key: str | Sequence[str] = ()
+) -> Iterator[Batch]:
+    """A batch for each page (a `Page`, or a list of records), or for lone records. For a snapshot, give its key."""
     key = [key] if isinstance(key, str) else key
-    for page in pages:
+    for page in in_lists(pages):
         if isinstance(page, Page):
             yield replace(_validate(page.records, model, key), origin=page.origin, expected=page.total)
         elif isinstance(page, list):
-            yield _validate(page, model, key)
+            yield _validate(list(map(_plain_record, page)), model, key)
         else:
-            raise WorkbookError(f"A page is a list of records, not a {type(page).__name__}. For one page: [records].")
+            raise WorkbookError(f"A page is a list of records, not a {type(page).__name__}.")
+
+
+def _plain_record(record: object) -> object:
+    try:
+        return plain_value(record)
+    except ValueError:  # too deep, which matters only if the model keeps that field
+        return record
 
 
 def _validate(records: list, model: type[BaseModel], key: Sequence[str]) -> Batch:
@@ -39,7 +49,8 @@ def _validate(records: list, model: type[BaseModel], key: Sequence[str]) -> Batc
         rows = to_arrow(model, [checked[place] for place in good])
     bad = [records[place] for place in sorted(set(range(len(records))).difference(good))]
     rejected = [reject(record, _fault(record, model), _readable_key(record, model, key)) for record in bad]
-    batch = screen(Batch(rows, rejected), key, [records[place] for place in good])
+    absent = absent_fields(model, [checked[place] for place in good])
+    batch = screen(Batch(rows, rejected, absent=absent), key, [records[place] for place in good])
     if REPAIR in rows.column_names:
         batch.repaired = batch.rows.num_rows - batch.rows[REPAIR].null_count
     return batch
@@ -51,7 +62,7 @@ def _page_adapter(model: Any) -> TypeAdapter:
     return TypeAdapter(list[Annotated[model | Any, Field(union_mode="left_to_right")]])
 
 
-def _fault(record: Any, model: type[BaseModel]) -> str:
+def _fault(record: object, model: type[BaseModel]) -> str:
     """What is wrong with a record, in words. Empty if nothing is."""
     try:
         to_arrow(model, [model.model_validate(record)])
@@ -66,7 +77,7 @@ def _fault(record: Any, model: type[BaseModel]) -> str:
     return ""
 
 
-def _readable_key(record: Any, model: type[BaseModel], key: Sequence[str]) -> dict[str, Any]:
+def _readable_key(record: object, model: type[BaseModel], key: Sequence[str]) -> dict[str, Any]:
     readable = {}
     for name in set(key) & set(model.model_fields):
         cut_down = _one_field(model, name)

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from etl_workbook.etl.fetch import Client, FetchError
-from etl_workbook.etl.paging import Page, Paging
+from etl_workbook.etl.pages import Page
+from etl_workbook.etl.paging import Paging
 from etl_workbook.etl.pipeline import Pipeline
 
-KEY_VARIABLE = "RESTCOUNTRIES_API_KEY"
 V5 = Paging("data.objects", "limit", 100, offset_param="offset", total="data.meta.total", id="codes.alpha_3")
 
 
@@ -41,4 +41,4 @@ def pages(client: Client, url: str) -> Iterator[Page]:
     yield from V5(client, url)
 
 
-pipeline = Pipeline("countries", pages, Country, key="cca3")
+pipeline = Pipeline("countries", pages, Country, key="cca3", mode="snapshot")

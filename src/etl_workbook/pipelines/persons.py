@@ -11,7 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import AliasChoices, AliasPath, BaseModel, EmailStr, Field, computed_field, field_validator
 
 from etl_workbook.etl.fetch import Client
-from etl_workbook.etl.paging import Page, one_page
+from etl_workbook.etl.pages import Page
+from etl_workbook.etl.paging import one_page
 from etl_workbook.etl.pipeline import Pipeline
 
 MOST_IN_AN_ANSWER = 1000

@@ -52,4 +52,4 @@ def in_indonesia(latitude: Any, longitude: Any) -> bool:
 
 
 pages = Paging("dataSekolah", "perPage", 2000, page_param="page", total="total_data", id="id")
-pipeline = Pipeline("schools", pages, School, key="id")
+pipeline = Pipeline("schools", pages, School, key="id", mode="snapshot")

@@ -19,4 +19,4 @@ class University(BaseModel):
     web_pages: list[str]
 
 
-pipeline = Pipeline("universities", one_page, University, key=("name", "domain"))
+pipeline = Pipeline("universities", one_page, University, key=("name", "domain"), mode="snapshot")

@@ -2,18 +2,16 @@
 
 import contextlib
 import logging
-import os
 import re
 import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from airflow.configuration import AIRFLOW_HOME
 from airflow.sdk import ObjectStoragePath, Variable, get_current_context
 
-from etl_workbook.errors import WorkbookError
+from etl_workbook import services
 
 KEEP_DAYS = 30
 log = logging.getLogger(__name__)
@@ -22,27 +20,25 @@ log = logging.getLogger(__name__)
 @contextlib.contextmanager
 def api_url(service: str) -> Iterator[str]:
     """The address in the variable SERVICE_url. Where that is not set, a practice API runs for as long as it is used."""
-    from etl_workbook.etl.fetch import shown
+    from etl_workbook.etl.fetch import without_secrets
     from etl_workbook.practice_api import PracticeApi
 
     with contextlib.ExitStack() as stack:
         url = Variable.get(f"{service}_url", default=None) or stack.enter_context(PracticeApi()).url(service)
         log.info(
-            "Reading %s", "the practice API, on this computer" if _is_local(url) else f"live data from {shown(url)}"
+            "Reading %s",
+            "the practice API, on this computer"
+            if services.is_loopback(url)
+            else f"live data from {without_secrets(url)}",
         )
         yield url
 
 
-def countries_key(url: str) -> str:
+def countries_key(url: str) -> str | None:
     """The key for REST Countries. The real one is sent to no practice API."""
-    from etl_workbook.pipelines.countries import KEY_VARIABLE
     from etl_workbook.practice_api import PracticeApi
 
-    if _is_local(url):
-        return PracticeApi.key
-    if key := os.environ.get(KEY_VARIABLE, "").strip():
-        return key
-    raise WorkbookError(f"The live service needs a key. Get a free one at restcountries.com and set {KEY_VARIABLE}.")
+    return PracticeApi.key if services.is_loopback(url) else services.required_key("countries_v5", url)
 
 
 def run_folder(keep: bool = False) -> ObjectStoragePath:
@@ -60,9 +56,3 @@ def run_folder(keep: bool = False) -> ObjectStoragePath:
             if not keep and folder.name != run_id and time.time() - folder.stat().st_mtime > KEEP_DAYS * 86_400:
                 shutil.rmtree(folder, ignore_errors=True)
     return ObjectStoragePath(str(runs / run_id))
-
-
-def _is_local(url: str) -> bool:
-    from etl_workbook.etl.fetch import LOOPBACK
-
-    return urlsplit(url).hostname in LOOPBACK

@@ -1,0 +1,67 @@
+"""One page of records, found in an API's reply."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import JsonValue
+
+from etl_workbook.etl.fetch import FetchError, Reply, excerpt
+
+# What APIs call the way to the next page, and the number of records or pages in all.
+NEXT = re.compile(r"(?i)(@odata\.)?next(.?(page|cursor|link))?(.?(ur[li]|token))?|(has.?)?more|has.?next(.?page)?")
+TOTAL = re.compile(r"(?i)total(.?(count|data|results|records|items|entries|elements|rows))?|count")
+PAGES = re.compile(r"(?i)(total.?|num.?)?pages|last.?page|page.?count")
+
+
+@dataclass
+class Page:
+    records: list
+    body: bytes  # the answer as it came
+    origin: str
+    path: str  # where the records are in the answer, such as "data.objects"
+    total: int | None = None  # records in all pages, if the API says
+
+    @classmethod
+    def of(cls, reply: Reply, path: str) -> Self:
+        records = find(reply.json, path)
+        if not isinstance(records, list):
+            raise unexpected(reply, f"list of records at {path!r}" if path else "list of records")
+        return cls(records, reply.body, reply.origin, path)
+
+
+def find(value: JsonValue, path: str) -> JsonValue:
+    """What a dotted path leads to, or None. A number picks from a list: "1" is `rows` in `[meta, rows]`."""
+    for name in filter(None, path.split(".")):
+        if isinstance(value, dict):
+            value = value.get(name)
+        elif isinstance(value, list) and name.isdecimal() and int(name) < len(value):
+            value = value[int(name)]
+        else:
+            return None
+    return value
+
+
+def sign_of_more(reply: Reply, page: Page) -> str | None:
+    """The name of whatever, outside the records, says that this page is not the only one."""
+    if reply.has_next_link:
+        return "a Link header"
+    around = [reply.json]
+    while around:
+        part = around.pop()
+        if isinstance(part, list) and part is reply.json and part is not page.records:
+            around += part
+        for name, value in part.items() if isinstance(part, dict) else ():
+            number = int(value) if isinstance(value, int | str) and re.fullmatch(r"\d{1,18}", str(value)) else 0
+            too_few = TOTAL.fullmatch(name) and number > len(page.records)
+            if too_few or (NEXT.fullmatch(name) and value) or (PAGES.fullmatch(name) and number > 1):
+                return repr(name)
+            around.append(value)
+    return None
+
+
+def unexpected(reply: Reply, wanted: str) -> FetchError:
+    return FetchError(
+        f"The answer holds no {wanted}. The server said: {excerpt(reply.body)}. "
+        "Try again later, or see whether the API has moved or changed."
+    )
