@@ -2,6 +2,7 @@ import csv
 from contextlib import closing
 from datetime import UTC, datetime
 from decimal import Decimal
+from pathlib import Path
 from uuid import uuid4
 
 import psycopg2
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etl_workbook import postgres
+from etl_workbook.cli._ingest_csv import command
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.pipelines.csv_file import ingest_csv
@@ -49,6 +51,70 @@ def test_with_a_key_it_upserts_and_never_deletes(table):
     run = table.ingest("name,item_id\nB,2\nc,3\nd,4\nd,4\n", key=["Item ID"])
     assert (run.inserted, run.updated, run.unchanged, run.duplicates, run.deleted) == (1, 1, 1, 1, 0)
     assert table.rows() == [(1, "a"), (2, "B"), (3, "c"), (4, "d")]
+
+
+@pytest.mark.parametrize("key", ["7", "A7", "2026-03-01", "2026-03-01 10:00:00", "2026-03-01 10:00:00+02:00", "true"])
+def test_rows_that_share_a_key_and_differ_are_shown_with_their_lines(table, key):
+    with pytest.raises(WorkbookError, match=r"(?s)lines 2, 5: .*Ana.*Bo.*--keep-last"):
+        table.ingest(f"id,part,name\n{key},1,Ana\n{key},2,Cy\n\n{key},1,Bo\n", key=["id", "part"])
+
+
+def test_prices_are_exact_and_keep_their_digits(table):
+    table.ingest("item,price,cost\na,0.10,$1.10\nb,0.2,$2\n")
+    assert query(table.url, f"SELECT price::text, cost::text FROM {table.name}") == [("0.10", "1.10"), ("0.2", "2")]
+    assert query(table.url, f"SELECT sum(price) = 0.3 FROM {table.name}") == [(True,)]
+
+
+@pytest.mark.parametrize("kind", ["double precision", "real", "numeric(8, 2)"])
+def test_a_table_with_other_number_types_goes_on_loading(table, kind):
+    query(table.url, f"CREATE TABLE {table.name} (id bigint, price {kind}, cost text)")
+    table.ingest("id,price,cost\n1,1.50,$2.00\n2,3,$4.00\n")
+    assert table.rows() == [(1, 1.5, "$2.00"), (2, 3, "$4.00")]
+
+
+def test_a_column_kept_as_text_has_no_marks_for_missing(table):
+    table.ingest("code,n\nNA,NA\nZA,5\n", null=["NA"], text=["code"])
+    assert table.rows() == [("NA", None), ("ZA", 5)]
+
+
+def test_append_adds_a_file_that_is_loaded_already(table):
+    table.ingest("a,b\n1,x\n")
+    assert table.ingest("a,b\n1,x\n", append=True).inserted == 1
+    assert table.rows() == [(1, "x"), (1, "x")]
+
+
+def test_a_total_is_left_out_of_a_table_that_it_would_not_fit(table):
+    table.ingest("id,n\n1,5\n")
+    table.ingest("id,n\n2,120\n3,45\n4,71\nTotal,236\n", file="second.csv")
+    assert table.rows() == [(1, 5), (2, 120), (3, 45), (4, 71)]
+
+
+@pytest.mark.parametrize(
+    ("file", "cure", "select", "expected"),
+    [
+        ("two-total-rows.csv", "", "count(*), sum(clicks)", "3 60"),
+        ("total-first.csv", "", "count(*), sum(views)", "3 600"),
+        ("padded-preamble.csv", "--skip-lines 11", "count(*), sum(betrag), min(buchungstag)", "3 883.51 2026-12-02"),
+        ("commas-inside-tsv.tsv", "", 'max(freq_unit_sex_age_geo_time_period), max("2022")', "A,NR,T,TOTAL,BE 210 p"),
+        ("versions.csv", "", "string_agg(version::text, ' ')", "1.1 1.10 1.9 1.40"),
+        ("bare-quotes.tsv", "--quotes none", "count(*), max(text) FILTER (WHERE id = 5)", '6 The shelf is 36"'),
+        ("three-header-rows.csv", "--skip-lines 2-3", "count(*), sum(q1), count(startdate + '1 day')", "3 104 3"),
+        ("quoted-decimal-commas.csv", "", "sum(amount)", "728.54"),
+        ("mixed-marks.csv", "", "string_agg(betrag::text, ' ')", "-12.5 1200 -3.99"),
+        ("same-either-way.csv", "", "buchungstag + 0, betrag", "2026-10-10 -17.22"),
+        ("no-leading-zero.csv", "", "max(trip_distance), min(trip_distance)", "2.40 0.30"),
+        ("signed-amounts.csv", "", "sum(amount), max(balance)", "-287.49 5307.28"),
+        ("repeated-name.csv", "", "sum(original), max(original_2)", "11.00 EUR"),
+    ],
+)
+def test_an_export_loads_or_is_refused_with_a_cure_that_works(table, monkeypatch, file, cure, select, expected):
+    monkeypatch.setenv("WORKBOOK_DATABASE_URL", table.url)
+    arguments = [str(Path(__file__).parent / "exports" / file), "--table", table.name]
+    if cure:
+        with pytest.raises(WorkbookError, match=f"(?s)line .*Pass {cure} "):
+            command.main(arguments, standalone_mode=False)
+    command.main(arguments + cure.split(), standalone_mode=False)
+    assert " ".join(map(str, *query(table.url, f"SELECT {select} FROM {table.name}"))) == expected
 
 
 def test_empty_keys_ragged_rows_and_nul_are_quarantined(table):

@@ -38,6 +38,10 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(csv_rows, "BLOCK_CHARACTERS", 200)
 
 
+def numbers(text):
+    return [Decimal(number) for number in text.split()]
+
+
 def column(values, separator=";"):
     return f"id{separator}v\n" + "".join(f"{n}{separator}{value}\n" for n, value in enumerate(values))
 
@@ -87,11 +91,36 @@ def test_one_odd_value_anywhere_keeps_the_column_as_written(read, small_blocks, 
         (["12345678901234567890", "1"], [Decimal("12345678901234567890"), Decimal(1)]),
         (["0.5", "9007199254740993"], [Decimal("0.5"), Decimal(2**53 + 1)]),
         (["0.5", "0.12345678901234567890123"], [Decimal("0.5"), Decimal("0.12345678901234567890123")]),
-        (["0.30000000000000004", "1e-05"], [0.1 + 0.2, 1e-5]),
-        (["1.234,5", "7"], [1234.5, 7.0]),
-        (["1,234.5", "2,000"], [1234.5, 2000.0]),
-        (["1\u00a0234,5"], [1234.5]),
-        (["1,234", "0,5"], [1.234, 0.5]),
+        (["0.30000000000000004", "1e-05"], numbers("0.30000000000000004 0.00001")),
+        (["1.234,5", "7"], numbers("1234.5 7")),
+        (["1,234.5", "2,000"], numbers("1234.5 2000")),
+        (["1\u00a0234,5"], numbers("1234.5")),
+        (["1,234", "0,5"], numbers("1.234 0.5")),
+        (["1.1", "1.10", ".30", "-.5"], numbers("1.1 1.10 0.30 -0.5")),
+        (["+50,00", "-3,10", "\u22124", "7,25-", "(1.200,00)"], numbers("50.00 -3.10 -4 -7.25 -1200.00")),
+        (["+5", "-3"], [5, -3]),
+        (["$12.50", "-$3", "$-4.00", " $ (1,200.10)"], numbers("12.50 -3 -4.00 -1200.10")),
+        (["1 234,50 €", "-3,00\u00a0€"], numbers("1234.50 -3.00")),
+        (["CHF 1'234.50", "CHF 3.00"], numbers("1234.50 3.00")),
+        (["₹1,23,456.00", "₹5"], numbers("123456.00 5")),
+        *(
+            (values, values)
+            for values in [
+                ["$5.00", "€5.00"],
+                ["$5.00", "5.00"],
+                ["US$5.00", "A$5.00"],
+                ["+44", "+1"],
+                ["+1.5550100", "+49.301234"],
+                ["(1)", "(2)"],
+                ["123 456", "234 567"],
+                ["5%", "7.5%"],
+                ["1.2.3", "1.10"],
+                ["01.10", "02.20"],
+            ]
+        ),
+        (["03.04.2026", "05.06.2026"], [date(2026, 4, 3), date(2026, 6, 5)]),
+        (["03.04.2026", "03.25.2026"], [date(2026, 3, 4), date(2026, 3, 25)]),
+        (["10/10/2026"], [date(2026, 10, 10)]),
         (["TRUE", "false"], [True, False]),
         (["03/04/2026", "25/04/2026"], [date(2026, 4, 3), date(2026, 4, 25)]),
         (["3/4/2026 12:05 AM", "4/25/2026 1:00 PM"], [datetime(2026, 3, 4, 0, 5), datetime(2026, 4, 25, 13)]),
@@ -105,7 +134,7 @@ def test_one_odd_value_anywhere_keeps_the_column_as_written(read, small_blocks, 
 )
 def test_values_and_their_types(read, values, expected):
     found = read(column(values))["v"]
-    assert [(type(value), value) for value in found] == [(type(value), value) for value in expected]
+    assert [(type(value), str(value)) for value in found] == [(type(value), str(value)) for value in expected]
 
 
 def test_a_type_chosen_late_is_checked_against_the_start(read, small_blocks):
@@ -117,8 +146,8 @@ def test_a_type_chosen_late_is_checked_against_the_start(read, small_blocks):
     ("value", "option", "expected"),
     [
         ("03/04/2026", {"dates": "day-first"}, date(2026, 4, 3)),
-        ("03.04.2026", {"dates": "month-first"}, date(2026, 3, 4)),
-        ("1.234", {"decimal": "."}, 1.234),
+        ("03-04-2026", {"dates": "month-first"}, date(2026, 3, 4)),
+        ("1.234", {"decimal": "."}, Decimal("1.234")),
         ("1.234", {"decimal": ","}, 1234),
         ("1,234", {"decimal": "."}, 1234),
         ("101,102,103", {"decimal": ","}, "101,102,103"),
@@ -145,8 +174,8 @@ def test_the_tables_type_does_not_settle_a_mark(read, kind):
 
 
 def test_the_rest_of_the_file_can_settle_a_column(read):
-    assert read("a;b\n1,234;0,5\n")["a"] == [1.234]
-    assert read("a,b\n1.234,x\n")["a"] == [1.234]
+    assert read("a;b\n1,234;0,5\n")["a"] == numbers("1.234")
+    assert read("a,b\n1.234,x\n")["a"] == numbers("1.234")
     assert read("a,b\n03/04/2026,04/25/2026\n")["a"] == [date(2026, 3, 4)]
 
 
@@ -161,21 +190,16 @@ def test_the_rest_of_the_file_can_settle_a_column(read):
         ('a,b\n1,"open\n2,x\n3,y\n', "line 2: a quote"),
         ('a,b\n1,x\n2,"Big" Joe\n', "line 3: a quote"),
         ("a,b\nx,y,z\nx,y,z\nx,y,z\n", "line 1 has 2 names, but most rows have 3"),
-        ("a,a\n1,2\n", "two columns are called 'a'"),
-        (CLEAN + "Total,,18\n", "line 5: 'Total' looks like a row of totals"),
-        (CLEAN + "Gesamtergebnis,,18\n", "line 5: 'Gesamtergebnis' looks like a row of totals"),
-        (CLEAN + "West Total,,7\n", "line 5: 'West Total' looks like a row of totals"),
-        (CLEAN + "Total 2026,,18\n", "line 5: 'Total 2026' looks like a row of totals"),
-        (CLEAN + "Total,,18\n,,\nSource: the shop,,\n", "line 5: 'Total' looks like a row of totals"),
-        (CLEAN + ",,18\n", "line 5: this looks like a row of totals.*fill in its id"),
+        (CLEAN + "West Total,,7\n", "line 5: 'West Total, 7' looks like a row of totals"),
+        (CLEAN + "Total,,18\n,,\nSource: the shop,,\n", "line 7: 'Source: the shop' looks like"),
+        (CLEAN + ",,18\n", "line 5: '18' looks like a row of totals\nPass --skip-lines 5 "),
         (CLEAN + "price,full_name,id\n9.5,Di,4\n", "line 5 is the header again, in another order"),
         ("name,\nAna,\nBo,call back\nCy,\n", "may be line 1 or line 3.*--header-line"),
         ("name\nLee, Bo\nKim, Jo\n", "may be line 1 or line 2.*--separator"),
         ("Preis\n1,5\n2,5\n", "may be line 1 or line 2.*--separator"),
-        (f"{'q' * 70}a,{'q' * 70}b\n1,2\n", "once cut to PostgreSQL's 63 bytes"),
         ('a,b\n1,"1,2"\n2,"1,10"\n', "'1,2' in column b .*--decimal"),
         ('a,b\n1.234,"1.000,50"\n', "'1.234' in column a .*--decimal"),
-        (CLEAN.replace("\n", "\n,,EUR\n", 1), "line 2: 'EUR' looks like units"),
+        (CLEAN.replace("\n", "\n,,EUR\n", 1), "line 2: 'EUR' looks like a second header or a row of units"),
     ],
 )
 def test_a_file_that_cannot_be_read_safely_is_refused(read, content, message):
@@ -223,13 +247,13 @@ def test_a_table_of_nothing_but_text_keeps_every_row(read, content):
     assert read(content)["city"] == ["Rome", "Oslo"]
 
 
-@pytest.mark.parametrize("last", ["Total Recall,x,1990", "Cy,Total,30", "Cy,x,30", ",x,30", ",,31"])
+@pytest.mark.parametrize("last", ["Total Recall,x,1990", "Cy,Total,30", "Cy,x,30", ",,31"])
 def test_a_last_row_that_only_resembles_totals_is_data(read, last):
     assert len(read(f"a,b,n\nAna,x,10\nBo,x,20\n{last}\n")["n"]) == 3
 
 
 def test_a_total_with_no_label_is_found_across_blocks(read, small_blocks):
-    with pytest.raises(CsvError, match="line 302: this looks like a row of totals"):
+    with pytest.raises(CsvError, match="line 302: '30' looks like a row of totals"):
         read(column(["0,1"] * 300) + ";30\n")
 
 
@@ -262,15 +286,24 @@ def test_an_unquoted_separator_does_not_shift_values_into_an_empty_last_column(r
     assert len(read.rejected) == 1
 
 
-def test_amounts_with_a_unit_stay_text_and_say_so(read):
-    assert read(column(["$5.00", "$7.25"]))["v"] == ["$5.00", "$7.25"]
+def test_what_became_of_a_currency_sign_is_said(read):
+    assert read(column(["$5.00", "€7.25"]))["v"] == ["$5.00", "€7.25"]
     assert "Column v is text, because line 2 has '$5.00'" in read.notes
+    read(column(["$5.00", "$7.25"]))
+    assert "The amounts in v are in $." in read.notes
+
+
+def test_a_second_currency_is_found_across_blocks(read, small_blocks):
+    values = ["$5.00"] * 100 + ["£5.00"] * 100
+    assert read(column(values))["v"] == values
 
 
 def test_column_names(read):
     header = ",Share (%),Share ($),xmin,Größe," + "Why " * 30
     names = ["column_1", "Share (%)", "Share ($)", "xmin_", "größe", ("why_" * 30)[:63]]
     assert list(read(header + "\n1,2,3,4,5,6\n")) == names
+    assert list(read("a,a,a_2,a\n1,2,3,4\n")) == ["a", "a_3", "a_2", "a_4"]
+    assert list(read(f"{'q' * 70}a,{'q' * 70}b\n1,2\n")) == ["q" * 63, "q" * 61 + "_2"]
 
 
 def test_keys_that_would_merge_as_numbers_stay_text(read):
@@ -297,6 +330,6 @@ def test_any_text_reads_back_wherever_the_blocks_end(tmp_path_factory, rows, sep
     path.write_bytes(content.getvalue().encode("utf-8"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(csv_rows, "BLOCK_CHARACTERS", block)
-        blocks = list(csv_rows.read_blocks(find_layout(path, CsvOptions())))
+        blocks = list(csv_rows.read_blocks(find_layout(path, CsvOptions(keep_lines="1-"))))
     found = [[cell.as_py() or "" for cell in row] for block in blocks for row in zip(*block.columns, strict=True)]
     assert found == rows

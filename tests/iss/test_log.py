@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from etl_workbook.iss.log import read_log
 
 HEADER = "timestamp,latitude,longitude\n"
 ROWS = "2026-02-17 20:20:22,48.1751,-164.7715\n2026-02-17 20:21:22,46.5012,-159.5001\n"
+LOGS = Path(__file__).parent / "logs"
 MOMENT = datetime(2026, 2, 17, 20, 20, 22, tzinfo=UTC)
 UNIX = int(MOMENT.timestamp())
 
@@ -64,7 +66,8 @@ def test_logs_of_many_shapes_give_the_same_position(read, content):
         (f"{HEADER}03/04/2026 10:00:00,1,2\n", "line 2: .*'03/04/2026 10:00:00'.*--dates"),
         (f"{HEADER}20:20:22,1,2\n", "both a date and a time"),
         (f"{HEADER}2026-02-17,1,2\n", "both a date and a time"),
-        (f"{HEADER}2026-02-17 20:20:22 EST,1,2\n", "line 2: '2026-02-17 20:20:22 EST' is not a time"),
+        (f"{HEADER}2026-02-17 20:20:22 EST,1,2\n", "line 2: EST can mean more than one time zone.*--tz"),
+        (f"{HEADER}25/04/2026 10:00:00,1,2\n04/26/2026 10:00:00,1,2\n", "line 3: .* another order"),
         (HEADER, "no positions yet"),
     ],
 )
@@ -76,6 +79,28 @@ def test_it_refuses_rather_than_guess(read, content, message):
 def test_the_order_of_day_and_month_can_be_given(read):
     log = read(f"{HEADER}03/04/2026 10:00:00,1,2\n", options=CsvOptions(dates="day-first"))
     assert log.positions["timestamp"][0] == datetime(2026, 4, 3, 10, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("written", "month", "day"), [("03.04.2026", 4, 3), ("10/10/2026", 10, 10)])
+def test_a_date_with_dots_or_one_reading_needs_no_option(read, written, month, day):
+    log = read(f"{HEADER}{written} 10:00:00,1,2\nfailed,,\n")
+    assert list(log.positions["timestamp"]) == [datetime(2026, month, day, 10, tzinfo=UTC)]
+
+
+def test_a_log_with_no_header_is_read_with_the_options_that_its_refusal_names(workbook):
+    refused = workbook("iss", "summary", LOGS / "iss-no-header.csv")
+    assert refused.returncode == 1 and "--no-header" in refused.stderr and "--columns" in refused.stderr
+    cured = workbook("iss", "summary", LOGS / "iss-no-header.csv", "--no-header", "--columns", "time,lat,lon")
+    assert cured.stdout.splitlines()[0].split()[-1] == "2"
+
+
+def test_a_zones_abbreviation_must_agree_with_the_zone_given(read):
+    log = read_log(LOGS / "iss-zone-name.csv", "Asia/Kolkata")
+    assert log.positions["timestamp"][0] == datetime(2025, 7, 2, 12, 5, 10, tzinfo=UTC)
+    with pytest.raises(WorkbookError, match="line 2: IST is not what Europe/Berlin calls that time"):
+        read_log(LOGS / "iss-zone-name.csv", "Europe/Berlin")
+    log = read(f"{HEADER}2026-10-25 02:30:00 CET,1,2\n2026-10-25 02:30:00 CEST,3,4\n", "Europe/Berlin")
+    assert [(row.timestamp.hour, row.latitude) for row in log.positions.itertuples()] == [(0, 3), (1, 1)]
 
 
 def test_a_zone_applies_only_to_times_that_name_none(read):

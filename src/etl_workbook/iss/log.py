@@ -12,7 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl_workbook.etl.csv import CsvError, CsvOptions, Row
+from etl_workbook.etl.csv.guards import read_in_parts
 from etl_workbook.etl.csv.layout import Layout, find_layout
+from etl_workbook.etl.csv.lines import among
 from etl_workbook.etl.csv.rows import read_blocks
 from etl_workbook.etl.csv.values import fill_unread, matching
 from etl_workbook.iss.log_columns import NAMES, columns_named, coordinate_column, is_named, time_columns
@@ -59,7 +61,8 @@ def read_log(path: str | os.PathLike[str], tz: str | None = None, options: CsvOp
     ]
     last_column_is_read = len(columns) - 1 in (*places.values(), *time_columns(layout))
     if last_column_is_read and not (ragged and ragged[-1][0] > lines[-1]) and _ends_half_written(layout, columns[-1]):
-        faults.append((lines == lines[-1], columns[-1], "ends a line that looks half-written"))
+        half_written = (lines == lines[-1]) & ~among(lines, layout.options.keep_lines)
+        faults.append((half_written, columns[-1], "ends a line that looks half-written"))
     reasons = [(line, f"it has {len(cells)} of {len(columns)} values") for line, cells in ragged[:1]]
     for bad, text, reason in faults:
         if bad.any():
@@ -116,7 +119,8 @@ def _refuse_other_headers(
         if any(names) and not (is_named(latitude or "", "latitude") and is_named(longitude or "", "longitude")):
             headers.append(line)
     if headers:
-        raise CsvError(f"{layout.path}, line {min(headers)} is a new header with other columns. Split the file there.")
+        line = min(headers)
+        raise CsvError(f"{layout.path}, line {line} is a new header with other columns. {read_in_parts(line)}")
 
 
 def _refuse_swapped(layout: Layout, latitude: np.ndarray, longitude: np.ndarray, lines: np.ndarray) -> None:
@@ -125,7 +129,8 @@ def _refuse_swapped(layout: Layout, latitude: np.ndarray, longitude: np.ndarray,
     if swapped.sum() > 1:
         raise CsvError(
             f"{layout.path}, line {lines[swapped.argmax()]}: latitude {latitude[swapped.argmax()]} is off the globe, "
-            f"as are {swapped.sum() - 1:,} more. If latitude and longitude are swapped, correct the header or the rows."
+            f"as are {swapped.sum() - 1:,} more. If latitude and longitude are swapped, name the columns "
+            "rightly with --columns. If only those rows are wrong, leave them out with --skip-lines."
         )
 
 

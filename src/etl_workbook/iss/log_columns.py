@@ -43,7 +43,7 @@ def is_named(name: str, what: str) -> bool:
 
 
 def columns_named(layout: Layout, what: str) -> list[int]:
-    return [position for position, name in enumerate(layout.header) if is_named(name, what)]
+    return [position for position, name in enumerate(layout.names) if is_named(name, what)]
 
 
 def coordinate_column(layout: Layout, what: str) -> int:
@@ -52,22 +52,20 @@ def coordinate_column(layout: Layout, what: str) -> int:
     if len(found) != 1:
         problem = "more than one column" if found else "no column"
         raise CsvError(
-            f"{layout.path} has {problem} named {what}; line {layout.header_line} has {listed(layout)}. "
-            "Name one column latitude and one longitude: they cannot be told apart by their values."
+            f"{layout.path} has {problem} named {what}, and values cannot tell latitude from longitude. {cure(layout)}"
         )
     return found[0]
 
 
 def time_columns(layout: Layout) -> list[int]:
     """The columns whose names speak of a time. Those that tell when the row was saved count only if alone."""
-    named = {position: set(words(name)) for position, name in enumerate(layout.header)}
+    named = {position: set(words(name)) for position, name in enumerate(layout.names)}
     found = [p for p, name in named.items() if any(map(TIME_WORDS.fullmatch, name)) and not name & NOT_TIME_WORDS]
     if not found:
-        raise CsvError(
-            f"{layout.path} has no column of times; line {layout.header_line} has {listed(layout)}. Name it timestamp."
-        )
+        raise CsvError(f"{layout.path} has no column of times. {cure(layout)}")
     return [position for position in found if not named[position] & SIDE_TIME_WORDS] or found
 
 
-def listed(layout: Layout) -> str:
-    return ", ".join(map(repr, layout.header))[:200]
+def cure(layout: Layout) -> str:
+    has = f"Its columns are {', '.join(map(repr, layout.names))[:200]}. " if any(layout.names) else ""
+    return f"{has}Name them in the file's own order, as in --columns timestamp,latitude,longitude"

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -11,9 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl_workbook.etl.csv import CsvError
+from etl_workbook.etl.csv.ambiguity import settle
 from etl_workbook.etl.csv.layout import Layout
 from etl_workbook.etl.csv.times import INSTANT, LOCAL_TIME, ORDERS, iso_text, times
-from etl_workbook.etl.csv.values import fill_unread, matching, unread
+from etl_workbook.etl.csv.types import ColumnSurvey, Spelling
+from etl_workbook.etl.csv.values import fill_unread, matching
 from etl_workbook.iss.log_columns import time_columns, words
 from etl_workbook.iss.zones import find_zone
 
@@ -22,6 +25,7 @@ DATE_ALONE = r"[^:]*\d[-/. ]\w+[-/., ]+\d[^:]*"
 OFFSET_IN_NAME = re.compile(
     r"(?:utc|gmt)[ _]*(\+|plus|[-\u2212\u2013]|minus)[ _]*(\d\d?)(?::?([0-5]\d)|([.,]\d+))?", re.I
 )
+ZONE_ABBREVIATION = r"^(?P<clock>.*\d:\d\d.*) (?P<zone>[A-Z]{1,4}T|MES?Z|MSK|WIB|WITA)$"
 UNIX_YEARS = (9e8, 4.2e9)  # seconds: from the station's launch in 1998 to 2103
 
 
@@ -42,7 +46,7 @@ class TimeColumn:
 
 def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
     """Of several, take the one that needs no assumption about its zone. A date and a clock time are joined."""
-    found = [TimeColumn(layout.header[position], columns[position]) for position in time_columns(layout)]
+    found = [TimeColumn(layout.names[position], columns[position]) for position in time_columns(layout)]
     dates = [column for column in found if _mostly(matching(_sample(column), DATE_ALONE))]
     clocks = [column for column in found if _mostly(matching(_sample(column), CLOCK_ALONE))]
     whole = [column for column in found if column not in dates + clocks]
@@ -54,8 +58,9 @@ def choose_time_column(layout: Layout, columns: list[pa.Array]) -> TimeColumn:
 
     def merit(column: TimeColumn) -> tuple[bool, bool, int]:
         sample = _sample(column)
+        clocks, _ = _split_off_zone(sample)
         absolute = pc.coalesce(_unix(sample), *(times(sample, INSTANT, order) for order in ORDERS))
-        read = pc.coalesce(absolute.cast(LOCAL_TIME), *(times(sample, LOCAL_TIME, order) for order in ORDERS))
+        read = pc.coalesce(absolute.cast(LOCAL_TIME), *(times(clocks, LOCAL_TIME, order) for order in ORDERS))
         zone_known = _mostly(absolute) or column.named_offset is not None
         return _mostly(column.text) and _mostly(read), zone_known, -read.null_count
 
@@ -72,8 +77,13 @@ def read_times(layout: Layout, column: TimeColumn, lines: np.ndarray, tz: str | 
     )
     if instants.null_count and local.null_count:
         instants = fill_unread(pc.if_else(local.is_null(), column.text, None), instants, _unix)
-        text = _iso(layout, pc.if_else(pc.and_(instants.is_null(), local.is_null()), column.text, None), lines)
+        left = pc.if_else(pc.and_(instants.is_null(), local.is_null()), column.text, None)
+        clocks, abbreviations = _split_off_zone(left)
+        text = _iso(layout, column.name, clocks, lines)
         instants, local = pc.coalesce(instants, times(text, INSTANT)), pc.coalesce(local, times(text, LOCAL_TIME))
+        if abbreviations.null_count < len(lines):
+            named = _in_named_zone(layout, local, abbreviations, lines, zone)
+            instants, local = pc.coalesce(instants, named), pc.if_else(abbreviations.is_valid(), None, local)
     if local.null_count == len(local):
         return instants, None
     if column.named_offset is not None:
@@ -102,26 +112,49 @@ def _unix(text: pa.Array) -> pa.Array:
     return pa.array(micros, from_pandas=True).cast(pa.int64(), safe=False).cast(INSTANT)
 
 
-def _iso(layout: Layout, text: pa.Array, lines: np.ndarray) -> pa.Array:
+def _iso(layout: Layout, name: str, text: pa.Array, lines: np.ndarray) -> pa.Array:
     def to_microseconds(values: pa.Array) -> pa.Array:
         return iso_text(pc.replace_substring_regex(values, r"(\.\d{6})\d+", r"\1"), None)
 
     clear = fill_unread(text, iso_text(text, layout.options.dates), to_microseconds)
     if layout.options.dates or clear.null_count == text.null_count:
         return clear
-    left = unread(text, clear)
-    day_first, month_first = (iso_text(text.filter(left), order) for order in ORDERS)
-    # A day above 12 settles the order, unless days above 12 stand in both places.
-    if unread(day_first, month_first).true_count and not unread(month_first, day_first).true_count:
-        return pc.replace_with_mask(clear, left, day_first)
-    settled = unread(month_first, day_first).true_count and not unread(day_first, month_first).true_count
-    if settled or day_first.equals(month_first):
-        return pc.replace_with_mask(clear, left, month_first)
-    first = pc.indices_nonzero(left).filter(pc.coalesce(day_first, month_first).is_valid())[0].as_py()
-    raise CsvError(
-        f"{layout.path}, line {lines[first]}: the file does not settle whether dates like {text[first].as_py()!r} "
-        "begin with the day or the month. Pass --dates day-first or --dates month-first."
-    )
+    readings = [iso_text(pc.if_else(clear.is_null(), text, None), order) for order in ORDERS]
+    dated = pc.coalesce(*readings).is_valid()  # the rest are failed polls, which say nothing about the order
+    survey = ColumnSurvey([Spelling("time", partial(iso_text, order=order), "dates", order) for order in ORDERS])
+    survey.read(pc.if_else(dated, text, None), lines)
+    settle(layout, {name: survey})
+    if survey.misfit and not survey.best:
+        raise CsvError(
+            f"{layout.path}, line {survey.misfit[0]}: {survey.misfit[1]!r} has its day and month in another order "
+            "than the dates above it. Pass --dates day-first or --dates month-first, and --skip-lines for the others."
+        )
+    return pc.coalesce(clear, readings[list(ORDERS).index(str(survey.spellings[0].choice))])
+
+
+def _split_off_zone(text: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Take IST or CEST from the end of each time. GMT is no abbreviation to look up."""
+    clocks, zones = pc.extract_regex(pc.replace_substring(text, " GMT", " UTC"), ZONE_ABBREVIATION).flatten()
+    return pc.coalesce(clocks, text), zones
+
+
+def _in_named_zone(
+    layout: Layout, local: pa.Array, abbreviations: pa.Array, lines: np.ndarray, zone: ZoneInfo | None
+) -> pa.Array:
+    """IST is in India, Ireland or Israel, so --tz must say. The abbreviation then tells summer time from winter."""
+    instants = []
+    for line, clock, written in zip(lines, local.to_pylist(), abbreviations.to_pylist(), strict=True):
+        readings = [clock.replace(tzinfo=zone, fold=fold) for fold in (0, 1)] if clock and written else []
+        # Some zones have no abbreviation to compare with, only an offset such as +08.
+        fitting = [time for time in readings if zone and (time.tzname() == written or time.tzname()[0] in "+-")]
+        if readings and not fitting:
+            problem = f"is not what {zone.key} calls that time" if zone else "can mean more than one time zone"
+            raise CsvError(
+                f"{layout.path}, line {line}: {written} {problem}. Name the zone with --tz, such as Asia/Kolkata, "
+                "or Etc/GMT-2 for two hours ahead of UTC."
+            )
+        instants.append(fitting[0].astimezone(UTC) if fitting else None)
+    return pa.array(instants, INSTANT)
 
 
 def _localise(layout: Layout, local: pa.Array, lines: np.ndarray, zone: ZoneInfo) -> pa.Array:
@@ -134,6 +167,6 @@ def _localise(layout: Layout, local: pa.Array, lines: np.ndarray, zone: ZoneInfo
         except ValueError:
             raise CsvError(
                 f"{layout.path}, line {lines[unclear[0]]}: {clock[unclear[0]]} came twice or not at all in {zone.key}, "
-                "as the clocks changed. Check --tz, or write that hour's offset after its times, as in 02:30:00+01:00."
+                "as the clocks changed. Check --tz, or leave out that hour with --skip-lines."
             ) from None
     return pa.array(instants.tz_convert("UTC"), INSTANT)

@@ -14,6 +14,7 @@ from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.etl.database import connect
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.loader import Mode, load
+from etl_workbook.etl.merge import SharedKeyError
 from etl_workbook.etl.table import Table
 
 
@@ -28,9 +29,13 @@ def ingest_csv(
     text: Sequence[str] = (),
     null: Sequence[str] = (),
     allow_shrink: bool = False,
+    keep_last: bool = False,
     options: CsvOptions | None = None,
 ) -> tuple[Run, list[str]]:
-    """Upsert by `key`, or else append, unless the table holds this file already. Returns the counts and some notes."""
+    """Upsert by `key`, or else add the rows. Returns the counts and some notes.
+
+    With no `key`, `append` or `replace`, a file that the table holds already is skipped.
+    """
     if append and (key or replace):
         raise WorkbookError("--append adds every row, so it goes with neither --key nor --replace. Choose one.")
     file = Path(path)
@@ -42,17 +47,17 @@ def ingest_csv(
     with file.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
     mode: Mode = "refresh" if replace else "upsert" if key else "append"
-    notes: list[str] = []
+    reader: CsvFile | None = None
 
     def rows(target: Table) -> Iterator[Batch]:
+        nonlocal reader
         reader = CsvFile(file, options, key=key, text=text, null=null, existing=target.columns)
         yield from reader.batches()
         if _version(file) != version:
             raise WorkbookError(f"{file} changed while it was being read. Load it when it is complete.")
-        notes.extend(reader.notes())
 
     def rows_unless_held(target: Table) -> Iterator[Batch] | None:
-        if mode == "append" and any(earlier.fingerprint == fingerprint for earlier in target.held):
+        if mode == "append" and not append and any(earlier.fingerprint == fingerprint for earlier in target.held):
             return None
         if mode == "append" and not append and any(earlier.source == file.name for earlier in target.held):
             raise WorkbookError(
@@ -61,17 +66,22 @@ def ingest_csv(
             )
         return rows(target)
 
-    run = load(
-        rows_unless_held,
-        database_url,
-        table,
-        mode=mode,
-        key=key,
-        source=file.name,
-        fingerprint=fingerprint,
-        allow_shrink=allow_shrink,
-    )
-    return run, notes
+    try:
+        run = load(
+            rows_unless_held,
+            database_url,
+            table,
+            mode=mode,
+            key=key,
+            source=file.name,
+            fingerprint=fingerprint,
+            allow_shrink=allow_shrink,
+            keep_last=keep_last,
+        )
+    except SharedKeyError as error:
+        lines = reader.lines_with(error.key) if reader else []
+        raise WorkbookError(f"{file}, lines {', '.join(map(str, lines[:10]))}: {error}") from None
+    return run, reader.notes() if reader else []
 
 
 def _version(file: Path) -> tuple[int, int]:

@@ -21,3 +21,8 @@ class CsvOptions:
     no_header: bool = False
     decimal: str | None = None  # "." or ","
     dates: str | None = None  # "day-first" or "month-first"
+    columns: str = ""  # names in place of the header's, as "time,lat,lon"
+    quotes: str = "doubled"  # how a quote is written inside a quoted value; or "backslash", or "none"
+    skip_lines: str = ""  # rows that are not data, by the line they start on: "2,7-9,40-"
+    keep_lines: str = ""  # rows that are data, whatever they look like
+    skip_doubtful: bool = False  # leave out every row that would be refused as perhaps not data

@@ -6,12 +6,12 @@ from pathlib import Path
 from statistics import median_low
 
 from etl_workbook.etl.csv import CsvError, Row
+from etl_workbook.etl.csv.cells import FIGURE, MISSING, YEAR, filled, looks_like
 
-NUMBER_OR_DATE = re.compile(r"[-+]?\d[-+\d.,:/ TZ]*(UTC)?")
-YEAR = re.compile(r"(19|20)\d\d")
 NEVER_A_NAME = re.compile(r"\S+@\S+\.\w+|https?://\S+|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}")
-MISSING_MARKS = {"", "na", "n/a", "nan", "null", "none", "-"}
-CURE = "Pass --no-header if no line names the columns, or --header-line N if one does."
+NAME_OF_A_PERIOD = rf"{YEAR}|[A-Za-z]+[- ]\d+"  # 2026, Jan 2026
+LONGEST_PREAMBLE = 100  # rows
+CURE = "If no line names the columns, pass --no-header, and name them with --columns A,B,C. Else, --header-line N."
 
 
 def from_the_header_on(path: Path, rows: list[Row]) -> list[Row]:
@@ -27,17 +27,30 @@ def from_the_header_on(path: Path, rows: list[Row]) -> list[Row]:
     width = usual_width(rows)
     if len(header) != width and not only_trailing_separators(rows) and len(body) > 1:
         raise CsvError(f"{path}, line {line} has {len(header)} names, but most rows have {width} values. {CURE}")
-    if len(body) > 1 and _is_second_header(header, body):
-        raise CsvError(
-            f"{path}, line {body[0][0]}: {', '.join(filter(None, body[0][1]))[:80]!r} looks like units or a second "
-            f"header. Delete that line, or pass --header-line {body[0][0]} if it names the columns, "
-            f"or --header-line {line} if it is data."
-        )
     return rows
 
 
-def filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def past_the_preamble(rows: list[Row]) -> list[Row]:
+    """Begin at the first row that has words over figures and names every column, unless the table began earlier."""
+    for position, (line, cells) in enumerate(rows[:LONGEST_PREAMBLE]):
+        is_as_wide = abs(len(cells) - usual_width(rows[position + 1 :])) <= 1
+        if filled(cells) < 2 or cells[0].startswith("# ") or _data_cell(cells) or not is_as_wide:
+            continue
+        columns = _columns(rows[position : position + 8])
+        names_all = all(top or not values for top, values in columns[1:])
+        if names_all and any(_is_word_over_numbers(top, values) for top, values in columns):
+            began = any(_is_part_of_table(row, (line, cells)) for row in rows[:position])
+            return rows if began else rows[position:]
+    return rows
+
+
+def _is_part_of_table(row: Row, header: Row) -> bool:
+    """Whether a row above the header is as full as it, or stands right over it and names groups of its columns."""
+    (line, cells), (header_line, names) = row, header
+    if len(cells) != len(names) or cells[0].startswith("#"):
+        return False
+    names_groups = line == header_line - 1 and filled(cells[2:]) > 0 and not _data_cell(cells)
+    return names_groups or filled(cells) >= filled(names)
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -57,7 +70,7 @@ def _header_position(rows: list[Row]) -> int:
         return 0
     widest_note = 0
     first = None
-    for position, (line, cells) in enumerate(rows[:30]):
+    for position, (line, cells) in enumerate(rows[:LONGEST_PREAMBLE]):
         count = filled(cells)
         if first is None:
             if not cells[0] and count == width - 1:  # pandas leaves its index column unnamed
@@ -93,35 +106,24 @@ def _columns(rows: list[Row]) -> list[tuple[str, list[str]]]:
     first, *later = ([cell.strip().removeprefix("\ufeff") for cell in cells] for _, cells in rows)
     body = [cells for cells in later if cells != first]
     return [
-        (top, [cells[place] for cells in body if place < len(cells) and cells[place].lower() not in MISSING_MARKS])
+        (top, [cells[place] for cells in body if place < len(cells) and not looks_like(MISSING, cells[place])])
         for place, top in enumerate(first)
     ]
 
 
 def _data_cell(cells: list[str]) -> str | None:
-    stripped = (cell.strip() for cell in cells)
-    return next((cell for cell in stripped if NUMBER_OR_DATE.fullmatch(cell) and not YEAR.fullmatch(cell)), None)
+    figures = (cell.strip() for cell in cells if looks_like(FIGURE, cell))
+    return next((cell for cell in figures if not looks_like(NAME_OF_A_PERIOD, cell)), None)
 
 
 def _is_word_over_numbers(top: str, values: list[str]) -> bool:
-    numbers = sum(bool(NUMBER_OR_DATE.fullmatch(value)) for value in values)
-    return 2 * numbers > len(values) and top.lower() not in MISSING_MARKS and not NUMBER_OR_DATE.fullmatch(top)
+    numbers = sum(looks_like(FIGURE, value) for value in values)
+    return 2 * numbers > len(values) and not looks_like(f"{MISSING}|{FIGURE}", top)
 
 
 def _is_one_of(top: str, values: list[str]) -> bool:
     """Whether a would-be name is like the values under it: France over France, or A-17 over A-18."""
-    if YEAR.fullmatch(top):
-        return bool(values) and all(map(YEAR.fullmatch, values))
+    if looks_like(YEAR, top):
+        return bool(values) and all(looks_like(YEAR, value) for value in values)
     shape = re.sub(r"\d+", "0", top)
     return bool(NEVER_A_NAME.fullmatch(top)) or any(re.sub(r"\d+", "0", value) == shape for value in values)
-
-
-def _is_second_header(header: list[str], body: list[Row]) -> bool:
-    """Whether the first row of the body has words, and never a number, above the columns of numbers and dates."""
-    row = body[0][1]
-    columns = zip(*(cells for _, cells in body if len(cells) == len(row)), strict=True)
-    tops = [top.strip() for top, *rest in columns if rest and all(NUMBER_OR_DATE.fullmatch(c.strip()) for c in rest)]
-    words = [top for top in tops if top.lower() not in MISSING_MARKS]
-    if row == header or not words or any(top[0].isdigit() or top[0] in "+-" for top in words):
-        return False
-    return len(words) > 1 or not row[0] or not all(header[1:])

@@ -6,10 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from etl_workbook.etl.csv import CsvError, CsvOptions, Row
-from etl_workbook.etl.csv.header import filled, from_the_header_on, only_trailing_separators, usual_width
+from etl_workbook.etl.csv.cells import FIGURE, filled, looks_like
+from etl_workbook.etl.csv.header import from_the_header_on, only_trailing_separators, past_the_preamble, usual_width
+from etl_workbook.etl.csv.lines import among
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 SEPARATORS = "\t;|,"  # in a tie the earlier wins: a comma is the likeliest to be part of a value
 SAMPLE_CHARACTERS = 256_000
@@ -24,7 +29,13 @@ class Layout:
     separator: str
     spaced: bool  # a space follows every separator, and belongs to it
     header_line: int  # 0 if there is none
-    header: list[str]  # a column with no name has ""
+    header: list[str]  # as the file has it; a column with no name has ""
+
+    @property
+    def names(self) -> list[str]:
+        """The header, with the names that the user gave in place of its own."""
+        given = [name.strip() for name in self.options.columns.split(",")] if self.options.columns else []
+        return given + self.header[len(given) :]
 
 
 def find_layout(path: Path, options: CsvOptions) -> Layout:
@@ -36,8 +47,8 @@ def find_layout(path: Path, options: CsvOptions) -> Layout:
         raise CsvError(f"{path} is not {options.encoding} text. Save it as CSV, or try --encoding utf-16-le.")
     if not sample.strip():
         raise CsvError(f"{path} is empty.")
-    tables = {mark: _sample_rows(sample, mark, options.header_line or 1) for mark in options.separator or SEPARATORS}
-    separator = max(tables, key=lambda mark: _regularity(tables[mark]))
+    tables = {mark: _sample_rows(sample, mark, options) for mark in options.separator or SEPARATORS}
+    separator = max(tables, key=lambda mark: _merit(mark, tables[mark]))
     if not options.separator and usual_width(tables[separator]) <= 1:
         first_line = sample.strip().splitlines()[0]
         separator = max(reversed(SEPARATORS), key=first_line.count)
@@ -50,6 +61,8 @@ def find_layout(path: Path, options: CsvOptions) -> Layout:
     header = [""] * usual_width(rows) if options.no_header else _as_wide_as_the_rows(rows)
     if len(header) > MAX_COLUMNS:
         raise CsvError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
+    if options.columns.count(",") >= len(header):
+        raise CsvError(f"--columns gives more names than the {len(header)} columns of {path}.")
     top = StringIO(sample, newline="").readlines()[line - 1]
     spaced = top.count(separator + " ") == top.count(separator) > 0
     return Layout(path, options, separator, spaced, 0 if options.no_header else line, header)
@@ -86,26 +99,39 @@ def read_lines(file: TextIO, characters: int) -> str:
     return text + rest
 
 
-def split_rows(lines: Iterable[str], separator: str, spaced: bool, strict: bool) -> Any:
+def split_rows(
+    lines: Iterable[str], separator: str, quotes: str, spaced: bool = True, strict: bool = False
+) -> "Reader":
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
+    return csv.reader(
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if quotes == "none" else csv.QUOTE_MINIMAL,
+        escapechar="\\" if quotes == "backslash" else None,
+        skipinitialspace=spaced,
+        strict=strict,
+    )
 
 
-def _sample_rows(sample: str, separator: str, first_line: int) -> list[Row]:
-    reader = split_rows(StringIO(sample, newline="").readlines()[first_line - 1 :], separator, True, strict=False)
-    rows, line = [], first_line
+def _sample_rows(sample: str, separator: str, options: CsvOptions) -> list[Row]:
+    line = first_line = options.header_line or 1
+    reader = split_rows(StringIO(sample, newline="").readlines()[first_line - 1 :], separator, options.quotes)
+    rows = []
     for cells in reader:
-        if filled(cells):
+        if filled(cells) and not among([line], options.skip_lines)[0]:
             rows.append((line, cells))
         line = first_line + reader.line_num
         if len(rows) == 200:
             break
-    return rows
+    return rows if options.header_line or options.no_header else past_the_preamble(rows)
 
 
-def _regularity(rows: list[Row]) -> tuple[int, int]:
+def _merit(separator: str, rows: list[Row]) -> tuple[int, bool, int, int]:
+    """Most rows of one width. In a tie: a tab, which values seldom hold; then most whole figures; then most columns."""
     width = usual_width(rows)
-    return sum(len(cells) == width > 1 for _, cells in rows), width
+    regular = [cells for _, cells in rows if len(cells) == width > 1]
+    figures = sum(looks_like(FIGURE, cell) for cells in regular[:20] for cell in cells)
+    return len(regular), separator == "\t", figures, width
 
 
 def _as_wide_as_the_rows(rows: list[Row]) -> list[str]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
+from itertools import count
 
 from etl_workbook.etl.csv import CsvError
 from etl_workbook.etl.csv.layout import Layout
@@ -22,18 +23,17 @@ def tidy(name: str) -> str:
 
 def column_names(layout: Layout, existing: Collection[str]) -> list[str]:
     """A table's own spelling wins. Names that tidying would merge, as "a (%)" and "a ($)", stay as written."""
-    written = [name or f"column_{position}" for position, name in enumerate(layout.header, start=1)]
-    uses = Counter(map(tidy, written))
+    written = [name or f"column_{position}" for position, name in enumerate(layout.names, start=1)]
+    uses = Counter(map(tidy, set(written)))
     known = {tidy(name): name for name in existing}
     names = [
         _shorten(name) if name in existing or uses[tidy(name)] > 1 else known.get(tidy(name), tidy(name))
         for name in written
     ]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        cut = "" if written.count(repeated[0]) > 1 else f" once cut to PostgreSQL's {LONGEST_NAME} bytes"
-        raise CsvError(
-            f"{layout.path}, line {layout.header_line}: two columns are called {repeated[0]!r}{cut}. Rename one."
-        )
+    for place, name in enumerate(names):
+        if name in names[:place]:  # the second "Amount" is amount_2
+            numbered = (_shorten(tidy(name), f"_{number}") for number in count(2))
+            names[place] = next(free for free in numbered if free not in names)
     return names
 
 
@@ -45,5 +45,5 @@ def find_column(layout: Layout, names: list[str], wanted: str) -> str:
     return found[0]
 
 
-def _shorten(name: str) -> str:
-    return name.encode("utf-8")[:LONGEST_NAME].decode("utf-8", "ignore")
+def _shorten(name: str, ending: str = "") -> str:
+    return name.encode("utf-8")[: LONGEST_NAME - len(ending)].decode("utf-8", "ignore") + ending

@@ -1,33 +1,40 @@
 """A CSV file as a stream of typed batches.
 
 A column's type is not known until its last value has been seen, so the batches wait in a temporary file. If a late
-value changes a type, the CSV file is read again.
+value changes a type, or a row turns out not to be data, the CSV file is read again.
 """
 
 import os
 import pickle
 import re
 import tempfile
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from etl_workbook.etl.batch import Batch, reject
+from etl_workbook.etl.columns import NUMERIC
 from etl_workbook.etl.csv import CsvError, CsvOptions
-from etl_workbook.etl.csv.guards import Guards
+from etl_workbook.etl.csv.ambiguity import settle
+from etl_workbook.etl.csv.guards import refuse_reordered_header, refuse_rounded_key
 from etl_workbook.etl.csv.layout import find_layout
+from etl_workbook.etl.csv.lines import as_ranges
 from etl_workbook.etl.csv.names import column_names, find_column
+from etl_workbook.etl.csv.outline import Outline
 from etl_workbook.etl.csv.rows import Block, as_null, read_blocks
-from etl_workbook.etl.csv.types import ColumnSurvey, Spelling, spellings_for
+from etl_workbook.etl.csv.strays import Stray, find_strays, leave_out_or_refuse
+from etl_workbook.etl.csv.times import LOCAL_TIME
+from etl_workbook.etl.csv.types import ColumnSurvey, spellings_for
+from etl_workbook.etl.csv.values import cast_or_null
 
 LOOKS_LIKE_A_NUMBER = re.compile(r"\W*\d[\W\d]*")
-CURES = {
-    "dates": "may begin with the day or the month. Pass --dates day-first or --dates month-first",
-    "decimal": "can be read in two ways. Name the decimal mark with --decimal . or --decimal ,",
-}
 
 
 class CsvFile:
@@ -53,25 +60,25 @@ class CsvFile:
         if self._existing and self._existing.keys().isdisjoint(names):
             raise CsvError(
                 f"{path} has none of the table's columns: it has {', '.join(names)[:200]}, and the table has "
-                f"{', '.join(self._existing)[:200]}. Give the file a header with those names, or load into a new table."
+                f"{', '.join(self._existing)[:200]}. Name its columns with --columns A,B,C, or load into a new table."
             )
         self._key = {find_column(self.layout, names, name) for name in key}
         self._text = {find_column(self.layout, names, name) for name in text}
         self._surveys = {name: self._new_survey(name) for name in names}
-        self._unnamed = {name for name, written in zip(names, self.layout.header, strict=True) if not written}
+        self._unnamed = {name for name, written in zip(names, self.layout.names, strict=True) if not written}
+        self._left_out: dict[int, Stray] = {}
         self._repeated_headers = 0
 
     def batches(self) -> Iterator[Batch]:
         with tempfile.TemporaryFile() as spool:
-            count = self._read_into(spool)
-            while self._must_reread():
-                count = self._read_into(spool)
+            self._read_until_settled(spool)
+            end = spool.tell()
             types = self._types()
             spool.seek(0)
-            for _ in range(count):
+            while spool.tell() < end:
                 columns, ragged = pickle.load(spool)
                 rows = pa.table({name: columns[name].cast(kind) for name, kind in types.items()})
-                problem = f"the row does not have {len(columns)} values"
+                problem = f"the row does not have {len(columns)} values; --skip-lines leaves out a row that is not data"
                 yield Batch(rows, [reject(row, f"{problem} (got {len(row)} on line {line})") for line, row in ragged])
 
     def notes(self) -> list[str]:
@@ -80,6 +87,10 @@ class CsvFile:
             return ["The file has no rows, so no table or column was made."]
         line = self.layout.header_line
         notes = [f"The header is on line {line}. The lines above it were left out."] if line > 1 else []
+        if self._left_out:
+            lines = textwrap.shorten(as_ranges(self._left_out).replace(",", ", "), 200)
+            notes.append(f"Rows left out: {len(self._left_out):,} (line {lines}). --keep-lines loads them.")
+            notes += [f"  line {line}: {stray}" for line, stray in sorted(self._left_out.items())[:5]]
         if self._repeated_headers:
             notes.append(f"Repeats of the header, left out: {self._repeated_headers:,}.")
         new = {name: self._surveys[name] for name in self._types() if name not in self._existing}
@@ -88,6 +99,9 @@ class CsvFile:
             notes.append("New columns: " + ", ".join(f"{name} ({kind})" for name, kind in kinds.items()) + ".")
         if set(kinds.values()) == {"text"} and line and not (self._existing or self.layout.options.header_line):
             notes.append(f"Those names are from line {line}. If that is data, drop the table and pass --no-header.")
+        for name, survey in self._surveys.items():
+            if survey.best and any(survey.currencies):
+                notes.append(f"The amounts in {name} are in {max(survey.currencies)}. The sign is not stored.")
         for name, survey in new.items():
             if kinds[name] == "time with no zone":
                 notes.append(f"The times in {name} are taken as UTC.")
@@ -95,6 +109,14 @@ class CsvFile:
             if misfit and (survey.nearly_typed or LOOKS_LIKE_A_NUMBER.fullmatch(misfit[1])):
                 notes.append("Column {} is text, because line {} has {!r}.".format(name, *misfit))
         return notes
+
+    def lines_with(self, key: Mapping[str, str]) -> list[int]:
+        """Where the rows with this key are, once the batches have been read. The values are given as text."""
+        found: list[int] = []
+        for block in read_blocks(self.layout, self._left_out):
+            columns = self._typed(block)
+            found += block.lines[np.all([_equal(columns[name], key[name]) for name in key], axis=0)].tolist()
+        return found
 
     def _new_survey(self, name: str) -> ColumnSurvey:
         spellings = spellings_for(self.layout.options, self._existing.get(name), name in self._key)
@@ -108,29 +130,45 @@ class CsvFile:
             if survey.first or name not in self._unnamed
         }
 
-    def _read_into(self, spool: IO[bytes]) -> int:
+    def _read_until_settled(self, spool: IO[bytes]) -> None:
+        while True:
+            outline = self._read_into(spool)
+            if not any(survey.must_reread for survey in self._surveys.values()):
+                settle(self.layout, self._surveys, self._existing)
+            if any(survey.must_reread for survey in self._surveys.values()):
+                continue
+            strays = find_strays(outline, self._left_out)
+            if outline.is_shortened and not all(stray.at_an_end for stray in strays.values()):
+                strays = find_strays(self._read_into(spool, whole_outline=True), self._left_out)
+            if not strays:
+                return self._check_fit()
+            self._left_out |= leave_out_or_refuse(self.layout, strays)
+            self._surveys = {name: self._new_survey(name) for name in self._surveys}
+
+    def _read_into(self, spool: IO[bytes], whole_outline: bool = False) -> Outline:
         spool.seek(0)
-        count, self._repeated_headers = 0, 0
-        guards = Guards(self.layout, self._key, self._text)
+        self._repeated_headers = 0
+        outline = Outline(self.layout, whole_outline)
         for survey in self._surveys.values():
             survey.must_reread = False
-        for block in _one_ahead(read_blocks(self.layout)):
-            columns = {
-                name: survey.read(as_null(values, self._null) if self._null else values, block.lines)
-                for (name, survey), values in zip(self._surveys.items(), block.columns, strict=True)
-            }
-            guards.check(block, columns)
+        for block in _one_ahead(read_blocks(self.layout, self._left_out)):
+            columns = self._typed(block)
+            if all(values.type == pa.string() for values in columns.values()):  # a header among rows makes them so
+                refuse_reordered_header(self.layout, block)
+            for name, written in zip(columns, block.columns, strict=True):
+                if name in self._key - self._text and columns[name].type != pa.int64():
+                    refuse_rounded_key(self.layout, block, name, written)
+            outline.add(block, list(columns.values()))
             pickle.dump((columns, block.ragged), spool, protocol=5)
-            count += 1
             self._repeated_headers += block.repeated_headers
-        guards.check_totals()
-        self._check_fit()
-        return count
+        return outline
 
-    def _must_reread(self) -> bool:
-        if not any(survey.must_reread for survey in self._surveys.values()):
-            self._settle_ambiguity()
-        return any(survey.must_reread for survey in self._surveys.values())
+    def _typed(self, block: Block) -> dict[str, pa.Array]:
+        columns = {}
+        for (name, survey), values in zip(self._surveys.items(), block.columns, strict=True):
+            marked = self._null and name not in self._text
+            columns[name] = survey.read(as_null(values, self._null) if marked else values, block.lines)
+        return columns
 
     def _check_fit(self) -> None:
         for name, survey in self._surveys.items():
@@ -138,43 +176,16 @@ class CsvFile:
                 line, value = survey.misfit
                 raise CsvError(
                     f"{self.layout.path}, line {line}: {value!r} does not fit the table's column {name}, which is "
-                    f"{self._existing[name]}. Correct the value, pass --null if it means 'missing', "
-                    "change the column with ALTER TABLE, or load into a new table."
+                    f"{self._existing[name]}. Pass --null if it means 'missing', or --skip-lines {line} if it is not "
+                    "data. Or change the column with ALTER TABLE, or load into a new table."
                 )
 
-    def _settle_ambiguity(self) -> None:
-        """A column that reads in two ways follows the other columns, if they all agree."""
-        unclear, shown = {}, {option: set[str | None]() for option in CURES}
-        for name, survey in self._surveys.items():
-            best = survey.best
-            if not (best and best.option and survey.disputed) or getattr(self.layout.options, best.option):
-                continue
-            if self._is_unclear(name, best):
-                unclear[name] = best, survey.disputed
-            else:
-                shown[best.option].add(best.choice)
-        for name, (best, (line, value)) in unclear.items():
-            survey, option = self._surveys[name], str(best.option)
-            agreeing = [s for s in [best, *survey.rivals()] if {s.choice} == shown[option] and not s.grouped]
-            if not agreeing:
-                raise CsvError(
-                    f"{self.layout.path}, line {line}: {value!r} in column {name} {CURES[option]} "
-                    f"(or keep it as written with --text {name})."
-                )
-            survey.settle(agreeing[0])
 
-    def _is_unclear(self, name: str, best: Spelling) -> bool:
-        survey = self._surveys[name]
-        if best.grouped:
-            return not survey.shows_groups
-        if best.option == "decimal" and self.layout.separator == ",":
-            if best.choice == "," and name not in self._existing:
-                return True  # in such a file "1,10" may be a list
-            # And 1.234 has a decimal point, unless another column has decimal commas.
-            others = (other for other in self._surveys.values() if other.best and not other.rivals())
-            if best.choice == "." and not any(other.spellings[0].choice == "," for other in others):
-                return False
-        return bool(survey.rivals())
+def _equal(values: pa.Array, text: str) -> pa.Array:
+    if values.type == LOCAL_TIME:
+        text = datetime.fromisoformat(text).replace(tzinfo=None).isoformat()
+    values = values.cast(pa.string()) if values.type in (NUMERIC, pa.null()) else values
+    return pc.is_in(values, cast_or_null(pa.array([text]), values.type), skip_nulls=True)
 
 
 def _one_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -5,8 +5,9 @@ perfectly regular therefore goes to Python's slower and stricter `csv` module.
 """
 
 import csv
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import chain
 from typing import TextIO
@@ -18,6 +19,7 @@ import pyarrow.csv
 
 from etl_workbook.etl.csv import CsvError, Row
 from etl_workbook.etl.csv.layout import Layout, open_text, read_lines, split_rows
+from etl_workbook.etl.csv.lines import among
 
 BLOCK_CHARACTERS = 2_000_000
 
@@ -34,24 +36,29 @@ class Block:
         return Block(columns, self.lines[~unwanted], self.ragged, self.repeated_headers + repeated_headers)
 
 
-def read_blocks(layout: Layout) -> Iterator[Block]:
-    """Yield every row but the empty ones and repeats of the header, a few megabytes at a time."""
+def read_blocks(layout: Layout, left_out: Collection[int] = ()) -> Iterator[Block]:
+    """Yield every row but those left out or empty and repeats of the header, a few megabytes at a time."""
     with open_text(layout.path, layout.options.encoding) as file:
         for _ in range(layout.header_line - 1):
             file.readline()
         line = 1
         if layout.header_line:
-            header = split_rows(file, layout.separator, True, strict=False)
+            header = split_rows(file, layout.separator, layout.options.quotes)
             next(header, None)
             line = layout.header_line + header.line_num
         # Each column of a block has a fixed cost, so a wide file gets larger blocks.
         while text := read_lines(file, BLOCK_CHARACTERS * (1 + len(layout.header) // 100)):
             block, line = _parse_regular(text, line, layout) or _parse_carefully(text, file, line, layout)
+            if left_out or layout.options.skip_lines:
+                block = _drop_lines(block, left_out, layout.options.skip_lines)
             yield _drop_repeated_headers(_drop_empty_rows(block), layout.header)
 
 
 def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | None:
-    if '"' in text and (layout.spaced or not _well_quoted(text, layout.separator)):
+    quotes = layout.options.quotes
+    if quotes == "backslash" and "\\" in text:
+        return None
+    if quotes != "none" and '"' in text and (layout.spaced or not _well_quoted(text, layout.separator)):
         return None
     names = [str(position) for position in range(len(layout.header))]
     data = text.encode("utf-8-sig")  # Arrow drops a leading byte-order mark: let it be ours, not part of a value
@@ -59,7 +66,9 @@ def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | 
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator, quote_char=quotes != "none" and '"', ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
@@ -85,7 +94,7 @@ def _well_quoted(text: str, separator: str) -> bool:
 def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -> tuple[Block, int]:
     lines = StringIO(text, newline="").readlines()
     # A quoted value may run on past the end of the block, so the reader can take more lines from the file.
-    reader = split_rows(chain(lines, file), layout.separator, layout.spaced, strict=True)
+    reader = split_rows(chain(lines, file), layout.separator, layout.options.quotes, layout.spaced, strict=True)
     width = len(layout.header)
     rows, starts, ragged = [], [], []
     while reader.line_num < len(lines):
@@ -99,8 +108,10 @@ def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -
                 break
             raise CsvError(
                 f"{layout.path}, line {line}: a quote in {start.strip()[:80]!r} is not closed where its value ends. "
-                'Close it; a quote inside a quoted value is written twice ("").'
+                'Pass --quotes none if quotes are just characters in this file, or --quotes backslash if it has \\".'
             ) from None
+        if first_line + reader.line_num > line + 1:
+            _refuse_swallowed_rows(cells, line, layout)
         if len(cells) == width:
             rows.append(cells)
             starts.append(line)
@@ -108,6 +119,25 @@ def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -
             ragged.append((line, cells))
     columns = [pa.array([row[position] or None for row in rows], pa.string()) for position in range(width)]
     return Block(columns, np.array(starts, dtype=np.int64), ragged), first_line + reader.line_num
+
+
+def _refuse_swallowed_rows(cells: list[str], line: int, layout: Layout) -> None:
+    """Two stray quotes make one value of all the rows between them. Each of its lines then looks like a row."""
+    lines = [text for text in re.split("[\r\n]", layout.separator.join(cells)) if text.strip()]
+    # In prose a space follows a comma.
+    separator = re.escape(layout.separator) + ("(?! )" if layout.separator in ",;" and not layout.spaced else "")
+    whole = all(len(re.findall(separator, text)) >= max(len(layout.header) - 1, 1) for text in lines)
+    alike = len(lines) > 1 and lines[0][0].isdigit() == lines[-1][0].isdigit()
+    if whole and alike and not among([line], f"{layout.options.keep_lines},{layout.options.skip_lines}")[0]:
+        raise CsvError(
+            f"{layout.path}, line {line}: a quote here makes one value of {len(lines)} lines that each look like a "
+            f"row. Pass --quotes none if quotes are just characters in this file, or --keep-lines {line} if it is one."
+        )
+
+
+def _drop_lines(block: Block, lines: Collection[int], ranges: str) -> Block:
+    ragged = [row for row in block.ragged if row[0] not in lines and not among([row[0]], ranges)[0]]
+    return replace(block, ragged=ragged).without(np.isin(block.lines, list(lines)) | among(block.lines, ranges))
 
 
 def as_null(values: pa.Array, marks: list[str]) -> pa.Array:

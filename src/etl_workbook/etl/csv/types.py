@@ -1,7 +1,6 @@
 """Choose a column's type: the first spelling that reads every one of its values, or else text."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +10,17 @@ import pyarrow.compute as pc
 
 from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.etl.csv.times import DATE, INSTANT, LOCAL_TIME, ORDERS, times
-from etl_workbook.etl.csv.values import Parser, booleans, decimals, doubles, integers, unread, whole_numbers
+from etl_workbook.etl.csv.values import (
+    CURRENCY,
+    Parser,
+    booleans,
+    currencies,
+    decimals,
+    doubles,
+    integers,
+    unread,
+    whole_numbers,
+)
 
 
 @dataclass(frozen=True)
@@ -20,26 +29,25 @@ class Spelling:
     parse: Parser
     option: str | None = None  # the field of CsvOptions that it depends on
     choice: str | None = None  # and that field's value
-    grouped: bool = False  # allows marks between thousands
+    formatted: bool = False  # allows marks between thousands, a currency sign, and a plus or other kinds of minus
 
     def is_rival_of(self, other: "Spelling") -> bool:
-        return (self.kind, self.option) == (other.kind, other.option) and self.choice != other.choice
+        return self.option == other.option and self.choice != other.choice
 
 
-# In the order in which they are tried, without and with marks between thousands.
-NUMBERS: list[tuple[str, Callable[..., pa.Array], bool]] = [
-    ("double", doubles, False),
-    ("numeric", decimals, False),
-    ("bigint", whole_numbers, True),
-    ("double", doubles, True),
-    ("numeric", decimals, True),
-]
+# In the order in which they are tried.
 SPELLINGS = [
     Spelling("boolean", booleans),
     Spelling("bigint", integers),
     *(
-        Spelling(kind, partial(parse, mark=mark, grouped=grouped), "decimal", mark, grouped)
-        for kind, parse, grouped in NUMBERS
+        Spelling(kind, partial(parse, mark=mark, formatted=formatted), "decimal", mark, formatted)
+        for kind, parse, formatted in [
+            ("numeric", decimals, False),
+            ("double", doubles, False),
+            ("bigint", whole_numbers, True),
+            ("numeric", decimals, True),
+            ("double", doubles, True),
+        ]
         for mark in ".,"
     ),
     *(
@@ -54,13 +62,20 @@ KINDS_FOR_EXISTING = {
     "boolean": ["boolean"],
     **dict.fromkeys(["smallint", "integer", "bigint"], ["bigint"]),
     "double precision": ["double"],
-    "numeric": ["bigint", "numeric"],
+    **dict.fromkeys(["numeric", "real"], ["numeric"]),
     "date": ["date"],
     "timestamp without time zone": ["time with no zone"],
     "timestamp with time zone": ["time with no zone", "time"],
 }
-# Only a number shows both. 192.168.100.200 and 101,102,103 may be an address and a list.
-GROUPS_AND_DECIMALS = r",\d{3}\.|\.\d{3},|\d[\x{a0}\x{202f}]\d"
+# What one value can show about a whole column of numbers that are formatted, or have decimal commas.
+CLUES = {
+    ".": r"\.",
+    ",": ",",
+    "code": r"^[ +(]|[- ]$|\d \d",  # +1555, (2), 123 456: numbers only if another value is surely an amount
+    "amount": rf"^ *[-\x{{2212}}]|[.,]\d{{1,4}}\D*$|{CURRENCY}",
+    "no list": r"[^\d.,]|^0,|,0|\d{3},\d\d?$|^\d\d?,\d{3}|,.*\.|\..*,",  # unlike 1,10 and 101,102,103
+    "no cents": r"^\d*$|,\d$|\d{3}$",
+}
 
 Cell = tuple[int, str]  # a line and a value, for messages
 
@@ -71,7 +86,7 @@ def spellings_for(options: CsvOptions, existing_type: str | None, is_key: bool) 
         kinds = KINDS_FOR_EXISTING.get(re.sub(r"\(.*\)", "", existing_type), [])
         return [s for s in allowed if s.kind in kinds] + ([POINT_ZERO] if kinds == ["bigint"] else [])
     # As numbers, the keys 1.1 and 1.10 would be one key.
-    return [s for s in allowed if not (is_key and s.option == "decimal")]
+    return [s for s in allowed if s.kind != "double" and not (is_key and s.option == "decimal")]
 
 
 class ColumnSurvey:
@@ -88,8 +103,9 @@ class ColumnSurvey:
         self.first: Cell | None = None
         self.misfit: Cell | None = None  # the value that ended the spelling that came furthest
         self.nearly_typed = False
-        self.disputed: Cell | None = None  # a value that the first spelling and a rival may read differently
-        self.shows_groups = False
+        self.disputed: Cell | None = None  # a value that the first spelling and a rival read differently
+        self.clues: dict[str, Cell] = {}
+        self.currencies: set[str] = set()
 
     @property
     def best(self) -> Spelling | None:
@@ -107,7 +123,8 @@ class ColumnSurvey:
         while self.spellings:
             parsed = _parse(self.spellings[0], values)
             if parsed.null_count == values.null_count:
-                self._weigh_rivals(self.spellings[0], values, lines)
+                self._weigh_rivals(values, parsed, lines)
+                self._gather_clues(values, lines)
                 self.type = parsed.type
                 return parsed
             del self.spellings[0]
@@ -117,20 +134,27 @@ class ColumnSurvey:
         self.type = values.type
         return values
 
-    def settle(self, spelling: Spelling) -> None:
+    def settle(self, spelling: Spelling | None) -> None:
+        """Choose the spelling, or None for text."""
         self.must_reread |= spelling != self.best
-        self.spellings = [spelling]
+        self.spellings = [spelling] if spelling else []
 
-    def _weigh_rivals(self, best: Spelling, values: pa.Array, lines: np.ndarray) -> None:
-        if best.option is None:
-            return
+    def _weigh_rivals(self, values: pa.Array, parsed: pa.Array, lines: np.ndarray) -> None:
         for rival in self.rivals():
-            if _parse(rival, values).null_count > values.null_count:
+            other = _parse(rival, values)
+            if other.null_count > values.null_count:
                 self.spellings.remove(rival)
-        if not self.disputed:
-            self.disputed = _cell(values, lines, pc.match_substring_regex(values, r"\d[.,]\d|^\d\d?[-/]\d"))
-        if best.grouped and not self.shows_groups:
-            self.shows_groups = pc.match_substring_regex(values, GROUPS_AND_DECIMALS).true_count > 0
+            elif not self.disputed and (other.type == parsed.type or rival.option == "decimal"):
+                self.disputed = _cell(values, lines, pc.not_equal(other.cast(pa.string()), parsed.cast(pa.string())))
+
+    def _gather_clues(self, values: pa.Array, lines: np.ndarray) -> None:
+        best = self.spellings[0]
+        if best.formatted:
+            self.currencies |= currencies(values)
+        if best.formatted or best.choice == ",":
+            for clue in CLUES.keys() - self.clues.keys():
+                if cell := _cell(values, lines, pc.match_substring_regex(values, CLUES[clue])):
+                    self.clues[clue] = cell
 
 
 def _parse(spelling: Spelling, values: pa.Array) -> pa.Array:

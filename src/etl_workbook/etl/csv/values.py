@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from etl_workbook.etl.columns import NUMERIC
+
 Parser = Callable[[pa.Array], pa.Array]
 
-WHOLE = r"(?:0|[1-9]\d*)"  # 007 and +1555 are codes
+WHOLE = r"(?:0|[1-9]\d{0,37})"  # 007 is a code
 EXACT_DIGITS = 15  # a double holds any number of this many digits
-NO_BREAK_SPACES = "\u00a0\u202f"
+CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|IDR|Rp|kr|zł|Kč|Ft"
+CURRENCY = rf"(?:[A-Z]{{0,2}}\p{{Sc}}|{CURRENCY_CODES})"
+SPACES = " \u00a0\u202f"
 
 
 def matching(values: pa.Array, pattern: str) -> pa.Array:
@@ -48,38 +53,55 @@ def integers(values: pa.Array) -> pa.Array:
     return cast_or_null(matching(values, r"0|-?[1-9]\d{0,18}"), pa.int64())
 
 
-def number_text(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
-    """Respell numbers that have this decimal mark, and perhaps marks between thousands, as Python spells them."""
-    groups = ("," if mark == "." else ".") + NO_BREAK_SPACES
-    whole = rf"(?:{WHOLE}|[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+)" if grouped else WHOLE
-    # 1e5 may be a code. Programs write 1e+05 or 1.0e5.
-    text = matching(values, rf"-?{whole}(?:[{mark}]\d+(?:[eE][-+]?\d{{1,3}})?|[eE][-+]\d{{1,3}})?")
-    for group in groups if grouped else "":
-        text = pc.replace_substring(text, group, "")
-    return text if mark == "." else pc.replace_substring(text, mark, ".")
+def decimals(values: pa.Array, mark: str, formatted: bool) -> pa.Array:
+    """Read numbers that have this decimal mark, keeping their digits. A formatted one may be "($1,234.50)"."""
+    text = _without_format(values, mark) if formatted else values
+    numbers = fill_unread(text, matching(text, rf"-?{WHOLE}(?:[{mark}]\d{{1,38}})?"), partial(_in_full, mark=mark))
+    return (numbers if mark == "." else pc.replace_substring(numbers, mark, ".")).cast(NUMERIC)
 
 
-def whole_numbers(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
-    return integers(number_text(values, mark, grouped))
+def whole_numbers(values: pa.Array, mark: str, formatted: bool) -> pa.Array:
+    """An amount of money is left unread: the next file may have cents."""
+    bare = pc.if_else(pc.match_substring_regex(values, CURRENCY), None, values)
+    return integers(decimals(bare, mark, formatted).storage)
 
 
-def doubles(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
-    """Read the numbers that a double gives back with the same value."""
-    text = number_text(values, mark, grouped)
+def doubles(values: pa.Array, mark: str, formatted: bool) -> pa.Array:
+    """Read the numbers that a table's column of doubles gives back with the same value."""
+    text = decimals(values, mark, formatted).storage
     numbers = text.cast(pa.float64())
-    size = pc.abs(numbers)
-    extreme = pc.or_(pc.greater(size, 1e300), pc.and_(pc.less(size, 1e-300), pc.greater(pc.binary_length(text), 5)))
-    doubtful = pc.or_(pc.greater(pc.binary_length(text), EXACT_DIGITS), extreme).fill_null(False)
-    if doubtful.true_count == 0:
-        return numbers
-    written, shown = text.filter(doubtful), numbers.filter(doubtful).cast(pa.string())
+    long = pc.greater(pc.binary_length(text), EXACT_DIGITS)
+    written, shown = text.filter(long), numbers.filter(long).cast(pa.string())
     respelt = pc.not_equal(written, shown)
     pairs = zip(written.filter(respelt).to_pylist(), shown.filter(respelt).to_pylist(), strict=True)
     changed = [before for before, after in pairs if Decimal(before) != Decimal(after)]
     return pc.if_else(pc.is_in(text, pa.array(changed, pa.string())), None, numbers)
 
 
-def decimals(values: pa.Array, mark: str, grouped: bool) -> pa.Array:
-    """Read numbers of up to 38 digits on each side of the mark, exactly."""
-    text = matching(number_text(values, mark, grouped), r"-?\d{1,38}(?:\.\d{1,38})?|-?\d(?:\.\d{1,18})?[eE].?[01]?\d")
-    return cast_or_null(text, pa.decimal256(76, 38))
+def currencies(values: pa.Array) -> set[str]:
+    """The currency signs that these amounts have, and "" if one has none."""
+    return set(pc.unique(pc.utf8_trim(values.drop_null(), f"0123456789.,'\u2019()+-\u2212{SPACES}")).to_pylist())
+
+
+def _in_full(values: pa.Array, mark: str) -> pa.Array:
+    """Write out .30 and 1e-05. 1e5 may be a code: programs write 1e+05 or 1.0e5."""
+    exponent = r"[0-3]?\d?\d"
+    short = matching(values, rf"-?{WHOLE}?[{mark}]\d{{1,38}}(?:[eE][-+]?{exponent})?|-?{WHOLE}[eE][-+]{exponent}")
+    if short.null_count == len(short):
+        return short
+    return pa.array([text and format(Decimal(text.replace(mark, ".")), "f") for text in short.to_pylist()])
+
+
+def _without_format(values: pa.Array, mark: str) -> pa.Array:
+    """Take away currency signs and marks between thousands, and write every kind of minus as a leading one."""
+    groups = ("," if mark == "." else ".") + SPACES + "'\u2019"
+    fraction = rf"[{mark}]\d+"
+    thousands, lakhs = rf"[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+", r"[1-9]\d?(?:,\d\d)+,\d{3}"
+    digits = rf"(?:(?:{WHOLE}|{thousands})(?:{fraction})?|(?:{lakhs})?{fraction})"
+    unit = rf"[{SPACES}]*{CURRENCY}[{SPACES}]*"
+    amount, sign = rf"(?:{unit}{digits}|{digits}(?:{unit})?)", "[-+\u2212]"
+    forms = rf"{sign}?{amount}|{unit}{sign}{digits}|{amount}-|{digits}-{unit}|\({amount}\)|{unit}\({digits}\)"
+    text = matching(values, f" *(?:{forms}) *")
+    bare = pc.replace_substring_regex(text, rf"[^\d{mark}]+", "")
+    negative = pc.match_substring_regex(text, "[-(\u2212]")
+    return pc.if_else(negative, pc.binary_join_element_wise("-", bare, ""), bare)
