@@ -75,6 +75,9 @@ def test_persons_are_known_by_content_and_bad_ones_get_a_reason(api, database_ur
         "birthday: should be a date written as YYYY-MM-DD (got '2000')",
         "birthday: should not be in the future (got '2999-01-01')",
     ]
+    api.fail("empty")
+    with pytest.raises(WorkbookError, match="no persons"):
+        persons.pipeline.run(url, database_url)
     assert email.startswith("email: ") and "@-sign" in email
     assert (date.fromisoformat(people[0]["birthday"]), people[0]["phone"]) in sql("SELECT birthday, phone FROM persons")
 

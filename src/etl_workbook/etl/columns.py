@@ -1,10 +1,11 @@
 """Column types: from Python to Arrow, and the PostgreSQL type that a new column gets."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import time
 from decimal import Decimal
 from enum import Enum
+from itertools import chain
 from uuid import UUID
 
 import pyarrow as pa
@@ -70,6 +71,8 @@ def _from_python(name: str, values: list) -> pa.Array:
     kinds = _kinds(values)
     if dict in kinds:
         return as_json(values)
+    if kinds == {list} and _kinds(chain.from_iterable(filter(None, values))) in ({str}, {float}):
+        return as_array(values)  # the usual lists need no look at each item
     if kinds != {float} and not kinds <= ALWAYS_PLAIN:
         values = [plain_value(value.value if isinstance(value, Enum) else value) for value in values]
         kinds = _kinds(values)
@@ -92,7 +95,7 @@ def _from_python(name: str, values: list) -> pa.Array:
     return as_array(values)
 
 
-def _kinds(values: list) -> set[type]:
+def _kinds(values: Iterable) -> set[type]:
     return set(map(type, values)) - {type(None)}
 
 

@@ -15,6 +15,7 @@ from pydantic_core import to_jsonable_python
 
 DEEPEST = 200  # levels of dicts and lists
 TOO_DEEP = f"it is nested more than {DEEPEST} levels deep"
+NESTED = (dict, list, tuple)
 ALWAYS_PLAIN = {str, int, bool, bytes, date, datetime, time, timedelta, type(None)}
 
 
@@ -46,7 +47,9 @@ def plain_value(value: Any, depth: int = 0) -> Any:
     """The value in Python's own types, at every depth, with None for each way of writing "missing"."""
     if type(value) in ALWAYS_PLAIN:
         return value
-    if isinstance(value, dict | list | tuple | Mapping | np.ndarray):
+    if type(value) is float:
+        return None if math.isnan(value) else value
+    if isinstance(value, (*NESTED, Mapping, np.ndarray)):
         if depth >= DEEPEST:
             raise ValueError(TOO_DEEP)
         if isinstance(value, Mapping):
@@ -67,9 +70,9 @@ def write_json(value: Any, depth: int = 0) -> str:
     """Like `json.dumps`, which would round a `WrittenFloat`, and knows neither NumPy nor "missing"."""
     if isinstance(value, str):
         return encode_basestring(value)
-    if type(value) is int:
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
         return str(value)
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, NESTED):
         if depth >= DEEPEST:
             raise ValueError(TOO_DEEP)
         if isinstance(value, dict):
@@ -87,7 +90,7 @@ def write_json(value: Any, depth: int = 0) -> str:
 
 
 def _json_name(name: Any) -> str:
-    text = write_json(name)
+    text = encode_basestring(name) if type(name) is str else write_json(name)
     return text if text.startswith('"') else encode_basestring(text)
 
 

@@ -10,9 +10,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from pydantic import AliasChoices, AliasPath, BaseModel, EmailStr, Field, computed_field, field_validator
 
-from etl_workbook.etl.fetch import Client
+from etl_workbook.etl.fetch import Client, FetchError
 from etl_workbook.etl.pages import Page
-from etl_workbook.etl.paging import one_page
 from etl_workbook.etl.pipeline import Pipeline
 
 MOST_IN_AN_ANSWER = 1000
@@ -57,7 +56,10 @@ class Person(BaseModel):
 
 def pages(client: Client, url: str) -> Iterator[Page]:
     chosen = "_quantity" in parse_qs(urlsplit(url).query)
-    return one_page(client, url, {} if chosen else {"_quantity": MOST_IN_AN_ANSWER}, records="data")
+    page = Page.of(client.get(url, {} if chosen else {"_quantity": MOST_IN_AN_ANSWER}), "data")
+    if not page.records:  # this API makes its persons up, so it never has none
+        raise FetchError("The API answered with no persons, so nothing was loaded. Check it and run again.")
+    yield page
 
 
 # With the content as the key, an upsert only ever appends: a person seen before is unchanged.

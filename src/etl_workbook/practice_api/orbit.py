@@ -1,6 +1,7 @@
 """Where the station is at a given time, from the bundled element set.
 
-SGP4 is called directly: Skyfield gives the same position, but would be most of the cost of a request.
+SGP4 is called directly. Skyfield would be most of the cost of a request, and it corrects for the Earth's uneven
+rotation from tables that change between its releases, so the lessons' longitudes would change with them.
 Libraries are imported at the first position, so that the API starts at once.
 """
 
