@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from etl_workbook.course import markers
 from etl_workbook.course.catalog import Entry
+from etl_workbook.course.figures import linked_from_notebook
 from etl_workbook.course.source import SourceCell
 from etl_workbook.files import write_whole
 
@@ -19,7 +20,7 @@ NO_DATABASE = re.compile(r"""^database\s*=\s*(""|'')""", re.MULTILINE)
 
 
 def solved_edition(entry: Entry) -> NotebookNode:
-    return stamp(_notebook(entry, [markers.solved(cell) for cell in entry.cells]), entry, "solved")
+    return stamp(_notebook(entry, [_solved(cell, entry) for cell in entry.cells]), entry, "solved")
 
 
 def learner_edition(entry: Entry) -> NotebookNode:
@@ -31,8 +32,15 @@ def text_id(kind: str, text: str) -> str:
     return hashlib.sha256(f"{kind}\n{text.strip()}".encode(errors="replace")).hexdigest()[:12]
 
 
+def _solved(cell: SourceCell, entry: Entry) -> str:
+    text = markers.solved(cell)
+    return linked_from_notebook(text, entry) if cell.kind == "markdown" else text
+
+
 def _for_learners(cell: SourceCell, entry: Entry) -> str:
     text = markers.blanked(cell)
+    if cell.kind == "markdown":
+        return linked_from_notebook(text, entry)
     return NO_DATABASE.sub(f'database = "{entry.slug}"', text) if "parameters" in cell.tags else text
 
 

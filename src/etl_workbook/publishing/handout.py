@@ -13,6 +13,7 @@ from etl_workbook.course import markers
 from etl_workbook.course.authoring import MistakeInFile
 from etl_workbook.course.catalog import Course, Entry
 from etl_workbook.course.delivery import files_under
+from etl_workbook.course.figures import figures_in
 from etl_workbook.course.lesson_code import SUPPORT
 from etl_workbook.course.manifest import MANIFEST
 from etl_workbook.course.manifest_editing import with_lessons
@@ -91,7 +92,7 @@ def _add_course(folder: Path, entries: list[Entry]) -> None:
 
 def _files_of(entry: Entry) -> set[Path]:
     """Only what is known to be meant for students. A teacher's notes may lie in the same folder."""
-    files = {*files_under(entry.folder / "data"), *files_under(entry.folder / "figures")}
+    files = {*files_under(entry.folder / "data"), *files_under(entry.folder / "figures")} - _withheld_figures(entry)
     files |= set(entry.folder.glob(EARLIER_CELLS))
     for name in entry.listing.files:
         path = entry.root / name
@@ -105,6 +106,13 @@ def _files_of(entry: Entry) -> set[Path]:
             files.add(module)
             waiting += _imported_by(module, entry.root / "lessons")
     return files
+
+
+def _withheld_figures(entry: Entry) -> set[Path]:
+    """Those that only a solution shows, or a cell that students do not get."""
+    given = "\n".join(markers.blanked(cell) for cell in entry.cells if "not-in-handout" not in cell.tags)
+    shown = {figure["path"] for cell in entry.cells for figure in figures_in(cell.text)}
+    return {entry.folder / name for name in shown if name not in given}
 
 
 def _imported_by(module: Path, lessons: Path) -> list[Path]:

@@ -1,16 +1,21 @@
 """Find an author's mistakes before anything runs, and say where in the source a run failed."""
 
 import re
+from xml.etree import ElementTree
 
 from nbformat import NotebookNode
 
 from etl_workbook.course import lesson_code
 from etl_workbook.course.authoring import MistakeInFile
 from etl_workbook.course.catalog import Entry
+from etl_workbook.course.delivery import files_under
 from etl_workbook.course.editions import solved_edition
+from etl_workbook.course.figures import figures_in
 from etl_workbook.course.judging import CHECK_MODULES
 from etl_workbook.course.source import SourceCell, line_of
 from etl_workbook.errors import WorkbookError
+
+SVG = "http://www.w3.org/2000/svg"
 
 
 def require_sound(entry: Entry) -> None:
@@ -21,6 +26,7 @@ def require_sound(entry: Entry) -> None:
         problem = str(error).replace("run the parameters cell first, and check its spelling there", "set it here")
         raise MistakeInFile(entry.source, entry.parameters_cell.line, problem) from None
     _require_set_up(entry)
+    _require_figures(entry)
     checked: set[str] = set()
     for module in CHECK_MODULES:
         for name in lesson_code.exercises_of(entry, module):
@@ -48,6 +54,29 @@ def _require_set_up(entry: Entry) -> None:
                 entry.source, line_of(entry.source, named[0]), f"That is another lesson. Write `{call}`."
             )
     raise MistakeInFile(entry.source, entry.parameters_cell.line, f"Add a cell below this one, with `{call}`.")
+
+
+def _require_figures(entry: Entry) -> None:
+    for cell in entry.cells:
+        for figure in figures_in(cell.text) if cell.kind == "markdown" else ():
+            if problem := _figure_problem(entry, figure["path"], figure["alt"]):
+                raise MistakeInFile(entry.source, cell.line + cell.text.count("\n", 0, figure.start()), problem)
+
+
+def _figure_problem(entry: Entry, name: str, alt: str) -> str:
+    if not re.fullmatch(r"figures(/\w[\w.-]*)+", name):
+        return f"A link cannot lead to {name}. Name the file with letters, digits, hyphens and underscores."
+    # By the folder's listing, since a name in the wrong case is found on some computers only.
+    if name not in {path.relative_to(entry.folder).as_posix() for path in files_under(entry.folder / "figures")}:
+        return f"There is no {name} in the lesson's folder. Add the file, or correct its name here."
+    if not alt.strip():
+        return f"{name} has no alt text. Say between the square brackets what it shows, for those who cannot see it."
+    try:
+        if name.lower().endswith(".svg") and ElementTree.parse(entry.folder / name).getroot().tag != f"{{{SVG}}}svg":
+            return f'A browser would not draw {name}. Start it with <svg xmlns="{SVG}">.'
+    except ElementTree.ParseError as error:
+        return f"A browser would not draw {name}: {error}. Close every tag, and write & as &amp; and < as &lt;."
+    return ""
 
 
 def _problem(entry: Entry, cell: SourceCell, checked: set[str], earlier: list[str]) -> str:
