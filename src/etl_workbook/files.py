@@ -1,7 +1,9 @@
 """Write files so that a crash or a power cut leaves the old one or the new one, and never a part."""
 
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from etl_workbook.errors import WorkbookError
 
@@ -18,6 +20,15 @@ def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """What a state file holds. One that is missing or damaged holds nothing."""
+    try:
+        saved = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return saved if isinstance(saved, dict) else {}
 
 
 def require_empty(folder: Path) -> None:

@@ -21,8 +21,9 @@ from etl_workbook.checks.checker import Result, run_check
 from etl_workbook.checks.exercise import Exercise
 from etl_workbook.checks.parameters import LessonParameters
 from etl_workbook.checks.trial import Trial
-from etl_workbook.course import catalog, lesson_code, markers, progress, showing, sources
+from etl_workbook.course import catalog, file_cells, lesson_code, markers, progress, showing, sources, sql_cells
 from etl_workbook.course.recovery import surviving_restarts
+from etl_workbook.course.table_overview import show_tables
 from etl_workbook.course.workspace import kept_name, workspace
 from etl_workbook.errors import WorkbookError
 
@@ -34,11 +35,16 @@ _started = contextlib.ExitStack()
 atexit.register(_started.close)
 
 
-def start_lesson(which: str) -> "Lesson":
-    """Check the notebook's parameters, then start its practice API, database and folder."""
+def notebook_shell() -> InteractiveShell:
     shell = get_ipython()
     if shell is None:
         raise WorkbookError("A lesson runs in a notebook. Open it with `workbook lab`, or run it with `workbook run`.")
+    return shell
+
+
+def start_lesson(which: str) -> "Lesson":
+    """Check the notebook's parameters, then start its practice API, database and folder."""
+    shell = notebook_shell()
     _started.close()
     entry = catalog.current().find(which)
     lesson_code.forget(entry)
@@ -89,6 +95,9 @@ class Lesson:
             sys.modules[f"etl_workbook.exercises.lessons.{entry.slug}"] = helpers
         os.environ.update(postgres.settings(self.database_url))
         os.environ["PATH"] = paths.search_path()  # for `!python` in a cell
+        sql_cells.register(shell, self.database_url)
+        if kept:
+            file_cells.register(shell, entry, self.folder)
         showing.use_figure_style()
         data = {"practice": "the practice API, on this computer", "live": "the live API"}
         print(f"{entry.label} is ready.")
@@ -168,6 +177,10 @@ class Lesson:
         else:
             advice = "Read it, hide it, then write your own from memory."
             showing.show_note("solution", "One solution.", advice, markers.solved(cell))
+
+    def tables(self, *names: str) -> None:
+        """Show the columns, keys and row count of every table, or of the tables and schemas that you name."""
+        show_tables(self.database_url, names)
 
     def show(self, figure: "Figure", alt: str) -> None:
         """Show a figure, with a description for those who cannot see it."""

@@ -4,7 +4,7 @@ import json
 
 from etl_workbook.course.catalog import Course, Entry
 from etl_workbook.course.state import progress_file
-from etl_workbook.files import write_whole
+from etl_workbook.files import read_json, write_whole
 
 # "answered" is for an exercise whose check is kept for grading.
 VERDICTS = ("right", "answered", "not yet", "not tried")
@@ -12,20 +12,12 @@ DONE = ("right", "answered")
 
 
 def verdicts(entry: Entry) -> dict[str, str]:
-    saved = _saved(entry)
+    saved = read_json(progress_file(entry))
     return {name: saved.get(name, "not tried") for name in entry.exercises}
 
 
 def record(entry: Entry, exercise: str, verdict: str) -> None:
-    write_whole(progress_file(entry), json.dumps(_saved(entry) | {exercise: verdict}, indent=1))
-
-
-def _saved(entry: Entry) -> dict[str, str]:
-    try:
-        saved = json.loads(progress_file(entry).read_bytes())
-    except (FileNotFoundError, ValueError):  # running the checks again brings back what a damaged file held
-        return {}
-    return saved if isinstance(saved, dict) else {}
+    write_whole(progress_file(entry), json.dumps(read_json(progress_file(entry)) | {exercise: verdict}, indent=1))
 
 
 def next_up(course: Course) -> tuple[Entry, str] | None:

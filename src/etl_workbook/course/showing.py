@@ -1,12 +1,16 @@
 """What a lesson shows: verdicts, hints and figures, legible in light and dark themes."""
 
+import contextlib
 import html
 import io
 import re
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import matplotlib
 from cycler import cycler
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 if TYPE_CHECKING:  # slow to import, and the set-up cell draws nothing
@@ -16,6 +20,8 @@ if TYPE_CHECKING:  # slow to import, and the set-up cell draws nothing
 BLUE, ORANGE, GREEN, RED, SKY, PINK, GREY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#8A8A8A"
 COLOURS = {"right": GREEN, "not yet": RED, "not tried": GREY, "error": RED}
 COLOURS |= dict.fromkeys(["answered", "hint", "solution"], SKY)
+NOT_MATHS = "tex2jax_ignore mathjax_ignore"  # or Jupyter would typeset what stands between two dollar signs
+LONGEST_VALUE = 200  # characters that a table shows of one value
 
 
 def use_figure_style() -> None:
@@ -55,3 +61,50 @@ def show_note(kind: str, heading: str, text: str = "", details: str = "", footer
 
 def inline(text: str) -> str:
     return re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def show_table(
+    names: Sequence[str], rows: Sequence[Sequence[str | None]], footer: str, on_the_right: Collection[int]
+) -> None:
+    texts = [list(names), *([_shortened(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    pads = [str.rjust if place in on_the_right else str.ljust for place in range(len(names))]
+    plain = ["  ".join(pad(text, width) for pad, text, width in zip(pads, row, widths, strict=True)) for row in texts]
+
+    def line(tag: str, row: Sequence[str | None]) -> str:
+        cells = ""
+        for place, value in enumerate(row):
+            text = '<em style="opacity: 0.7">NULL</em>' if value is None else html.escape(_shortened(value))
+            side = "right" if place in on_the_right else "left"
+            cells += f'<{tag} style="text-align: {side}; white-space: pre; max-width: none">{text}</{tag}>'
+        return f"<tr>{cells}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    table = f'<table style="margin: 0 0 4px"><thead>{line("th", names)}</thead><tbody>{body}</tbody></table>'
+    page = f'<div class="{NOT_MATHS}"><div style="overflow-x: auto">{table}</div><small>{footer}</small></div>'
+    display({"text/html": page, "text/plain": "\n".join([*map(str.rstrip, plain), f"({footer})"])}, raw=True)
+
+
+def _shortened(value: str | None) -> str:
+    return "NULL" if value is None else value[:LONGEST_VALUE] + "…" * (len(value) > LONGEST_VALUE)
+
+
+@contextlib.contextmanager
+def hidden(shell: InteractiveShell) -> Iterator[None]:
+    """Show nothing. The streams stay the same objects, because a log handler that is made meanwhile keeps one."""
+    silenced = [(sys.stdout, "write"), (sys.stderr, "write"), (shell.display_pub, "publish")]
+    before = [vars(owner).get(method) for owner, method in silenced]
+    for owner, method in silenced:
+        vars(owner)[method] = lambda *_, **__: 0
+    try:
+        yield
+    finally:
+        for (owner, method), own in zip(silenced, before, strict=True):
+            del vars(owner)[method]
+            vars(owner).update({method: own} if own else {})
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")

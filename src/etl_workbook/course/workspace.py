@@ -1,6 +1,9 @@
 """A lesson's database and folder: the learner's own, or throwaway ones."""
 
 import contextlib
+import filecmp
+import hashlib
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +13,7 @@ from etl_workbook.course import state
 from etl_workbook.course.catalog import Entry
 from etl_workbook.errors import WorkbookError
 from etl_workbook.files import write_whole
-from etl_workbook.postgres.databases import drop_abandoned
+from etl_workbook.postgres.databases import drop_abandoned, has_database, rename_database
 
 
 def database_name(server_url: str, entry: Entry, name: str) -> str:
@@ -35,8 +38,47 @@ def workspace(server_url: str, entry: Entry, name: str, origin: str) -> Iterator
         return
     url = postgres.create_database(server_url, database_name(server_url, entry, name))
     folder = state.files_folder(entry.course_id) / name
+    _put_back(server_url, url, folder)
     _keep_one_origin(folder, origin)
     yield url, folder
+
+
+@contextlib.contextmanager
+def set_aside(server_url: str, url: str, folder: Path, with_tables: bool) -> Iterator[None]:
+    """Work in an empty database of the same name, and afterwards put the old one back, and every file.
+
+    If the kernel is killed meanwhile, they are put back when the lesson next starts.
+    """
+    name, spare_name, spare_folder = _spares(url, folder)
+    unfinished = spare_folder.with_suffix(".unfinished")
+    shutil.rmtree(unfinished, ignore_errors=True)
+    shutil.copytree(folder, unfinished, ignore_dangling_symlinks=True)
+    unfinished.rename(spare_folder)
+    try:
+        if with_tables and rename_database(server_url, name, spare_name):
+            postgres.create_database(server_url, name)
+        yield
+    finally:
+        _put_back(server_url, url, folder)
+
+
+def _spares(url: str, folder: Path) -> tuple[str, str, Path]:
+    name = postgres.settings(url)["POSTGRES_DB"]
+    return name, f"aside_{hashlib.sha256(name.encode()).hexdigest()[:16]}", folder.with_name(f".{folder.name}.aside")
+
+
+def _put_back(server_url: str, url: str, folder: Path) -> None:
+    name, spare_name, spare_folder = _spares(url, folder)
+    if has_database(server_url, spare_name):
+        postgres.drop_database(server_url, name)
+        rename_database(server_url, spare_name, name)
+    if spare_folder.exists():
+        for spare in [path for path in spare_folder.rglob("*") if path.is_file()]:
+            place = folder / spare.relative_to(spare_folder)
+            if not (place.is_file() and filecmp.cmp(spare, place)):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(spare, place)  # into the same file, which a log handler may hold open
+        shutil.rmtree(spare_folder)
 
 
 def _keep_one_origin(folder: Path, origin: str) -> None:

@@ -22,7 +22,7 @@ class Cell:
     def answers(self, exercise: str) -> bool:
         """Whether it sets out to define this answer. Read as text, because it may not be valid Python."""
         name = re.escape(exercise)
-        return bool(re.search(rf"^((def|class) +{name}\b|{name} *[:=]|%%writefile +{name}\s)", self.source, re.M))
+        return bool(re.search(rf"^((def|class) +{name}\b|{name} *[:=]|%%(writefile|sql) +{name}\s)", self.source, re.M))
 
 
 def cells_to_run(entry: Entry, submitted: list[Cell], parameters: set[str]) -> list[Cell]:

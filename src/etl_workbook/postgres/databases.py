@@ -126,6 +126,11 @@ def create_database(server_url: str, name: str, mark: str = OUR_MARK) -> str:
     return with_database(server_url, name)
 
 
+def has_database(server_url: str, name: str) -> bool:
+    with connect(server_url) as cursor:
+        return _comment(cursor, name) is not None
+
+
 def drop_database(server_url: str, name: str) -> None:
     with connect(server_url) as cursor:
         if (_comment(cursor, name) or "").startswith(OUR_MARK):

@@ -1,0 +1,55 @@
+"""The `%%writefile` cell, changed so that it never loses a file that the learner has edited."""
+
+import hashlib
+import itertools
+import json
+from pathlib import Path
+
+from IPython.core import magic_arguments
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magics.osm import OSMagics
+
+from etl_workbook.course import markers, showing
+from etl_workbook.course.catalog import Entry
+from etl_workbook.files import read_json, write_whole
+
+# For each file, a fingerprint of each text that a cell has written there.
+RECORD = ".written.json"
+
+
+def register(shell: InteractiveShell, entry: Entry, folder: Path) -> None:
+    usual = OSMagics(shell).writefile
+    cells = [cell for cell in entry.cells if cell.text.startswith("%%writefile")]
+    given = {_fingerprint(markers.blanked(cell).partition("\n")[2]) for cell in cells}
+    blanks = {_fingerprint(markers.blanked(cell).partition("\n")[2]) for cell in cells if cell.exercise}
+
+    def writefile(line: str, cell: str) -> None:
+        """Write the cell to a file. A file that you have edited elsewhere is kept."""
+        arguments = magic_arguments.parse_argstring(usual, line)
+        path = Path(arguments.filename.strip("\"'")).expanduser().resolve()
+        name = str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+        record = read_json(folder / RECORD)
+        written, new = record.get(name, []), _fingerprint(cell)
+        old = _fingerprint(path.read_text(encoding="utf-8", errors="replace")) if path.is_file() else new
+        if old != new and old not in given and not arguments.append:
+            is_edited = old not in written
+            if new in blanks or (is_edited and (new in written or not written)):
+                cure = "To use this cell instead, delete or rename the file, then run the cell again."
+                showing.show_note("hint", f"Your `{name}` is kept.", f"It holds work that is not in this cell. {cure}")
+                return
+            if is_edited:  # and so is the cell, which is the later wish
+                copy = _set_aside(path)
+                showing.show_note("hint", f"You had edited `{name}`.", f"That version is kept as `{copy.name}`.")
+        usual(line, cell)
+        write_whole(folder / RECORD, json.dumps(record | {name: sorted({*written, new})}))
+
+    shell.register_magic_function(writefile, "cell")
+
+
+def _fingerprint(text: str) -> str:
+    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
+
+
+def _set_aside(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.edited-{number}.txt") for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
