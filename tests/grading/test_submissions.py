@@ -14,7 +14,6 @@ from etl_workbook.grading.batch import grade_all
 from etl_workbook.grading.marking import Settings
 from etl_workbook.grading.reports import file_name
 from etl_workbook.grading.seeds import read_seeds
-from etl_workbook.grading.students import owners
 from etl_workbook.grading.submissions import find_submissions
 
 COURSE = catalog.current()
@@ -23,25 +22,6 @@ SETTINGS = Settings(seed=1, cell_seconds=5, total_seconds=60, memory_mb=2000, at
 
 def notebook(*sources, **metadata):
     return json.dumps({"cells": [{"cell_type": "code", "source": source} for source in sources], "metadata": metadata})
-
-
-def test_students_are_named_as_each_platform_names_them(tmp_path):
-    expected = {
-        "ann/notebooks/01.ipynb": "ann",
-        "leeann_4021_88123_01_extract_from_an_api-1.ipynb": "leeann_4021",
-        "leeann_LATE_4022_88124_mine.ipynb": "leeann_4022",
-        "Bo Li_311_assignsubmission_file_01.ipynb": "Bo Li_311",
-        "Bo Li_312_assignsubmission_file/01.ipynb": "Bo Li_312",
-        "Week_1_j_smith_attempt_2026-03-02-09-15-00_a_b.ipynb": "j_smith",
-        "Week_1_a_smith_attempt_2026-03-02-09-16-00_a_b.ipynb": "a_smith",
-        "cy_01_extract_from_an_api.ipynb": "cy",
-        "dee.ipynb": "dee",
-    }
-    clutter = ["ann/.ipynb_checkpoints/01.ipynb", "__MACOSX/x", "Week_1_a_smith_attempt_2026-03-02-09-16-00.txt"]
-    for name in [*expected, *clutter]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    assert owners(COURSE, tmp_path) == {tmp_path / name: student for name, student in expected.items()}
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,9 @@ AT_ONCE = min((os.cpu_count() or 1) + 2, 8)
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A CSV file of student and seed: the `seed` parameter that each was set.",
 )
+@click.option(
+    "--folders", type=click.Choice(["students", "groups"]), help="What each folder is, where that is unclear."
+)
 @click.option("--cell-seconds", type=POSITIVE, default=60, help="How long one of a student's cells may take.")
 @click.option("--total-seconds", type=POSITIVE, default=1800, help="How long one submission may take.")
 @click.option("--memory-mb", type=click.IntRange(1), default=2000, help="How much memory one submission may use.")
@@ -28,6 +31,7 @@ def command(
     seed: int | None,
     given: tuple[tuple[str, str], ...],
     student_seeds: Path | None,
+    folders: str | None,
     cell_seconds: float,
     total_seconds: float,
     memory_mb: int,
@@ -54,7 +58,7 @@ def command(
     out.mkdir(parents=True, exist_ok=True)  # so that a folder we cannot write to is found before the work, not after
     seed = secrets.randbelow(10**6) + 1 if seed is None else seed  # never 0, which the notebooks' own checks use
     settings = Settings(seed, cell_seconds, total_seconds, memory_mb, jobs)
-    grades = grade_all(course, submissions, settings, dict(given), student_seeds, report)
+    grades = grade_all(course, submissions, settings, dict(given), student_seeds, report, folders)
     write_reports(course, grades, settings, out)
     for note in dict.fromkeys(note for grade in grades for note in grade.notes):
         say(note)

@@ -27,11 +27,12 @@ def grade_all(
     given: Mapping[str, str],
     seeds_file: Path | None,
     report: Callable[[Grade], None],
+    folders: str | None = None,
 ) -> list[Grade]:
     """One grade for each student and lesson, and one for each file that is no lesson. `report` hears of each file."""
-    submissions = find_submissions(course, place)
+    submissions = find_submissions(course, place, folders)
     if not submissions:
-        raise WorkbookError(f"{place} holds no files. Unpack the submissions there first.")
+        raise WorkbookError(f"{place} holds no files.")
     if fixed := sorted(FIXED.keys() & given.keys()):
         raise WorkbookError(f"`{fixed[0]}` cannot be set: grading uses the practice API and throwaway databases.")
     entries = list({submission.entry for submission in submissions if submission.entry})

@@ -2,17 +2,18 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pydantic import BaseModel
 
 from etl_workbook.course.catalog import Course, Entry
 from etl_workbook.grading.cells import Cell
-from etl_workbook.grading.students import owners
+from etl_workbook.grading.downloads import File, files_in
+from etl_workbook.grading.students import Owner, owners
 
-LARGEST_FILE_MB = 100
 MOST_CELLS = 2000
 MOST_CODE = 1_000_000  # characters
 
@@ -37,30 +38,26 @@ class Submission:
     entry: Entry | None = None
     cells: list[Cell] = field(default_factory=list)
     problem: str = ""  # why it has no entry
+    owner: Owner = Owner("", PurePosixPath())
 
 
-def find_submissions(course: Course, place: Path) -> list[Submission]:
-    root = place if place.is_dir() else place.parent
-    return [
-        _read(course, path, Submission(name, path.relative_to(root).as_posix()))
-        for path, name in owners(course, place).items()
-    ]
+def find_submissions(
+    course: Course, place: Path, folders: str | None = None, is_enrolled: Callable[[Owner], bool] = lambda _: False
+) -> list[Submission]:
+    submissions = [_read(course, file) for file in files_in(place)]
+    found = owners(course, {PurePosixPath(one.file): one.entry for one in submissions}, folders, is_enrolled)
+    for submission in submissions:
+        submission.owner = found[PurePosixPath(submission.file)]
+        submission.student = submission.owner.name
+    return submissions
 
 
-def _read(course: Course, path: Path, submission: Submission) -> Submission:
+def _read(course: Course, file: File) -> Submission:
+    submission = Submission("", file.path.as_posix())
     try:
-        # A link in an unpacked archive could lead to another student's file.
-        if path.is_symlink() or not path.is_file():
-            raise ValueError
-        if path.stat().st_size > LARGEST_FILE_MB * 1e6:
-            submission.problem = f"larger than {LARGEST_FILE_MB} MB"
-            return submission
-        notebook = SavedNotebook.model_validate(json.loads(path.read_bytes()))
+        notebook = SavedNotebook.model_validate(json.loads(file.content))
     except (ValueError, RecursionError):
-        submission.problem = "not a notebook"
-        return submission
-    except OSError:
-        submission.problem = "cannot be opened"
+        submission.problem = file.problem or "not a notebook"
         return submission
     for number, saved in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), start=1):
         source = "".join(saved.source).replace("\r\n", "\n").encode("utf-8", "replace").decode("utf-8")
