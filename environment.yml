@@ -19,6 +19,7 @@ dependencies:
   - pip:
       - --editable .[airflow]
       - check-jsonschema
+      - hatchling
       - hypothesis
       - playwright
       - pytest-xdist

@@ -18,6 +18,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # a test runs version 0.1.0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"

@@ -35,6 +35,10 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
+def digests(files: dict[str, Path]) -> dict[str, str]:
+    return {name: digest(path.read_bytes()) for name, path in files.items()}
+
+
 def read_record(root: Path) -> dict[str, str]:
     try:
         return dict(json.loads((root / RECORD).read_bytes()))
@@ -42,10 +46,9 @@ def read_record(root: Path) -> dict[str, str]:
         return {}
 
 
-def record_text(digests: dict[str, str]) -> bytes:
-    return json.dumps(digests, indent=0, sort_keys=True).encode()
+def record_text(record: dict[str, str]) -> bytes:
+    return json.dumps(record, indent=0, sort_keys=True).encode()
 
 
 def write_record(root: Path) -> None:
-    digests = {name: digest(path.read_bytes()) for name, path in course_files(root).items()}
-    write_whole(root / RECORD, record_text(digests))
+    write_whole(root / RECORD, record_text(digests(course_files(root))))

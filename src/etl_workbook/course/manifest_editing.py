@@ -29,6 +29,7 @@ def _table_of(document: Any, part: Part) -> Any:
         if (table["title"], table.get("id", "")) == (part.title, part.id):
             return table
     table = tomlkit.table().add("title", part.title)
+    table.trivia.indent = "\n"
     if part.id:
         table.add("id", tomlkit.item(part.id).comment("keeps learners' progress, tables and files apart"))
     if not part.in_order:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from etl_workbook import paths
-from etl_workbook.course import clones, delivery
+from etl_workbook.course import clones, delivery, version_1
 from etl_workbook.course.catalog import Course
 from etl_workbook.course.manifest import MANIFEST, read_manifest
 from etl_workbook.course.state import FIRST_COURSE
@@ -40,7 +40,9 @@ def opened(source: Path | None, root: Path) -> Iterator[Newer]:
         if course.root == paths.CONTENT:  # as `workbook new` leaves these out
             files = {name: path for name, path in files.items() if name.startswith(delivery.IN_A_COPY)}
         if not before and clones.is_clone(root):
-            before = _digests(_tracked(clones.export(root, clones.last_taken(root), scratch / "base")))
+            before = delivery.digests(_tracked(clones.export(root, clones.last_taken(root), scratch / "base")))
+        elif not (root / MANIFEST).exists():
+            before = version_1.record_of(root)
         yield Newer(course, {} if course.root == root else files, before)
 
 
@@ -49,7 +51,7 @@ def _from_remote(root: Path, scratch: Path) -> Newer:
     course = _course_in(clones.export(root, newest, scratch / "newest"), Path("The remote"))
     base = clones.export(root, clones.last_taken(root), scratch / "base")
     commit = clones.commit_after(root, newest, scratch)
-    return Newer(course, _tracked(course.root), _digests(_tracked(base)), base, commit)
+    return Newer(course, _tracked(course.root), delivery.digests(_tracked(base)), base, commit)
 
 
 def _default(root: Path) -> Path:
@@ -92,7 +94,3 @@ def _tracked(export: Path) -> dict[str, Path]:
     # Notebooks that have a lesson are made from it.
     made = {f"notebooks/{entry.notebook}" for entry in Course(export).entries} if MANIFEST in files else set()
     return {name: path for name, path in files.items() if name not in made and not path.is_symlink()}
-
-
-def _digests(files: dict[str, Path]) -> dict[str, str]:
-    return {name: delivery.digest(path.read_bytes()) for name, path in files.items()}

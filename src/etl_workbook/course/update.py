@@ -63,18 +63,19 @@ class _Plan:
         files, before = self.newer.files, self.newer.before
         for name in sorted(files.keys() - {MANIFEST}):
             self._take(name, files[name])
-        for name in sorted(filter(self._is_withdrawn, delivery.course_files(self.root).keys() | before.keys())):
+        for name in sorted(filter(self._is_withdrawn, before)):
             content = self.change.read(name)
-            # The package's own files must fit together, even where there is no record of them.
-            if content is not None and (before.get(name) == delivery.digest(content) or self._is_package(name)):
+            if content is not None and before.get(name) == delivery.digest(content):
                 self.change.put(name, None)
 
     def _take(self, name: str, path: Path) -> None:
         mine, theirs, given = self.change.read(name), path.read_bytes(), self.newer.before.get(name)
         is_edited = mine is not None and delivery.digest(mine) not in (given, delivery.digest(theirs))
-        # Without a record of it, a file is replaced only if it can have come with version 0.1.0.
-        if not is_edited or (given is None and not self.newer.before and not name.startswith("lessons/")):
+        if not is_edited:
             self.change.put(name, theirs)
+        elif not self.newer.before:  # as in a repository that was downloaded as a zip
+            self.change.put(name, theirs)
+            self.report.append(f"replaced {name}. If you had changed it, yours is in the backup.")
         elif given != delivery.digest(theirs):
             base = self.newer.base and self.newer.base / name
             if base and base.exists() and (both := clones.merge_text(self.root / name, base, path)) is not None:
@@ -82,9 +83,6 @@ class _Plan:
             else:
                 self.change.put(f"{name}.new", theirs)
                 self.report.append(f"kept    {name}, which you have changed. The newer one is beside it, as .new.")
-
-    def _is_package(self, name: str) -> bool:
-        return name.startswith("src/etl_workbook/") and name not in self.newer.before and not self.newer.base
 
     def _is_withdrawn(self, name: str) -> bool:
         """A hand-out holds only some lessons, so its silence about the others means nothing."""
@@ -117,7 +115,7 @@ class _Plan:
         return self.change.files[name] if name in self.change.files else self.change.read(name)
 
     def take_notebooks(self) -> None:
-        for entry in ({**self.entries} | {entry.slug: entry for entry in self.newer.course.entries}).values():
+        for entry in (self.entries | {entry.slug: entry for entry in self.newer.course.entries}).values():
             name, renamed = f"notebooks/{entry.notebook}", self.entries.get(entry.slug, entry)
             saved = self.change.read(name) or self.change.read(f"notebooks/{renamed.notebook}")
             edition = learner_edition(entry.with_source(self._will_hold(entry, "lesson.py")))
@@ -147,5 +145,4 @@ class _Plan:
     def take_record(self) -> None:
         if self.newer.files and not self.newer.base:  # a clone's record is its history
             kept = {name: digest for name, digest in self.newer.before.items() if not self._is_withdrawn(name)}
-            given = {name: delivery.digest(path.read_bytes()) for name, path in self.newer.files.items()}
-            self.change.put(delivery.RECORD, delivery.record_text(kept | given))
+            self.change.put(delivery.RECORD, delivery.record_text(kept | delivery.digests(self.newer.files)))
