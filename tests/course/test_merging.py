@@ -1,4 +1,4 @@
-"""However the author and the learner edit, an update loses none of the learner's text and brings all of the author's."""
+"""However both sides edit, an update loses none of the learner's text and brings all of the author's."""
 
 import copy
 import itertools

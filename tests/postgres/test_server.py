@@ -27,7 +27,7 @@ def query(url, statement):
 
 
 def test_processes_that_start_together_share_one_server(server):
-    code = "import sys, pathlib as l, etl_workbook.postgres as p; s = p.PostgresServer(l.Path(sys.argv[1])); print(s.start())"
+    code = "import sys, pathlib, etl_workbook.postgres as p; print(p.PostgresServer(pathlib.Path(sys.argv[1])).start())"
     with ThreadPoolExecutor() as pool:
         started = pool.map(lambda _: subprocess.check_output([sys.executable, "-c", code, server.folder]), range(3))
     assert sorted(answer.strip() for answer in started) == [b"False", b"False", b"True"]
