@@ -1,5 +1,6 @@
 """A table's first and last rows, with the sums of those between: enough to see which rows are not data."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,9 @@ from etl_workbook.etl.csv.values import decimals
 
 END_ROWS = 500
 MOST_COLUMNS = 100
-CODE = r"0\d+|\+\d+|.*\d[-/:]\d.*"
+LARGEST_AMOUNT = 1e30  # beyond it, sums could overflow
+CODE = r"0\d+|\+\d+|.*\d[-/:]\d.*"  # 06823, +1555, 555-0100: not worth adding up
+DURATION = r"(?P<hours>\d{1,9}):(?P<minutes>\d\d):?(?P<seconds>\d?\d?)"
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ class Outline:
         rows = rows if self._rows is None else pa.concat_tables([self._rows, rows])
         if len(rows) > 2 * END_ROWS and not self._whole:
             passed = rows[END_ROWS:-END_ROWS].columns[1 + self._width :]
-            self._middle += [pc.sum(amounts, min_count=0).as_py() for amounts in passed]
+            sums = np.nan_to_num([pc.sum(amounts, min_count=0).as_py() for amounts in passed])
+            self._middle += sums.clip(-LARGEST_AMOUNT, LARGEST_AMOUNT)
             rows, self.is_shortened = pa.concat_tables([rows[:END_ROWS], rows[-END_ROWS:]]), True
         self._rows = rows
 
@@ -69,6 +73,7 @@ class Outline:
         cells = np.column_stack([pc.utf8_trim_whitespace(text).fill_null("") for text in columns[: self._width]])
         figures = _matches(cells, FIGURE)
         amounts = np.column_stack(columns[self._width :])
+        amounts[np.abs(amounts) > LARGEST_AMOUNT] = np.nan
         missing, dates = _matches(cells, MISSING), figures & _matches(cells, DATE)
         return Grid(lines.to_numpy(), cells, amounts, missing, figures | ~np.isnan(amounts), dates, self._middle)
 
@@ -76,18 +81,21 @@ class Outline:
         """A row that is not data may have made a column text, so its numbers are read as far as they go."""
         if typed.type in (pa.int64(), pa.float64(), NUMERIC):
             return getattr(typed, "storage", typed).cast(pa.float64(), safe=False)
-        if typed.type == pa.string() and _has_amounts(written):
+        sample = written.take(np.arange(0, len(written), len(written) // 20 + 1)) if typed.type == pa.string() else []
+        if _often(sample, lambda cell: looks_like(DURATION, cell)):
+            parts = pc.extract_regex(written, f"^{DURATION}$").flatten()
+            hours, minutes, seconds = (np.asarray(pc.utf8_lpad(part, 1, "0").cast(pa.float64())) for part in parts)
+            return pa.array(hours * 3600 + minutes * 60 + seconds, from_pandas=True)
+        if _often(sample, lambda cell: looks_like(FIGURE, cell) and not looks_like(CODE, cell)):
             marks = self.layout.options.decimal or (",." if self.layout.separator == ";" else ".,")
             readings = [decimals(pc.utf8_rtrim(written, " %"), mark, formatted=True).storage for mark in marks]
             return min(readings, key=lambda reading: reading.null_count).cast(pa.float64())
         return pa.nulls(len(written), pa.float64())
 
 
-def _has_amounts(values: pa.Array) -> bool:
-    """Codes such as 06823, +1555 and 555-0100 are passed over, to save time."""
-    sample = [cell for cell in values.take(np.arange(0, len(values), len(values) // 20 + 1)).to_pylist() if cell]
-    amounts = [cell for cell in sample if looks_like(FIGURE, cell) and not looks_like(CODE, cell)]
-    return 3 * len(amounts) >= len(sample) > 0
+def _often(sample: Iterable[pa.Scalar], test: Callable[[str], bool]) -> bool:
+    results = [test(cell.as_py()) for cell in sample if cell.is_valid]
+    return 3 * sum(results) >= len(results) > 0
 
 
 def _matches(cells: np.ndarray, pattern: str) -> np.ndarray:

@@ -20,9 +20,11 @@ class Shape:
         self.of_figures = _columns_of_figures(grid, cells_filled)
         of_dates = self.of_figures & (2 * grid.dates.sum(axis=0) > grid.figures.sum(axis=0))
         self.misfits = (grid.words & self.of_figures) | (of_dates & grid.figures & ~grid.dates)
+        shares = grid.matches(".*%")
+        self.misfits |= shares & self.of_figures & (2 * shares.sum(axis=0) < grid.figures.sum(axis=0))
         usual = np.median(cells_filled[cells_filled >= min(cells_filled.max(), 2)])
         full = np.flatnonzero(cells_filled >= usual)
-        body = slice(full[0], full[-1] + 1)
+        self._body = body = slice(full[0], full[-1] + 1)
         always_filled = (~grid.missing[body][cells_filled[body] >= min(usual, 2)]).mean(axis=0) >= 0.9
 
         # For each row:
@@ -46,6 +48,9 @@ class Shape:
         below = self.grid.cells[-1][self.grid.figures[0]]
         if spanning and len(first) > 1 and _all_years(first) and not _all_years(below):
             return [0]
+        for row, cells in enumerate(self.grid.cells[: min(3, self.count - 1)]):
+            if _is_markup(cells) and not _is_markup(self.grid.cells[-1]):
+                return list(range(row + 1))
         return [row for row in self._edge(range(self.count)) if self._is_odd(row)]
 
     def odd_rows_at_the_bottom(self) -> list[int]:
@@ -70,7 +75,8 @@ class Shape:
             has_label = self.misfits[row, 0] and not re.match(r"[^ :]*\d", first)  # A17 among numbers is a code
             if gaps or has_label or (self.only_words[row] and not re.search(r"\d", "".join(cells[self.misfits[row]]))):
                 return True
-        if self.lone[row] and not self.fits[row] and (gaps > 1 or looks_like(PROSE, first)):
+        is_unusual = gaps > 1 and not self.lone[self._body].any()
+        if self.lone[row] and not self.fits[row] and (is_unusual or looks_like(PROSE, first)):
             return True
         return bool(gaps) and (first.endswith(":") or self._is_under_an_empty_line(row))
 
@@ -98,6 +104,11 @@ def _columns_of_figures(grid: Grid, cells_filled: np.ndarray) -> np.ndarray:
     if columns.sum() == 1:  # one film called 1984 does not make a column of figures
         columns &= 2 * figures >= (~grid.missing[cells_filled >= min(cells_filled.max(), 2)]).sum(axis=0)
     return columns
+
+
+def _is_markup(cells: np.ndarray) -> bool:
+    """Such as [m],[s] or ---,---. It shows a second header even over nothing but text."""
+    return len(cells) > 1 and all(looks_like(r"[{#\[(]\D.*|--+|==+", cell) for cell in cells)
 
 
 def _all_years(cells: np.ndarray) -> bool:

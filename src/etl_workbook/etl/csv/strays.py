@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from etl_workbook.etl.csv import CsvError
 from etl_workbook.etl.csv.cells import filled, looks_like
 from etl_workbook.etl.csv.layout import Layout
@@ -11,7 +13,7 @@ from etl_workbook.etl.csv.shape import LONGEST_EDGE, PROSE, Shape
 from etl_workbook.etl.csv.sums import find_sums
 from etl_workbook.etl.csv.totals import like_totals
 
-TOTAL, HEADER, NOTE = "a row of totals", "a second header or a row of units", "a note or a footer"
+TOTAL, HEADER, NOTE = "a row of totals", "a second header or a row of units", "a heading or a note"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def find_strays(outline: Outline, left_out: dict[int, Stray]) -> dict[int, Stray
     rows = dict.fromkeys(shape.odd_rows_at_the_bottom(), NOTE)
     for row in [*shape.odd_rows_at_the_top(outline.layout), *shape.headings()]:
         rows[row] = NOTE if shape.fits[row] or (shape.lone[row] and grid.cells[row, 0]) else HEADER
+    if len(sums) > 1:  # in a report with subtotals, a row of one cell names a group
+        rows |= dict.fromkeys(np.flatnonzero(shape.lone & ~shape.fits).tolist(), NOTE)
     rows |= dict.fromkeys([*like_totals(shape, sums), *sums], TOTAL)
     found = {}
     for row, what in rows.items():

@@ -4,6 +4,8 @@ A row may equal a sum by chance, so each match is given odds against that. 10 + 
 12.50 + 7.25 + 3.10 = 22.85 has high ones. A gap in the row, or a word such as "Total", raises them.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from etl_workbook.etl.csv.outline import END_ROWS, Grid
@@ -40,13 +42,12 @@ class _Rows:
             # A copy of one value shows nothing, and nor do rows that are numbered 1, 2, 3.
             if np.isnan(value) or (miss < unit / 2 and len(terms) < 2) or (value == 3 and {*terms} == {1, 2}):
                 continue
-            if miss > self.slack(row, value, unit, len(terms)):  # it may be an average or a ratio, if in range
-                odds /= 2 if len(terms) and terms.min() <= value <= terms.max() else 10
-            elif not (len(terms) == 2 and terms.max() == 2 * terms.min()) or not matched:  # 10, 20, 30 counts once
-                step = max(np.gcd.reduce(np.round(terms / unit % 1e15).astype(np.int64)) * unit, 3 * miss, unit)
-                excess = abs(value) / np.abs(terms).max()
-                spread = 1 / len(terms) if excess <= 1 else 4 * excess**2 if len(terms) > 2 else 1
-                odds, matched = min(odds * max(abs(value) / step * spread, 0.5), 1e100), True
+            if miss > self.slack(row, value, unit, len(terms)):
+                # It may be an average or a ratio; or a count of people, some of whom are in several rows.
+                bounds = [*terms, terms.sum()] if self.marked[row] else terms
+                odds /= 2 if len(terms) and min(bounds) <= value <= max(bounds) else 10
+            elif not (matched and len(terms) == 2 and terms.max() == 2 * terms.min()):  # 10, 20, 30 counts once
+                odds, matched = min(odds * _odds_of_a_match(value, terms, unit), 1e100), True
         return odds * (self.signs(row) if matched else 1)
 
     def signs(self, row: int) -> int:
@@ -58,16 +59,27 @@ class _Rows:
         return np.maximum(rounding, unit / 4 + np.abs(value) * 1e-12)
 
 
+def _odds_of_a_match(value: float, terms: np.ndarray, unit: float) -> float:
+    """About how many other values were as likely: more if it has many digits, and if it is far above its terms."""
+    common_factor = np.gcd.reduce(np.round(terms / unit % 1e15).astype(np.int64)) * unit
+    step = max(common_factor, 3 * abs(value - terms.sum()), unit)
+    excess = abs(value) / np.abs(terms).max()
+    if excess <= 1:  # with mixed signs, a running sum passes any small value sooner or later
+        return max(abs(value) / step / len(terms), 0.5)
+    return abs(value) / step * (4 * excess**2 if len(terms) > 2 else 1)
+
+
 def find_sums(grid: Grid, has_lost_totals: bool) -> dict[int, bool]:
     """Each row that adds up others, and whether that is certain. Totals of totals are found in later rounds."""
     rows, found = _Rows(grid), dict[int, bool]()
     left = np.arange(len(grid.lines))
     after_the_total: list[int] = []  # such as tax, or the amount due
     while rows.amounts.size and (totals := _next_totals(rows, left)):
-        if len(totals) == 1 and not rows.marked[min(totals)] and (has_lost_totals or rows.marked[list(found)].any()):
+        row, is_alone = max(totals), len(totals) == 1
+        if is_alone and not rows.marked[row] and (has_lost_totals or rows.marked[list(found)].any()):
             break  # this table marks its totals, so one unmarked match is chance
-        if len(totals) == 1 and not found and len(left) - max(totals) <= min(max(totals), 5):
-            after_the_total = left[max(totals) :].tolist()
+        if is_alone and not found and rows.marked[row] and len(left) - row <= min(row, 5):
+            after_the_total = left[row:].tolist()
         found |= totals
         left = np.setdiff1d(left, list(totals))
     return dict.fromkeys(after_the_total, False) | found
@@ -76,7 +88,9 @@ def find_sums(grid: Grid, has_lost_totals: bool) -> dict[int, bool]:
 def _next_totals(rows: _Rows, left: np.ndarray) -> dict[int, bool]:
     """Totals stand under or over their rows, and a grand total may stand at the other end."""
     best, found = 1.0, {}
-    for among, least in [(rows.worded, 1), (rows.marked, 1), (rows.marked | True, DOUBTFUL), (rows.marked | True, 1)]:
+    any_row = np.ones_like(rows.marked)
+    # The likeliest rows first, so that a chance match among the data does not hide the total under it.
+    for among, least in [(rows.worded, 1), (rows.marked, 1), (any_row, DOUBTFUL), (any_row, 1)]:
         for order in (left, left[::-1], left[1:], left[-2::-1]):
             chain, rest = _chain(rows, order, among, least)
             # A true chain of subtotals runs to the table's end, or to its footer.
@@ -92,27 +106,27 @@ def _next_totals(rows: _Rows, left: np.ndarray) -> dict[int, bool]:
 
 def _chain(rows: _Rows, order: np.ndarray, among: np.ndarray, least: int) -> tuple[dict[int, float], np.ndarray]:
     """Each row that adds up all rows since the last such row, with its odds; and the rows after the last."""
-    amounts = rows.amounts[order]
-    terms = np.nan_to_num(amounts)
-    gap = np.flatnonzero(np.diff(order >= END_ROWS)) + 1  # where the middle of a long table was passed over
-    before = np.cumsum(terms, axis=0) - terms
-    before[gap[0] if len(gap) else len(order) :] += rows.middle
-    candidates = np.flatnonzero(among[order])
-    chain, start = {}, 0
-    while len(candidates := candidates[np.searchsorted(candidates, start, side="right") :]):
-        near = candidates[:64]
-        counts = (near - start)[:, None] + 1e6 * rows.middle.any() * (near[:, None] >= END_ROWS)
-        misses = np.abs(amounts[near] - (before[near] - before[start]))
-        close = misses <= rows.slack(order[near][:, None], amounts[near], rows.units, counts)
-        candidates, after = candidates[64:], candidates
-        for place in near[close.any(axis=1)]:
-            parts = amounts[start:place]
-            if len(gap) and start <= gap[0] <= place and rows.middle.any():
-                parts = np.vstack([parts, rows.middle])
-            if (odds := rows.odds(order[place], parts)) >= least:
-                chain[int(order[place])], start, candidates = odds, place + 1, after
-                break
-    return chain, order[start:]
+    amounts, candidates = rows.amounts[order], np.flatnonzero(among[order])
+    if rows.middle.any():  # the rows that were passed over count as one more row, which is no candidate
+        middle = np.argmax(np.diff(order >= END_ROWS)) + 1
+        amounts, order = np.insert(amounts, middle, rows.middle, axis=0), np.insert(order, middle, END_ROWS)
+        candidates += candidates >= middle
+    sums_above = np.nancumsum(amounts, axis=0) - np.nan_to_num(amounts)
+
+    def close_matches(start: int) -> Iterator[int]:
+        """A quick sieve, a few rows at a time, for rows that are near the sum in some column."""
+        for first in range(np.searchsorted(candidates, start, side="right"), len(candidates), 64):
+            places = candidates[first : first + 64]
+            misses = np.abs(amounts[places] - (sums_above[places] - sums_above[start]))
+            slack = rows.slack(order[places, None], amounts[places], rows.units, (places - start)[:, None])
+            yield from places[(misses <= slack).any(axis=1)].tolist()
+
+    chain, start = dict[int, float](), 0
+    while True:
+        weighed = ((place, rows.odds(order[place], amounts[start:place])) for place in close_matches(start))
+        if not (link := next(((place, odds) for place, odds in weighed if odds >= least), None)):
+            return chain, order[start:]
+        chain[int(order[link[0]])], start = link[1], link[0] + 1
 
 
 def _last_digit(amounts: np.ndarray) -> float:
