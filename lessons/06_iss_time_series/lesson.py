@@ -443,7 +443,7 @@ lesson.show(
 # %% [markdown]
 # A **widget** is a control in the page that is tied to Python. `observe` names a function to call whenever the slider moves, and ours redraws the map in an `Output` area. Drag it to see. Widgets need a running kernel, so we give `display` a sentence to show in their place on GitHub or a saved page.
 
-# %%
+# %% tags=["nbval-ignore-output"]
 import ipywidgets
 from IPython.display import display
 
@@ -458,6 +458,7 @@ def redraw(change):
 
 
 slider.observe(redraw, names="value")
+redraw(None)  # the first picture, before the slider has moved
 view = ipywidgets.VBox([slider, area]).get_view_spec()
 fallback = "Run this notebook in JupyterLab for a slider that moves the station along the map above."
 display({"application/vnd.jupyter.widget-view+json": view, "text/plain": fallback}, raw=True)
