@@ -8,10 +8,13 @@ dependencies:
   - postgresql>=15
   - git
   - jupyterlab
+  - markdown-it-py
   - matplotlib-base
+  - nh3
   - pandas>=3
   - psycopg2
   - pydantic
+  - pygments
   - requests
   - sqlalchemy
   - pip
