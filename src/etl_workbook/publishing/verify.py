@@ -30,6 +30,10 @@ class Proof:
     problems: list[str] = field(default_factory=list)
     skipped: str = ""
 
+    @property
+    def summary(self) -> str:
+        return f"exercises: {len(self.entry.exercises)}, answers tried: {len(self.answers)}"
+
 
 def prepare(entry: Entry) -> Proof:
     """What is to be proved. A mistake that shows without running anything is raised here."""
