@@ -74,11 +74,12 @@ def test_minutes_are_split_at_each_sitting_and_leave_out_extras(checkout):
     (first,) = minutes_of_sittings(Course(checkout.root).entries[0])
     solution = f"### BEGIN SOLUTION\ntotal = {' + '.join(['1'] * 123)}\n### END SOLUTION"
     cells = [
-        f'# %% [markdown] tags=["new-sitting"]\n# {"word " * 7000}\n# ![{"alt " * 500}](figures/steps.svg)',  # 71
+        '# %%\nresume_lesson("98")',  # 0.35 minutes
+        f"# %% [markdown]\n# {'word ' * 7000}\n# ![{'alt ' * 500}](figures/steps.svg)",  # 71
         f'# %% exercise="total"\n{solution}',  # 11.4
         f'# %% [markdown] tags=["extras"]\n# {"word " * 900}',
         "# %%\n" + "print(1)\n" * 100,
     ]
-    assert minutes_of_sittings(with_cells(checkout, "\n\n".join(cells))) == [first, 82]
+    assert minutes_of_sittings(with_cells(checkout, "\n\n".join(cells))) == [first, 83]
     said = checkout.workbook("build", "--times").stdout
-    assert said == f"98_tiny: {first} + 82 minutes, which is over 75 in one sitting\n"
+    assert said == f"98_tiny: {first} + 83 minutes, which is over 75 in one sitting\n"

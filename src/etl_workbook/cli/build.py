@@ -9,10 +9,12 @@ import click
 def command(lessons: tuple[str, ...], check: bool, rerun: bool, times: bool) -> None:
     """Make both editions of each notebook from lessons/."""
     from etl_workbook.course import catalog
-    from etl_workbook.publishing import build, sittings
+    from etl_workbook.publishing import build
 
     entries = catalog.editable().select(lessons)
     if times:
+        from etl_workbook.publishing import sittings
+
         click.echo("\n".join(map(sittings.describe, entries)))
     elif not check:
         for line in build.build(entries, rerun):

@@ -5,6 +5,7 @@ import re
 from etl_workbook.course import markers
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.figures import figures_in
+from etl_workbook.course.sittings import MARK
 from etl_workbook.course.source import SourceCell
 
 CLASS_MINUTES = 75
@@ -17,7 +18,7 @@ LINK_TARGET = re.compile(r"\]\(.*?\)")
 def minutes_of_sittings(entry: Entry) -> list[int]:
     sittings, is_extra = [0.0], False
     for cell in entry.cells:
-        if "new-sitting" in cell.tags:
+        if cell.kind == "code" and MARK.search(cell.text):
             sittings, is_extra = [*sittings, 0.0], False
         is_extra = is_extra or "extras" in cell.tags
         sittings[-1] += 0 if is_extra else _seconds(cell)
