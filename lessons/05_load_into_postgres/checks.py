@@ -132,7 +132,7 @@ def run_all(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "Follow the shape of `create_bronze`: a name and a type for each column, with commas between them. Each "
+        "Follow the lesson's `CREATE TABLE`: a name and a type for each column, with commas between them. Each "
         "column matches one line of the table of types.",
         "A postcode is not a quantity, and money must be exact. Only `university_name` needs `NOT NULL`.",
     ],

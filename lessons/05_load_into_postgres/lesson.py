@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 05 · Load into PostgreSQL
 #
-# The study-abroad office likes its list of universities, and now three people want it at once, each with their own questions. It belongs in a database, filled afresh every night. **How do you load a table so that, every morning, the rows are there, are there once, and give right answers?**
+# The study-abroad office likes its list of universities, and now three people want it at once, each with their own questions. It belongs in a database, filled again every night. **How do you load a table so that, every morning, the rows are there, are there once, and give right answers?**
 #
 # Putting data where it will be used is called **loading** it. pandas can do that in one line, and we will watch that line go wrong in several ways. By the end you can:
 #
@@ -10,7 +10,7 @@
 # - load a table again, completely or not at all, without doubling it or breaking what was built on it,
 # - put a value into a query safely.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb), [lesson 02](02_transform_with_pandas.ipynb) and SQL's `SELECT`. **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb), [lesson 02](02_transform_with_pandas.ipynb) and SQL's `SELECT`. **Takes** two sittings, of about 60 and 35 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -26,7 +26,7 @@ lesson = start_lesson("05")
 # %% [markdown]
 # ## Something to load
 #
-# The first two steps are old friends. The extract has a time-out and looks at the status. To stay short, it leaves out lesson 01's check of the shape: keep that in a real job. Every record that it fetches will become one row of our table.
+# You know the first two steps. The extract has a time-out and looks at the status. To stay short, it leaves out lesson 01's check of the shape: keep that in a real job. Every record that it fetches will become one row of our table.
 
 # %%
 import pandas as pd
@@ -69,7 +69,7 @@ made_up_password = "d@isy"
 make_url(f"postgresql://anna:{made_up_password}@db.example/office").host
 
 # %% [markdown]
-# The `@` in the password was taken for the one that ends it, so the rest became part of the host. It is lesson 01's `&` all over again, and so is the cure: hand over the parts separately. `URL.create` takes them, after the kind of database and the **driver**, the library that does the talking. Ours is psycopg2.
+# The `@` in the password was taken for the one that ends it, so the rest became part of the host. This is the same problem as lesson 01's `&`, and it has the same fix: pass the parts separately. `URL.create` takes them, after the kind of database and the **driver**, the library that does the talking. Ours is psycopg2.
 
 # %%
 from sqlalchemy import URL
@@ -118,29 +118,31 @@ def url_for(prefix):
 lesson.check("url_for")
 
 # %% [markdown]
-# ## Making a change stick
+# ## Making a change last
 #
-# A database outlives the notebook, so first we clear away whatever an earlier run of this lesson left. Run the next cell now; it will make sense in a few minutes.
+# A **schema** is a folder for tables. Unless you name another, tables go into one called `public`. We want one called `raw`, for data as it arrived, so that nobody takes it for a finished report.
+#
+# An earlier run of this lesson may have left one, so first we **drop** it, which is SQL's word for removing it. `CASCADE` also drops everything that depends on it.
 
 # %%
-from sqlalchemy import text
-
-with engine.begin() as connection:
-    connection.execute(text("DROP SCHEMA IF EXISTS raw CASCADE"))
+# %%sql
+# DROP SCHEMA IF EXISTS raw CASCADE
 
 # %% [markdown]
-# A **schema** is a folder for tables. Unless you name another, tables go into one called `public`. We want one called `raw`, for data as it arrived, so that nobody takes it for a finished report. Here is how older tutorials make it: borrow a connection with `engine.connect()`, and execute a statement.
+# A nightly job has no `%%sql` cells, so we must learn to make changes from Python. `with engine.connect() as connection:` borrows a connection, names it `connection`, and gives it back when the indented block ends. One `with` can hold several things, separated by commas. Here is how older tutorials make a schema.
 
 # %%
 with lesson.expect_error(), engine.connect() as connection:
     connection.execute("CREATE SCHEMA raw")
 
 # %% [markdown]
-# SQLAlchemy 2 no longer accepts a plain string. SQL has to be wrapped in `text()`. That is soon mended, and afterwards we look for the schema in `information_schema`, where PostgreSQL describes itself.
+# SQLAlchemy 2 no longer accepts a plain string. SQL has to be wrapped in `text()`. We fix that, and then look for the schema in `information_schema`, where PostgreSQL describes itself.
 #
 # **Predict:** if the statement raises no error, does the schema exist?
 
 # %%
+from sqlalchemy import text
+
 with engine.connect() as connection:
     connection.execute(text("CREATE SCHEMA raw"))
 
@@ -148,7 +150,7 @@ find_raw = "SELECT schema_name FROM information_schema.schemata WHERE schema_nam
 pd.read_sql(find_raw, engine)
 
 # %% [markdown]
-# No error, and no schema. Every statement runs inside a **transaction**: a group of changes that stays provisional, and unseen by anyone else, until you **commit** it. The alternative is to **roll back**, which undoes them all. `engine.connect()` rolls back at the end of its block, without a word.
+# No error, and no schema. Every statement runs inside a **transaction**: a group of changes that is not final, and is seen by nobody else, until you **commit** it. The alternative is to **roll back**, which undoes them all. At the end of an `engine.connect()` block, whatever has not been committed is rolled back, with no warning.
 #
 # `engine.begin()` commits at the end of its block. Use it whenever you change something.
 
@@ -159,7 +161,7 @@ with engine.begin() as connection:
 pd.read_sql(find_raw, engine)
 
 # %% [markdown]
-# There it is. Why should a database make us commit at all? The reward comes when something fails. The next block **drops** our new schema, which is SQL's word for removing it, and then trips over a misspelt statement.
+# There it is. Why should a database make us commit at all? The reward comes when something fails. The next block drops our new schema, and then fails on a misspelt statement.
 #
 # **Predict:** is the schema gone?
 
@@ -171,7 +173,9 @@ with lesson.expect_error(), engine.begin() as connection:
 pd.read_sql(find_raw, engine)
 
 # %% [markdown]
-# It is still there. When an exception leaves an `engine.begin()` block, the whole block is rolled back, including the statements that had worked. So one block is all or nothing, and the rest of this lesson leans on that. In a database error, read the line that names its kind, and look at the `^`, which points at the trouble.
+# It is still there. When an exception leaves an `engine.begin()` block, the whole block is rolled back, including the statements that had worked. So one block is all or nothing, and the rest of this lesson depends on that. In a database error, read the line that names its kind, and look at the `^`, which points at the trouble.
+#
+# ![A transaction begins and runs its statements. If the block ends normally, it commits and every change is kept. If an exception leaves the block, it rolls back and none is kept.](figures/transaction.svg)
 #
 # ### Exercise 5.2: all or nothing
 #
@@ -203,13 +207,11 @@ pd.read_sql("SELECT university_name, domains FROM raw.first_try ORDER BY domains
 # The rows arrived, but look at `domains`: it has curly brackets where Python would show square ones. Each column of a table has a **type**, which decides what it can hold and how its values compare. We named none, so `to_sql` guessed. Let us see its guesses. (`ORDER BY 1` sorts by the first column selected, and `GROUP BY` takes such numbers too.)
 
 # %%
-pd.read_sql(
-    "SELECT column_name, data_type FROM information_schema.columns WHERE table_name = 'first_try' ORDER BY 1",
-    engine,
-)
+# %%sql
+# SELECT column_name, data_type FROM information_schema.columns WHERE table_name = 'first_try' ORDER BY 1
 
 # %% [markdown]
-# Everything is `text`, so each list has silently become one string, brackets and all. Some people make every column text on purpose, because such a load never fails. To see the price, we count the universities of every country in the practice API, and store the counts that way. `reset_index` turns the counts into a table of two columns, and `dtype=Text` tells `to_sql` to make both of them text.
+# Everything is `text`, so each list has silently become one string, brackets and all. Some people make every column text on purpose, because such a load never fails. To see what that costs, we count the universities of every country in the practice API, and store the counts that way. `reset_index` turns the counts into a table of two columns, and `dtype=Text` tells `to_sql` to make both of them text.
 
 # %%
 from sqlalchemy import Text
@@ -221,7 +223,7 @@ sizes.to_sql("sizes", engine, schema="raw", index=False, dtype=Text)
 len(sizes)
 
 # %% [markdown]
-# That is one row for each country. The office asks which five have the most universities. The query below is faultless.
+# That is one row for each country. The office asks which five have the most universities. The query below is correct.
 #
 # **Predict:** will the United States, with 1,860 in the practice API, come first?
 
@@ -231,7 +233,7 @@ as_text = pd.read_sql(top_five, engine)
 as_text
 
 # %% [markdown]
-# It is not even in the list. Text is compared as in a dictionary, one character at a time, so anything that starts with 9 beats `1860`. The same happens to `max`, to `>`, and to dates written as `3/11/2026`. We change the column's type to `integer`, and run the very same query.
+# It is not even in the list. Text is compared as in a dictionary, one character at a time, so anything that starts with 9 is greater than `1860`. The same happens to `max`, to `>`, and to dates written as `3/11/2026`. `ALTER TABLE` changes the column's type to `integer`, and then we run the very same query.
 
 # %%
 with engine.begin() as connection:
@@ -269,24 +271,22 @@ lesson.show(figure, alt="Two bar charts. As text, the top five have under 100 ea
 # `CREATE TABLE` lists each column with its type. `NOT NULL` refuses a row that has no value there, and `DEFAULT` fills in a column that a load leaves out.
 
 # %%
-create_bronze = """
-CREATE TABLE raw.universities_bronze (
-    university_name text NOT NULL,
-    country         text NOT NULL,
-    alpha_two_code  text,
-    state           text,
-    domains         text[] NOT NULL,
-    web_pages       text[] NOT NULL,
-    source          text NOT NULL,
-    loaded_at       timestamptz NOT NULL DEFAULT now()
-)"""
-with engine.begin() as connection:
-    connection.execute(text(create_bronze))
+# %%sql
+# CREATE TABLE raw.universities_bronze (
+#     university_name text NOT NULL,
+#     country         text NOT NULL,
+#     alpha_two_code  text,
+#     state           text,
+#     domains         text[] NOT NULL,
+#     web_pages       text[] NOT NULL,
+#     source          text NOT NULL,
+#     loaded_at       timestamptz NOT NULL DEFAULT now()
+# )
 
 # %% [markdown]
 # Why *bronze*? Many teams name their layers after medals. **Bronze** is data as it was delivered, silver has been cleaned, and gold is ready for a report. [Lesson 11](11_raw_to_report_in_sql.ipynb) builds all three.
 #
-# A bronze table also notes when and where each row came from. PostgreSQL fills in `loaded_at`, and we supply `source`. Beside its body, a response carries labelled notes called **HTTP headers**. The practice API adds one of its own, so that practice rows need never pass for real ones. For any other server we note the host, which `urlsplit` picks out of the URL.
+# A bronze table also notes when and where each row came from. PostgreSQL fills in `loaded_at`, and we supply `source`. Beside its body, a response carries labelled notes called **HTTP headers**. The practice API adds one of its own, so that nobody takes practice rows for real ones. For any other server we note the host, which `urlsplit` picks out of the URL.
 
 # %%
 from urllib.parse import urlsplit
@@ -297,41 +297,53 @@ universities[["university_name", "source"]].head(2)
 # %% [markdown]
 # ### Exercise 5.3: a table for fees
 #
-# Set `create_fees` to a string with one `CREATE TABLE` statement. It makes the table `raw.fees`, with these six columns, each of a type that fits. The first must never be missing; any of the others may be.
+# Write one `CREATE TABLE` statement in the next cell. Its first line keeps your SQL as `create_fees`, and `--no-run` leaves it to the check to run. The statement makes the table `raw.fees`, with these six columns, each of a type that fits. The first must never be missing; any of the others may be.
 #
 # | Column | Holds | Example |
 # |---|---|---|
 # | `university_name` | its name | Avon College |
 # | `postcode` | a code, kept just as it is written | 02139 |
-# | `students` | a whole number | 11920 |
+# | `students` | a whole number, which can pass 100,000 | 11920 |
 # | `fee` | an exact amount of money | 9250.10 |
 # | `deadline` | the last day for applications | 2027-01-15 |
 # | `languages` | a list of the languages of teaching | English, French |
 
 # %% exercise="create_fees"
-### BEGIN SOLUTION
-create_fees = """
-CREATE TABLE raw.fees (
-    university_name text NOT NULL,
-    postcode        text,
-    students        integer,
-    fee             numeric,
-    deadline        date,
-    languages       text[]
-)"""
-### END SOLUTION
+# %%sql create_fees --no-run
+# -- BEGIN SOLUTION
+# CREATE TABLE raw.fees (
+#     university_name text NOT NULL,
+#     postcode        text,
+#     students        integer,
+#     fee             numeric,
+#     deadline        date,
+#     languages       text[]
+# )
+# -- END SOLUTION
 
 # %%
 lesson.check("create_fees")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("05")
 
 # %% [markdown]
 # ## The second night
 #
+# `DELETE FROM` removes a table's rows, and keeps the table. We begin with that, in case you have been here before.
+
+# %%
+# %%sql
+# DELETE FROM raw.universities_bronze
+
+# %% [markdown]
 # Our table exists already, so `to_sql` must be told what to do about that. `if_exists="append"` adds the rows and leaves our types alone. We will be counting rows a lot, so the query gets a name.
 
 # %%
@@ -341,7 +353,7 @@ universities.to_sql("universities_bronze", engine, schema="raw", index=False, if
 pd.read_sql(count_rows, engine)
 
 # %% [markdown]
-# There is one row for each record that we fetched. There are slightly fewer names, because some names occur twice in the source, and bronze keeps what it is given. Night falls, and the job runs again.
+# There is one row for each record that we fetched. There are slightly fewer names, because some names occur twice in the source, and bronze keeps what it is given. The next night, the job runs again.
 #
 # **Predict:** what are the two numbers in the morning?
 
@@ -355,16 +367,14 @@ pd.read_sql(count_rows, engine)
 # Meanwhile, a colleague has started to use the table. She has made a **view**: a saved query that can be read like a table, and always shows the current rows. Hers picks each university's first web page, which works because the column is a real array. SQL counts from 1.
 
 # %%
-create_view = """
-CREATE VIEW raw.links AS
-SELECT university_name, web_pages[1] AS link FROM raw.universities_bronze"""
-with engine.begin() as connection:
-    connection.execute(text(create_view))
-
-pd.read_sql("SELECT * FROM raw.links ORDER BY link, university_name LIMIT 4", engine)
+# %%sql
+# CREATE OR REPLACE VIEW raw.links AS
+# SELECT university_name, web_pages[1] AS link FROM raw.universities_bronze;
+#
+# SELECT * FROM raw.links ORDER BY link, university_name LIMIT 4
 
 # %% [markdown]
-# She sees everything double, and asks us to fix it. The usual advice is `if_exists="replace"`.
+# She sees every row twice, and asks us to fix it. The usual advice is `if_exists="replace"`.
 #
 # **Predict:** does that replace the rows, or something more?
 
@@ -373,9 +383,9 @@ with lesson.expect_error():
     universities.to_sql("universities_bronze", engine, schema="raw", index=False, if_exists="replace")
 
 # %% [markdown]
-# `replace` drops the **table** and makes a new one. PostgreSQL refused, because the view depends on it. Do not take the hint about `CASCADE`, which means "and drop whatever depends on it": that suited our clearing-up cell, but here it would destroy her work. We were lucky, in fact: with no view, `replace` would have worked, and swapped our types for its own guesses.
+# `replace` drops the **table** and makes a new one. PostgreSQL refused, because the view depends on it. Do not follow the hint about `CASCADE`: it would drop her view too. We were lucky, in fact: with no view, `replace` would have worked, and swapped our types for its own guesses.
 #
-# What we want is to keep the table and replace its rows: `DELETE`, then append, in one transaction. Note that `to_sql` is given the `connection`. Given the engine, it would start a transaction of its own.
+# What we want is to keep the table and replace its rows: `DELETE`, then append, in one transaction. Note that `to_sql` is given the `connection`. It then joins the transaction that is open there, and does not commit. Given the engine, or a connection with no open transaction, it starts a transaction of its own and commits it.
 
 
 # %%
@@ -410,15 +420,19 @@ pd.read_sql(count_rows, engine)
 # %% [markdown]
 # All of yesterday's. The delete was never committed, so it was rolled back with the failed insert. For the same reason, somebody who reads the table during a load sees the old rows until the commit and the new ones after it, and never an empty table. `raw.universities_bronze` is finished.
 #
+# ![While the load deletes and appends inside its transaction, a reader still sees yesterday's rows. After the commit the reader sees today's, and at no time an empty table.](figures/reader.svg)
+#
 # ### Exercise 5.4: keep yesterday's list too
 #
-# The office edits its list of partners by hand, and wants to be able to see the previous version. The next cell makes two tables with the same columns, for you to try your answer on.
+# The office edits its list of partners by hand, and wants to be able to see the previous version. The next cells make two tables with the same columns, and a DataFrame, for you to try your answer on.
 
 # %%
-with engine.begin() as connection:
-    connection.execute(text("CREATE TABLE raw.partners (university_name text NOT NULL, places integer)"))
-    connection.execute(text("CREATE TABLE raw.partners_before (university_name text NOT NULL, places integer)"))
+# %%sql
+# DROP TABLE IF EXISTS raw.partners, raw.partners_before;
+# CREATE TABLE raw.partners (university_name text NOT NULL, places integer);
+# CREATE TABLE raw.partners_before (university_name text NOT NULL, places integer)
 
+# %%
 partners = pd.DataFrame({"university_name": ["Avon College", "Birch University"], "places": [4, 12]})
 
 # %% [markdown]
@@ -463,7 +477,7 @@ with lesson.expect_error():
 # %% [markdown]
 # The apostrophe ended the string, and the rest of the name was read as SQL. Here that is only an error. But a value can be written so that its rest is valid SQL, which reads or deletes whatever its author likes. That is called **SQL injection**.
 #
-# The cure is a **bound parameter**. Write `:name` in the `text()`, with no quotes, and hand over the value separately. It can then only ever be a value.
+# The fix is a **bound parameter**. Write `:name` in the `text()`, with no quotes, and pass the value separately. It can then only ever be a value.
 
 # %%
 by_name = text("SELECT count(*) FROM raw.links WHERE university_name = :name")
@@ -477,6 +491,8 @@ matches
 # ### Exercise 5.5: one country at a time
 #
 # Our `load` empties the whole table, so loading Canada would remove the United States. Write `load_country(engine, country, frame)`, which replaces only that country's rows in `raw.universities_bronze` with those of `frame`, in one transaction. The frame is like `universities`, and is never empty. It must work for any country, such as Côte d'Ivoire.
+#
+# `DELETE` takes a `WHERE`, as `SELECT` does: `DELETE FROM pets WHERE kind = 'cat'` removes only the rows that match.
 
 
 # %% exercise="load_country"
@@ -491,7 +507,7 @@ def load_country(engine, country, frame):
 # %%
 lesson.check("load_country")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The extra below takes five minutes, and the recap follows it.
@@ -515,7 +531,8 @@ print(finished.stdout + finished.stderr, end="")
 # It replaces one country's rows, as in exercise 5.5, so the rows that we loaded should still be there beside Canada's. Open the file when you have ten minutes: you will recognise `extract`, `transform`, `load` and the way it makes its engine. [The scripts' page](../docs/scripts.md) says how to run it from a terminal.
 
 # %%
-pd.read_sql("SELECT country, source, count(*) FROM raw.universities_bronze GROUP BY 1, 2 ORDER BY 1", engine)
+# %%sql
+# SELECT country, source, count(*) FROM raw.universities_bronze GROUP BY 1, 2 ORDER BY 1
 
 # %% [markdown]
 # ## Errors you are likely to meet
@@ -544,7 +561,7 @@ pd.read_sql("SELECT country, source, count(*) FROM raw.universities_bronze GROUP
 #
 # <details><summary>One good answer</summary>
 #
-# It drops the table every night. So the job will fail on the day that somebody builds a view on it, and any permissions or rules that were added to the table vanish. The types are guessed afresh from each night's data, so they can change without warning, and so can the columns. An empty extract leaves an empty table. I would create the table once, refuse an empty extract, and delete and append in one transaction.
+# It drops the table every night. So the job will fail on the day that somebody builds a view on it, and any permissions or rules that were added to the table are lost. The types are guessed again from each night's data, so they can change without warning, and so can the columns. An empty extract leaves an empty table. I would create the table once, refuse an empty extract, and delete and append in one transaction.
 #
 # </details>
 #

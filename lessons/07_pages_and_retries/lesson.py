@@ -10,7 +10,7 @@
 # - try a failed request again without making things worse,
 # - tell a failure that will pass from one that will not.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb) and [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb) and [lesson 02](02_transform_with_pandas.ipynb). **Takes** two sittings, of about 55 and 50 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, for two pages only
@@ -27,7 +27,7 @@ lesson = start_lesson("07")
 # %% [markdown]
 # ## A list in pages
 #
-# We begin as many tutorials do, with one request for a generous number of records. This API calls that number `perPage`. Its body is a dictionary, with the records under `dataSekolah`, which is Indonesian for "school data". The practice API's schools are made up, but they stand in real districts.
+# We begin as many tutorials do, with one request for a large number of records. This API calls that number `perPage`. Its body is a dictionary, with the records under `dataSekolah`, which is Indonesian for "school data". The practice API's schools are made up, but their districts are real.
 
 # %%
 import pandas as pd
@@ -48,7 +48,7 @@ pd.DataFrame(body["dataSekolah"])[["id", "sekolah", "propinsi"]].iloc[0]
 pd.DataFrame(body["dataSekolah"])["propinsi"].value_counts()
 
 # %% [markdown]
-# Two, and the other 32 would get no books. The list is in order of province, so its beginning is not even a fair sample. Nothing failed, and the server was open about what it did. We had only to read the rest of the body.
+# Two, and the other 32 would get no books. The list is in order of province, so its beginning is not even a fair sample. Nothing failed, and the server said what it had done, in the rest of the body. The next cell is like a list comprehension, but it builds a dictionary.
 
 # %%
 {field: body[field] for field in ["page", "per_page", "total_data"]}
@@ -83,7 +83,7 @@ def page_count(total, size):
 lesson.check("page_count")
 
 # %% [markdown]
-# Asking for one page after another is called **paging**. Our loop stops at the first empty page, and keeps each whole body, because we will want the totals later. It is a `for` loop with a limit, since a `while True` would run for ever against a server that never sends an empty page.
+# Asking for one page after another is called **paging**. Our loop stops at the first empty page, and keeps each whole body, because we will want the totals later. It is a `for` loop with a limit, since a `while True` would run for ever against a server that never sends an empty page. Reaching the limit raises an error, because a part of the list must never look like the whole.
 
 
 # %%
@@ -119,7 +119,9 @@ len(truth), truth["propinsi"].nunique()
 #
 # Many APIs have no page numbers. The universities API takes `offset`, the number of records to skip, and `limit`, the most to send. Its body is a plain list, with no total, and is empty past the end.
 #
-# Write `all_universities(url, size)`, which fetches every record, asking for `size` at a time, and returns them as one list, in order. Raise `requests.HTTPError` for an error status. To try it, `all_universities(lesson.api.url("universities"), 2000)` should give 9,635 records.
+# Write `all_universities(url, size)`, which fetches every record, asking for `size` at a time, and returns them as one list, in order. Raise `requests.HTTPError` for an error status. If your loop has a limit, allow at least 100 pages, and raise `ValueError` on reaching it.
+#
+# To try it, `all_universities(lesson.api.url("universities"), 2000)` should give 9,635 records.
 
 
 # %% exercise="all_universities"
@@ -143,7 +145,7 @@ lesson.check("all_universities")
 # %% [markdown]
 # ## Is that all of it?
 #
-# The obvious test is to compare our number of records with `total_data`. Let us see how good it is. Busy servers keep copies of recent answers to save work, and now and then they hand out the wrong copy. We make the practice API answer our third request with page 2 again: `after=2` lets two requests through before the fault.
+# The obvious test is to compare our number of records with `total_data`. Let us see how good it is. Busy servers keep copies of recent answers to save work, and sometimes they send the wrong copy. We make the practice API answer our third request with page 2 again: `after=2` lets two requests through before the fault.
 #
 # **Predict:** does the test notice?
 
@@ -177,13 +179,13 @@ axes.set_title(finding)
 lesson.show(figure, alt=f"Bar chart. {finding}: some have too many schools, and others as many too few.")
 
 # %% [markdown]
-# The surplus on the right exactly balances the shortage on the left. To catch this, count **different** records, by a field that is unique to each. Here that is `id`, and `nunique` counts its different values.
+# The extra schools on the right exactly balance the missing ones on the left. To catch this, count **different** records, by a field that is unique to each. Here that is `id`, and `nunique` counts its different values.
 
 # %%
 fetched["id"].nunique(), bodies[0]["total_data"]
 
 # %% [markdown]
-# Now a whole page is plainly missing.
+# Now a whole page is clearly missing.
 #
 # The second danger needs no faulty server at all. A list can change while we read it. This time, three schools near the start close down after we have read two pages. We use our better test, with the freshest total, from the last page.
 #
@@ -204,7 +206,9 @@ still_open = pd.DataFrame(lesson.api.records("schools"))
 still_open.loc[~still_open["id"].isin(fetched["id"]), ["sekolah", "propinsi"]]
 
 # %% [markdown]
-# Three, and their row numbers lie just before the start of page 3. When the first three schools went, every other record moved up three places. These slid from page 3 on to page 2, which we had read already. We hold three closed schools in their stead. (New records at the start push the other way, so that some come twice.)
+# Three, and their row numbers lie just before the start of page 3. When the first three schools went, every other record moved up three places. These three moved from page 3 to page 2, which we had read already. We hold three closed schools in place of them. (New records at the start push the other way, so that some come twice.) Here is the same thing in a very short list.
+#
+# ![Pages 1 and 2 give the schools A to F. Then A closes, and every school moves up one place. G moves to page 2, which has been read, and page 3 starts at H. So G is never fetched.](figures/shifting-pages.svg)
 #
 # The evidence was in the bodies that we kept.
 
@@ -212,7 +216,7 @@ still_open.loc[~still_open["id"].isin(fetched["id"]), ["sekolah", "propinsi"]]
 [body["total_data"] for body in bodies]
 
 # %% [markdown]
-# The total changed on the way. So a proof that an extract is complete has two parts: every page gives the same total, and we hold that many different ids. Curly brackets make a **set**, which keeps one of each value. If either part fails we raise, since a partial list would pass for a whole one.
+# The total changed on the way. So a proof that an extract is complete has two parts: every page gives the same total, and we hold that many different ids. Curly brackets make a **set**, which keeps one of each value. If either part fails we raise, since a partial list looks just like a whole one.
 
 
 # %%
@@ -227,9 +231,9 @@ with lesson.expect_error():
     prove_complete(bodies)
 
 # %% [markdown]
-# One comparison does both parts, and refuses an extract with no pages as well. The cure for a failed proof is to start again from page 1. We put the closed schools back first, to keep our numbers round.
+# One comparison does both parts, and refuses an extract with no pages as well. After a failed proof, start again from page 1. We put the closed schools back first, to keep our numbers round.
 #
-# The proof has one blind spot. If one record goes and another is added between two requests, the total stays the same. No count can see that, so rely on the next run to mend it.
+# There is one thing that the proof cannot see. If one record goes and another is added between two requests, the total stays the same. No count shows that, so rely on the next run to fix it.
 
 # %%
 lesson.api.serve("schools", before)
@@ -240,7 +244,7 @@ print(f"All {len(to_frame(bodies)):,} schools are here.")
 # %% [markdown]
 # ### Exercise 7.3: where did it go wrong?
 #
-# `prove_complete` speaks only at the end, and does not say where the trouble began. Write `first_bad_page(bodies)`, for a list of bodies like ours. Counting from 1, it returns the position in the list of the first body that:
+# `prove_complete` fails only at the end, and does not say where the trouble began. Write `first_bad_page(bodies)`, for a list of bodies like ours. Counting from 1, it returns the position in the list of the first body that:
 #
 # - holds an `id` that was in **any** earlier body, or
 # - has a different `total_data` from the first body.
@@ -264,17 +268,22 @@ def first_bad_page(bodies):
 # %%
 lesson.check("first_bad_page")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("07")
 
 # %% [markdown]
 # ## Trying again
 #
 # The real list has just over 215,000 schools, which at 500 a page is 431 requests. Suppose that each has just one chance in a hundred of failing, and that one failure ends the run, as it does now.
 #
-# **Predict:** on what share of nights does the job finish?
+# **Predict:** on what share of nights does the job finish? (`**` means "to the power of".)
 
 # %%
 f"{0.99**431:.1%}"
@@ -305,15 +314,19 @@ lesson.api.heal()
 len(lesson.api.log)
 
 # %% [markdown]
-# All twenty tries were gone in a blink, so even a one-second restart would have outlasted them. Worse, a server that had too much work got twenty times as much from us.
+# All twenty tries were used in a moment, so they would not cover even a quick restart of the server. Worse, a server that had too much work got twenty times as much from us.
 #
-# The remedy is **back-off**: wait before each retry, and double the wait each time. A hiccup then costs little, and a few tries still cover a long outage. Starting from one second, the waits are:
+# The fix is **back-off**: wait before each retry, and double the wait each time. A short failure then costs little, and a few tries still cover a long one. Starting from one second, the waits are:
 
 # %%
 [2**retry for retry in range(7)]
 
 # %% [markdown]
-# Seven retries cover more than two minutes. Sometimes there is no need to guess. Most APIs have a **rate limit**, a ceiling on your requests in a given time, and answer 429 when you pass it. They often say how many seconds to wait in `Retry-After`, an HTTP header: one of the labelled notes that you met in lesson 05.
+# Seven retries cover more than two minutes.
+#
+# ![A server is down for five seconds. With no waits, every try fails in the first moment. With waits of 1, 2 and 4 seconds, the fourth try comes after seven seconds, and succeeds.](figures/back-off.svg)
+#
+# Sometimes there is no need to guess. Most APIs have a **rate limit**, the most requests that you may send in a given time, and answer 429 when you go over it. They often say how many seconds to wait in `Retry-After`, an HTTP header: one of the labelled notes that you met in lesson 05.
 
 # %%
 lesson.api.fail(429, retry_after=1)
@@ -344,7 +357,7 @@ len(lesson.api.log)
 # | 429 | Yes, after the wait | The limit will lift |
 # | A time-out, a lost connection, a body cut short | Yes | Networks recover |
 # | 400, 404 | No | The request is wrong |
-# | 401, 403 | No | You are not allowed in, and knocking may get you blocked |
+# | 401, 403 | No | You are not allowed in, and more tries may get you blocked |
 # | A `KeyError` in your own code | No | It will be there next time too |
 #
 # Here are the rules for statuses in one function. The first wait is an argument, so that we can keep it short here. For real work, use a second.
@@ -367,7 +380,7 @@ def get_patiently(url, params, first_wait):
 
 
 # %% [markdown]
-# There is one way out of the loop. We take it on a success, on a failure that is not worth retrying, or on the fourth attempt, and `raise_for_status()` makes both kinds of failure loud. Otherwise we wait for the longer of our own back-off and the server's wish. Let us give it a bad moment: two 503s and then a 429.
+# There is one way out of the loop. We take it on a success, on a failure that is not worth retrying, or on the fourth attempt, and `raise_for_status()` raises an error for both kinds of failure. Otherwise we wait for the longer of our own back-off and the server's `Retry-After`. Let us give it three failures in a row: two 503s and then a 429.
 
 # %%
 lesson.api.fail(503, times=2)
@@ -376,7 +389,7 @@ body = get_patiently(practice_url, {"page": 1}, first_wait=0.05)
 body["status"]
 
 # %% [markdown]
-# The wait doubled, then gave way to the server's one second, and the fourth attempt worked. Always leave a trace of your retries, as this does. A source that needs more of them each week is telling you something.
+# The wait doubled, then the server's one second was longer, and the fourth attempt worked. Always print or log your retries, as this does. If a source needs more of them each week, it may soon fail completely.
 #
 # ### Exercise 7.4: how long to wait
 #
@@ -407,7 +420,7 @@ lesson.check("next_wait")
 # %% [markdown]
 # ### Let a library do it
 #
-# Now that you know what goes into a retry, you need not always write one. `requests` is built on a library called urllib3, whose `Retry` holds much the same rules, though it makes its first retry at once. It obeys `Retry-After`, dates included, and retries lost connections and time-outs too. `backoff_jitter` adds a little chance to each wait, so that a thousand clients who failed together do not all come back together.
+# Now that you know what goes into a retry, you need not always write one. `requests` is built on a library called urllib3, whose `Retry` holds much the same rules, though it makes its first retry at once. It obeys `Retry-After`, dates included, and retries lost connections and time-outs too. `backoff_jitter` adds a small random time, called **jitter**, to each wait, so that a thousand clients who failed together do not all come back together.
 
 # %%
 from urllib3 import Retry
@@ -415,7 +428,7 @@ from urllib3 import Retry
 rules = Retry(total=3, status_forcelist=WORTH_RETRYING, backoff_factor=0.05, backoff_jitter=0.02, raise_on_status=False)
 
 # %% [markdown]
-# `total=3` allows three retries, so four attempts, and `raise_on_status=False` leaves the last word to our `raise_for_status()`. The rules go into a **session**, which keeps its connection open, as in lesson 06, and also remembers settings from one request to the next. `mount` says which addresses they apply to: here all that begin with `http://` or `https://`.
+# `total=3` allows three retries, so four attempts, and `raise_on_status=False` returns the last response, for our `raise_for_status()` to judge. The rules go into a **session**, which keeps its connection open, as in lesson 06, and also remembers settings from one request to the next. `mount` says which addresses they apply to: here all that begin with `http://` or `https://`.
 
 # %%
 from requests.adapters import HTTPAdapter
@@ -425,7 +438,7 @@ session.mount("http://", HTTPAdapter(max_retries=rules))
 session.mount("https://", HTTPAdapter(max_retries=rules))
 
 # %% [markdown]
-# `session.get` is used just like `requests.get`, and still needs its time-out. We replay the same bad moment, and compare what our code saw with what the server saw.
+# `session.get` is used just like `requests.get`, and still needs its time-out. We repeat the same three failures, and compare what our code saw with what the server saw.
 
 # %%
 lesson.api.log.clear()
@@ -436,7 +449,7 @@ response.raise_for_status()
 response.status_code, [request.status for request in lesson.api.log]
 
 # %% [markdown]
-# One call became four requests, and we saw only the success. Still, test what a library covers before you lean on it. In the next fault the server says 200, sends half of the body and hangs up.
+# One call became four requests, and we saw only the success. Still, test what a library covers before you depend on it. In the next fault the server says 200, sends half of the body and closes the connection.
 #
 # **Predict:** does the session retry?
 
@@ -450,13 +463,13 @@ with lesson.expect_error():
 #
 # ### Exercise 7.5: the whole list, on a bad night
 #
-# Write `extract_schools(url, size, first_wait)`, which returns every school's record in one list, in order, asking for `size` at a time.
+# Write `extract_schools(url, size, first_wait)`, which returns every school's record in one list, in order, asking for `size` at a time. There may be hundreds of pages.
 #
 # - When a request gets a status in `WORTH_RETRYING`, or its body is cut off, retry **that request**. Send it four times at most, whatever the mixture of failures, then let its error be raised. Any other error status raises `requests.HTTPError` at once.
 # - Back off: wait `first_wait` seconds before the first retry, and double that each time. If `Retry-After` asks for longer, obey it. It will be a whole number.
 # - Prove that the list is complete. If the proof fails, start again from page 1, **once**. If it fails again, raise `ValueError`.
 #
-# You may call or copy any of the lesson's functions, and write helpers in the same cell. Allow a quarter of an hour or more. To try it, cue a fault such as `lesson.api.fail("cut_off", after=2)`, then call `extract_schools(practice_url, 500, 0.05)`.
+# Inside an `except` block, `raise` with nothing after it raises the same error again. You may call or copy any of the lesson's functions, and write helpers in the same cell. Allow a quarter of an hour or more. To try it, set up a fault such as `lesson.api.fail("cut_off", after=2)`, then call `extract_schools(practice_url, 500, 0.05)`.
 
 
 # %% exercise="extract_schools"
@@ -512,20 +525,20 @@ lesson.check("extract_schools")
 # | `ChunkedEncodingError: ... IncompleteRead` | The body was cut off | Retry, or ask for smaller pages |
 # | `RetryError: ... too many 503 error responses` | A `Retry` used up its attempts | The server is really down. Let the run fail |
 # | `TypeError` from `time.sleep` or `max` | `Retry-After` is still text | Convert it with `int` |
-# | A fault that you did not ask for | One that you cued earlier was still waiting | Run `lesson.api.heal()` |
+# | A fault that you did not ask for | One that you set up earlier was still waiting | Run `lesson.api.heal()` |
 #
 # ## Recap
 #
 # 1. **One answer is often one page.** Loop until the end, with a limit on the loop.
 # 2. **Prove that you have it all**: one total on every page, and that many different ids.
-# 3. **Retry a few times, with back-off**, and obey `Retry-After`. Then fail loudly.
+# 3. **Retry a few times, with back-off**, and obey `Retry-After`. Then raise the error.
 # 4. **Retry only what could change.** A wrong request stays wrong.
 #
 # **An interview question.** Your extract fetched 215,000 records, and the API says that it has 215,000. Is the extract complete?
 #
 # <details><summary>One good answer</summary>
 #
-# Not necessarily. A repeated page gives the right count with the wrong records, so I would count different ids. And if the list changed while I read it, records may have slipped between pages, so I would check that every page gave the same total. If the API offered it, I would ask for "the records after this id" in place of a page number. That is called a cursor, and it does not move when earlier records come or go.
+# Not necessarily. A repeated page gives the right count with the wrong records, so I would count different ids. And if the list changed while I read it, records may have moved between pages, so I would check that every page gave the same total. If the API offered it, I would ask for "the records after this id" in place of a page number. That is called a cursor, and it does not move when earlier records come or go.
 #
 # </details>
 #

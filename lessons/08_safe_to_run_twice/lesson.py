@@ -10,7 +10,7 @@
 # - say what a crash halfway leaves behind,
 # - account for every row of a run.
 #
-# **Builds on** [lesson 05](05_load_into_postgres.ipynb), [lesson 07](07_pages_and_retries.ipynb) and the joins of [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 05](05_load_into_postgres.ipynb), [lesson 07](07_pages_and_retries.ipynb) and the joins of [lesson 02](02_transform_with_pandas.ipynb). **Takes** two sittings, of about 45 and 65 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, for one page only
@@ -89,15 +89,12 @@ def extract():
 
 
 # %% [markdown]
-# `PRIMARY KEY`, as in lesson 06, tells PostgreSQL which column is the key. The fourth column, `note`, belongs to the staff, and the API knows nothing of it.
+# `PRIMARY KEY` tells PostgreSQL which column is the key. The fourth column, `note`, belongs to the staff, and the API knows nothing of it.
 
 # %%
-from sqlalchemy import text
-
-engine = lesson.engine
-with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS schools"))
-    connection.execute(text("CREATE TABLE schools (id text PRIMARY KEY, name text NOT NULL, address text, note text)"))
+# %%sql
+# DROP TABLE IF EXISTS schools;
+# CREATE TABLE schools (id text PRIMARY KEY, name text NOT NULL, address text, note text)
 
 # %% [markdown]
 # On Monday we load the list. In lesson 05, appending for a second time doubled the table. Let us try to append even one of these rows again.
@@ -105,6 +102,9 @@ with engine.begin() as connection:
 # **Predict:** what difference does the key make?
 
 # %%
+from sqlalchemy import text
+
+engine = lesson.engine
 monday = extract()
 monday.to_sql("schools", engine, index=False, if_exists="append")
 with lesson.expect_error():
@@ -115,7 +115,7 @@ with lesson.expect_error():
 #
 # ## Insert or update
 #
-# Lesson 05's cure was to delete every row and append afresh. Here is a day's work by the staff, who leave a note on a hundred schools.
+# Lesson 05's fix was to delete every row and append them all again. But here the staff work in the table too. Today they leave a note on a hundred schools. `UPDATE ... SET` changes the rows that its `WHERE` picks: here, those whose `id` is `IN` the result of the inner query. `count(note)` counts the rows that have a note.
 
 # %%
 add_notes = "UPDATE schools SET note = 'Books sent' WHERE id IN (SELECT id FROM schools ORDER BY id LIMIT 100)"
@@ -126,7 +126,7 @@ summary = "SELECT count(*) AS schools, count(note) AS notes FROM schools"
 pd.read_sql(summary, engine)
 
 # %% [markdown]
-# By Tuesday a few schools have opened, closed or moved. We rehearse that cure under `engine.connect()`, which never commits, so we can look at the result and lose nothing.
+# By Tuesday a few schools have opened, closed or moved. We try lesson 05's fix as a **dry run**, which keeps no change. The `DELETE` opens a transaction, `to_sql` joins it, and `engine.connect()` rolls it back at the end. (Take care: with no statement before it, `to_sql` would start its own transaction, and commit.)
 #
 # **Predict:** what happens to the notes?
 
@@ -136,13 +136,13 @@ tuesday = extract()
 with engine.connect() as connection:
     connection.execute(text("DELETE FROM schools"))
     tuesday.to_sql("schools", connection, index=False, if_exists="append")
-    rehearsal = pd.read_sql(summary, connection)
-rehearsal
+    dry_run = pd.read_sql(summary, connection)
+dry_run
 
 # %% [markdown]
 # They would all be gone. Replacing every row is fine only while the source can give everything back. What we need is to **insert** the schools that are new and **update** those that we have. Doing both at once is called an **upsert**.
 #
-# `to_sql` cannot upsert, so we take two steps. The first puts the new rows, untouched, into a **staging table**: a waiting room inside the database.
+# `to_sql` cannot upsert, so we take two steps. The first puts the new rows, untouched, into a **staging table**: a table that holds them only until the second step.
 
 
 # %%
@@ -152,9 +152,9 @@ def stage(connection, frame):
 
 
 # %% [markdown]
-# `LIKE schools` copies the columns and their types, but not the key. `TEMP` makes the table private to this connection, and `ON COMMIT DROP` clears it away when the transaction ends.
+# `LIKE schools` copies the columns and their types, but not the key. `TEMP` makes the table private to this connection, and `ON COMMIT DROP` removes it when the transaction ends.
 #
-# The second step is an `INSERT` that says what to do when a key is there already. `EXCLUDED` is PostgreSQL's name for the row that was turned away, so it holds the **new** values.
+# The second step is an `INSERT` that says what to do when a key is there already. `EXCLUDED` is PostgreSQL's name for the row that could not be inserted, so it holds the **new** values.
 
 # %%
 upsert = """
@@ -163,6 +163,8 @@ SELECT id, name, address FROM staging
 ON CONFLICT (id) DO UPDATE SET name = EXCLUDED.name, address = EXCLUDED.address"""
 
 # %% [markdown]
+# ![Three rows go from a DataFrame into staging, and from there into schools, inside one transaction. A is unchanged, B gets a new address and keeps its note, and C is inserted. D is not in staging, and stays.](figures/upsert.svg)
+#
 # `SET` names only the columns that come from the API, so it leaves `note` alone. Both steps go in one transaction. We run it twice, since that is the test of this whole lesson.
 
 # %%
@@ -174,7 +176,7 @@ for _ in range(2):
 pd.read_sql(summary, engine)
 
 # %% [markdown]
-# The notes survived, and nothing doubled. There are four more schools than in the rehearsal, because an upsert never deletes: those that closed are still here. [Lesson 09](09_when_the_source_changes.ipynb) has an extra on that.
+# The notes survived, and nothing doubled. There are four more schools than in the dry run, because an upsert never deletes: those that closed are still here. [Lesson 09](09_when_the_source_changes.ipynb) has an extra on that.
 #
 # You saw in lesson 07 that a source can send one record twice. Here a school comes first with its old address and then with a new one: `pd.concat` puts one frame below another.
 #
@@ -195,36 +197,44 @@ twice.drop_duplicates("id", keep="last")[["name", "address"]]
 # %% [markdown]
 # ### Exercise 8.2: an upsert of your own
 #
-# The charity also records each school's number of pupils, year by year. The next cell makes that table, with a key of two columns, and a second table of figures that are waiting to go in.
+# The charity also records each school's number of pupils, year by year. The next cell makes that table, with a key of two columns, and a second table of figures that are waiting to go in. `INSERT INTO ... VALUES` adds rows that you write out: each row is in brackets, with its values in the order of the table's columns.
 
 # %%
-create_enrolments = """
-DROP TABLE IF EXISTS enrolments, new_enrolments;
-CREATE TABLE enrolments (school_id text, year integer, pupils integer, note text, PRIMARY KEY (school_id, year));
-CREATE TABLE new_enrolments (school_id text, year integer, pupils integer);
-INSERT INTO enrolments VALUES ('A', 2025, 210, 'Visited'), ('B', 2025, NULL, NULL);
-INSERT INTO new_enrolments VALUES ('A', 2025, 201), ('A', 2026, 215), ('B', 2025, 96)"""
-with engine.begin() as connection:
-    connection.execute(text(create_enrolments))
+# %%sql
+# DROP TABLE IF EXISTS enrolments, new_enrolments;
+# CREATE TABLE enrolments (school_id text, year integer, pupils integer, note text, PRIMARY KEY (school_id, year));
+# CREATE TABLE new_enrolments (school_id text, year integer, pupils integer);
+# INSERT INTO enrolments VALUES ('A', 2025, 210, 'Visited'), ('B', 2025, NULL, NULL);
+# INSERT INTO new_enrolments VALUES ('A', 2025, 201), ('A', 2026, 215), ('B', 2025, 96)
 
 # %% [markdown]
-# Set `upsert_enrolments` to a string of SQL that upserts the rows of `new_enrolments` into `enrolments`. A school and year that are there already get the new `pupils`, and keep their `note`. All other rows stay as they are. No key occurs twice in `new_enrolments`.
+# Write SQL that upserts the rows of `new_enrolments` into `enrolments`. A school and year that are there already get the new `pupils`, and keep their `note`. Either the old or the new `pupils` may be `NULL`. All other rows stay as they are. No key occurs twice in `new_enrolments`. The check runs your SQL twice, on tables of its own.
 
 # %% exercise="upsert_enrolments"
-### BEGIN SOLUTION
-upsert_enrolments = """
-INSERT INTO enrolments (school_id, year, pupils)
-SELECT school_id, year, pupils FROM new_enrolments
-ON CONFLICT (school_id, year) DO UPDATE SET pupils = EXCLUDED.pupils"""
-### END SOLUTION
+# %%sql upsert_enrolments --no-run
+# -- BEGIN SOLUTION
+# INSERT INTO enrolments (school_id, year, pupils)
+# SELECT school_id, year, pupils FROM new_enrolments
+# ON CONFLICT (school_id, year) DO UPDATE SET pupils = EXCLUDED.pupils
+# -- END SOLUTION
 
 # %%
 lesson.check("upsert_enrolments")
 
+# %% [markdown] tags=["new-sitting"]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("08")
+
 # %% [markdown]
 # ## A crash halfway
 #
-# Laptops sleep, networks drop and servers restart, so sooner or later a load will stop in the middle. To see what that leaves, we need a measure. Given no `on=`, `merge` matches on every shared column, so it keeps the rows that are the same in both tables. `behind` counts the rest: the schools that our table lacks, or holds with other values. Here it is on Wednesday, before the load.
+# Laptops sleep, networks fail and servers restart, so sooner or later a load will stop in the middle. To see what that leaves, we need a measure. Given no `on=`, `merge` matches on every shared column, so it keeps the rows that are the same in both tables. `behind` counts the rest: the schools that our table lacks, or holds with other values. Here it is on Wednesday, before the load.
 
 
 # %%
@@ -281,18 +291,19 @@ behind_before, behind(thursday)
 # %% [markdown]
 # The table is exactly as far behind as before: it holds Wednesday's list, a day old but whole. The same is true of a real power cut, when Python has no chance to tidy up, because PostgreSQL rolls back any transaction whose connection is lost. One transaction makes a crash harmless, and a key makes the rerun harmless.
 #
+# ![With a transaction for each batch, a crash leaves the first half of the table new and the second half old. With one transaction for all, the same crash leaves both halves old, so the table is whole.](figures/crash.svg)
+#
 # ### Exercise 8.3: rows that have no key
 #
 # Each week the warehouse sends a file of deliveries. Two identical rows can be two real deliveries, so the rows have no key. But each **file** has a name of its own, and we can keep a table of the names that have been loaded.
 
 # %%
-create_deliveries = """
-DROP TABLE IF EXISTS deliveries, loaded_files;
-CREATE TABLE deliveries (school_id text NOT NULL, books integer);
-CREATE TABLE loaded_files (name text PRIMARY KEY)"""
-with engine.begin() as connection:
-    connection.execute(text(create_deliveries))
+# %%sql
+# DROP TABLE IF EXISTS deliveries, loaded_files;
+# CREATE TABLE deliveries (school_id text NOT NULL, books integer);
+# CREATE TABLE loaded_files (name text PRIMARY KEY)
 
+# %%
 week_1 = pd.DataFrame({"school_id": ["A", "A", "B"], "books": [50, 50, 20]})
 
 # %% [markdown]
@@ -320,14 +331,9 @@ def load_once(engine, name, frame):
 lesson.check("load_once")
 
 # %% [markdown]
-# ---
-#
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
-
-# %% [markdown]
 # ## Counting every row
 #
-# A job that says only "done" could have done anything. The charity wants to know what changed each night. The result of `execute` has a `rowcount`, the number of rows that the statement wrote, so let us rehearse Thursday's load and read it.
+# A job that says only "done" could have done anything. The charity wants to know what changed each night. The result of `execute` has a `rowcount`, the number of rows that the statement wrote, so let us read it in a dry run of Thursday's load.
 #
 # **Predict:** will it be the number of changes that we saw above?
 
@@ -343,12 +349,13 @@ written
 # **Predict:** a school had no address, and now it has one. Is that "not equal"?
 
 # %%
-pd.read_sql("SELECT NULL <> 'Jl. Baru' AS not_equal, NULL IS DISTINCT FROM 'Jl. Baru' AS is_distinct", engine)
+# %%sql
+# SELECT NULL <> 'Jl. Baru' AS not_equal, NULL IS DISTINCT FROM 'Jl. Baru' AS is_distinct
 
 # %% [markdown]
-# `NULL` means "unknown", so comparing it with anything gives unknown, shown here as `None`, which `WHERE` treats as no. With `<>`, a value that appears or disappears is never noticed. `IS DISTINCT FROM` is the comparison that we mean.
+# `NULL` means "unknown", so comparing it with anything gives `NULL` again, which `WHERE` treats as no. With `<>`, a value that appears or disappears is never noticed. `IS DISTINCT FROM` is the comparison that we mean.
 #
-# Now we can give each staged row a fate. SQL's `JOIN ... ON` is lesson 02's `merge`, and `AS` gives each table a short name. A plain `JOIN` keeps only the rows that have a partner. A `LEFT JOIN` also keeps the first table's other rows, with `NULL` in the partner's columns. `CASE` takes the first `WHEN` that is true.
+# Now we can say what will happen to each staged row: its **fate**. SQL's `JOIN ... ON` is lesson 02's `merge`, and `AS` gives each table a short name. A plain `JOIN` keeps only the rows that have a partner. A `LEFT JOIN` also keeps the first table's other rows, with `NULL` in the partner's columns. `CASE` takes the first `WHEN` that is true, and brackets let us compare two columns at once.
 
 # %%
 count_fates = """
@@ -378,7 +385,7 @@ def load(engine, frame):
 
 
 # %% [markdown]
-# The `if` is a bookkeeper's test: what came in must equal what we can account for. It stands inside the transaction, so a load that does not add up is never committed. We try Thursday twice, and then Friday twice, with three of Friday's records repeated.
+# The `if` is a **reconciliation**: a test that what came in equals what we can account for. It is inside the transaction, so a load that does not add up is never committed. We try Thursday twice, and then Friday twice, with three of Friday's records repeated.
 
 # %%
 lesson.api.next_day()
@@ -389,7 +396,7 @@ runs = pd.DataFrame([load(engine, frame) for frame in frames.values()], index=li
 runs
 
 # %% [markdown]
-# Thursday's inserted and updated rows add up to the number that `behind` gave, which it found in quite another way. The unchanged rows dwarf the rest, so the chart leaves them out.
+# Thursday's inserted and updated rows add up to the number that `behind` gave, which it found in quite another way. There are far more unchanged rows, so the chart leaves them out.
 
 # %%
 axes = runs[["inserted", "updated"]].plot.bar(rot=0, ylabel="Rows changed")
@@ -407,18 +414,18 @@ lesson.show(axes.figure, alt=f"{alt} Friday is much the same. Both second runs a
 #
 # ### Exercise 8.4: which figures were corrected?
 #
-# Before new pupil numbers go in, the charity wants to see the corrections. Set `corrections` to a query that gives one row for each school and year that is in **both** `enrolments` and `new_enrolments`, with a different `pupils`. A number that becomes `NULL`, or stops being `NULL`, is different.
+# Before new pupil numbers go in, the charity wants to see the corrections. Write a query that gives one row for each school and year that is in **both** `enrolments` and `new_enrolments`, with a different `pupils`. A number that becomes `NULL`, or stops being `NULL`, is different.
 #
-# Its columns are `school_id`, `year`, `old_pupils` and `new_pupils`, and its rows may come in any order. Try it with `pd.read_sql(corrections, engine)`.
+# Its columns are `school_id`, `year`, `old_pupils` and `new_pupils`, and its rows may come in any order. To join on two columns, put `AND` between two conditions: `ON a.x = b.x AND a.y = b.y`.
 
 # %% exercise="corrections"
-### BEGIN SOLUTION
-corrections = """
-SELECT new.school_id, new.year, old.pupils AS old_pupils, new.pupils AS new_pupils
-FROM new_enrolments AS new
-JOIN enrolments AS old ON old.school_id = new.school_id AND old.year = new.year
-WHERE new.pupils IS DISTINCT FROM old.pupils"""
-### END SOLUTION
+# %%sql corrections
+# -- BEGIN SOLUTION
+# SELECT new.school_id, new.year, old.pupils AS old_pupils, new.pupils AS new_pupils
+# FROM new_enrolments AS new
+# JOIN enrolments AS old ON old.school_id = new.school_id AND old.year = new.year
+# WHERE new.pupils IS DISTINCT FROM old.pupils
+# -- END SOLUTION
 
 # %%
 lesson.check("corrections")
@@ -426,13 +433,14 @@ lesson.check("corrections")
 # %% [markdown]
 # ### Exercise 8.5: a load that accounts for everything
 #
-# Pupil numbers are typed in by hand, so some are impossible. As in [lesson 03](03_validate_with_pydantic.ipynb), such rows are not thrown away but set aside, in **quarantine**. The next cell makes a table for them, and some figures to try.
+# Pupil numbers are typed in by hand, so some are impossible. As in [lesson 03](03_validate_with_pydantic.ipynb), such rows are not thrown away but set aside, in **quarantine**. The next cells make a table for them, and some figures to try.
 
 # %%
-with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS quarantine"))
-    connection.execute(text("CREATE TABLE quarantine (school_id text, year integer, pupils integer)"))
+# %%sql
+# DROP TABLE IF EXISTS quarantine;
+# CREATE TABLE quarantine (school_id text, year integer, pupils integer)
 
+# %%
 figures = pd.DataFrame({"school_id": list("AABCD"), "year": 2025, "pupils": [210, 201, None, -5, 88]})
 figures
 
@@ -440,10 +448,10 @@ figures
 # Write `load_enrolments(engine, frame)`, for a frame like `figures`. In one transaction:
 #
 # 1. Rows whose `pupils` is below zero go to `quarantine`, which afterwards holds just this run's bad rows. Empty it, but do not drop it. A missing `pupils` is not bad.
-# 2. Of the other rows that share a school and year, the last wins.
+# 2. Of the other rows that share a school and year, the last wins. The rest are duplicates.
 # 3. The winners are upserted into `enrolments`, keeping its notes.
 #
-# Return a dictionary of five counts, zeros included, which add up to `len(frame)`: `"inserted"`, `"updated"`, `"unchanged"`, `"duplicates"` and `"quarantined"`. On the tables as we made them, `figures` gives 1 for each. Make a staging table of your own, since the check's database has no `new_enrolments`. Allow a quarter of an hour or more.
+# Return a dictionary of five counts, zeros included, which add up to `len(frame)`: `"inserted"`, `"updated"`, `"unchanged"`, `"duplicates"` and `"quarantined"`. On the tables as we made them, `figures` gives 1 for each. Make a staging table of your own, since the check's database has no `new_enrolments`. The function must be safe to run twice. Allow a quarter of an hour or more.
 
 
 # %% exercise="load_enrolments"
@@ -477,7 +485,7 @@ def load_enrolments(engine, frame):
 # %%
 lesson.check("load_enrolments")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The extra below takes ten minutes, and the recap follows it.
@@ -561,7 +569,7 @@ ledger.convert_dtypes()
 #
 # <details><summary>One good answer</summary>
 #
-# Running it again on the same input leaves the same result, so the cure for any failure is to rerun it. I get that by upserting on a key, or by replacing the rows, in one transaction. To test it, I run it twice, and expect the second run to insert and update nothing. Then I make it fail in the middle, check that the table has not changed, run it again, and compare the table with that of a clean run.
+# Running it again on the same input leaves the same result, so after any failure I can just rerun it. I get that by upserting on a key, or by replacing the rows, in one transaction. To test it, I run it twice, and expect the second run to insert and update nothing. Then I make it fail in the middle, check that the table has not changed, run it again, and compare the table with that of a clean run.
 #
 # </details>
 #

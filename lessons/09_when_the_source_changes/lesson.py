@@ -3,14 +3,14 @@
 #
 # The astronomy club's website tells visitors which country the space station is over, and how many people live there. A nightly job has kept its table of countries fresh for a year. Last night the job failed, and nobody has touched the code. **How do you keep a table right, when somebody else can change its source?**
 #
-# That is the first part of this lesson. The second, after a break, takes up the club's other job, and a question of its own. By the end you can:
+# That is the first part of this lesson. The second, after a break, is about the club's other job. By the end you can:
 #
 # - send an API key without letting it into your code or your logs,
 # - move off a retired API, and prove that the new one gives the same table,
 # - stop a run before a renamed field empties a column,
 # - load only what is new, without losing rows that arrive late.
 #
-# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), bound parameters from [lesson 05](05_load_into_postgres.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
+# **Builds on** models from [lesson 03](03_validate_with_pydantic.ipynb), bound parameters from [lesson 05](05_load_into_postgres.ipynb), paging from [lesson 07](07_pages_and_retries.ipynb) and upserts from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** two sittings, of about 70 and 35 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real REST Countries, and needs a key of your own
@@ -26,7 +26,7 @@ lesson = start_lesson("09")
 # %% [markdown]
 # ## The API that went away
 #
-# Here is the club's extract. It reads version 3.1 of REST Countries, as lessons 00 and 02 did. We run it on the last night that it worked, and keep its rows as `last_good`.
+# Here is the club's extract. It reads version 3.1 of REST Countries. We run it on the last night that it worked, and keep its rows as `last_good`.
 
 # %%
 import pandas as pd
@@ -49,18 +49,19 @@ last_good[0]
 # The website reads those rows from PostgreSQL. The three-letter code is the table's key. `population` may be null, because a source does not always know it.
 
 # %%
-from sqlalchemy import text
-
-engine = lesson.engine
-with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS countries"))
-    connection.execute(text("CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)"))
+# %%sql
+# DROP TABLE IF EXISTS countries;
+# CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)
 
 # %% [markdown]
 # The load is an upsert. With so few rows we can do without a staging table: `:code`, `:name` and `:population` are bound parameters, as in lesson 05. Given a list of dictionaries in place of one, `execute` runs the statement for each. The list must not be empty.
 
-
 # %%
+from sqlalchemy import text
+
+engine = lesson.engine
+
+
 def upsert_countries(engine, rows):
     statement = """
         INSERT INTO countries VALUES (:code, :name, :population)
@@ -72,7 +73,7 @@ def upsert_countries(engine, rows):
 
 
 # %% [markdown]
-# We load the rows, and take three measures of the table. `count(*)` counts rows, while `count(population)` counts only those in which that column is not null. This is the table in good health.
+# We load the rows, and take three measures of the table. `count(*)` counts rows, while `count(population)` counts only those in which that column is not null. This is how a healthy table looks.
 
 # %%
 health = "SELECT count(*) AS countries, count(population) AS with_population, max(population) AS largest FROM countries"
@@ -80,7 +81,7 @@ upsert_countries(engine, last_good)
 pd.read_sql(health, engine)
 
 # %% [markdown]
-# The real service has since **retired** version 3.1: it has switched it off for good. The next cell makes the practice API do the same, in the same way. (`lesson.api.url` always points at the practice API, while `lesson.url` follows `source`.)
+# The real service has since **retired** version 3.1: it has switched it off permanently. The next cell makes the practice API do the same, in the same way. (`lesson.api.url` always points at the practice API, while `lesson.url` follows `source`.)
 #
 # **Predict:** which line of `old_extract` will fail, and will the error mention a retirement?
 
@@ -98,11 +99,11 @@ print(response.history, response)
 response.json()
 
 # %% [markdown]
-# Status 301 is a **redirect**: "ask at this other address". `requests` followed it without a word, and found a notice under status 200. Our loop then went through the notice's keys as if they were records. No retry will cure this, so we must move to version 5.
+# Status 301 is a **redirect**: "ask at this other address". `requests` followed it silently, and found a notice under status 200. Our loop then went through the notice's keys as if they were records. No retry will fix this, so we must move to version 5.
 #
 # ## An API key, and where to keep it
 #
-# We end the fault, and knock at the new address.
+# We end the fault, and try the new address.
 
 # %%
 lesson.api.heal()
@@ -111,7 +112,7 @@ response = requests.get(url, timeout=10)
 response.status_code, response.json()
 
 # %% [markdown]
-# Status 401 means "say who you are". Version 5 wants an **API key**, a password for programs that you get by signing up. (It has nothing to do with a table's key.) Whoever holds it can use up your allowance, or run up your bill.
+# Status 401 means "say who you are". Version 5 wants an **API key**, a password for programs that you get by signing up. (It has nothing to do with a table's key.) Whoever holds it can use up your **quota** of requests, or spend your money.
 #
 # Some APIs take the key as a query parameter, so let us try that with a made-up one. **Predict:** if the request fails, who gets to see the key?
 
@@ -142,7 +143,7 @@ response
 # %% [markdown]
 # ### Exercise 9.1: a key from anywhere
 #
-# Keys get pasted with a stray space or line break, and forgotten on new machines. Write `auth_header(variable)`, which takes the **name** of an environment variable and returns a dictionary like `headers`, with any white space round the key removed by `.strip()`.
+# Keys get pasted with an extra space or line break, and forgotten on new machines. Write `auth_header(variable)`, which takes the **name** of an environment variable and returns a dictionary like `headers`, with any white space around the key removed by `.strip()`.
 #
 # If the variable is not set, or holds only white space, raise a `RuntimeError` whose message includes the variable's name. `os.environ.get(name, "")` gives `""` for a variable that is not set. Do not print the key.
 
@@ -207,7 +208,7 @@ def extract(url, headers):
 
 
 # %% [markdown]
-# Before the new route may write to the table, we show that it gives what the table already holds. A `merge` with no `on` matches on every column, and counts two nulls as equal. `how="outer"` keeps the rows of both tables, matched or not, and lesson 02's `indicator=True` marks each as found in `both`, or in only one.
+# Before the new extract may write to the table, we show that it gives what the table already holds. A `merge` with no `on` matches on every column, and counts two nulls as equal. `how="outer"` keeps the rows of both tables, matched or not, and lesson 02's `indicator=True` marks each as found in `both`, or in only one.
 
 # %%
 in_table = pd.read_sql("SELECT * FROM countries ORDER BY code", engine)
@@ -215,13 +216,15 @@ from_v5 = pd.DataFrame([to_row(record) for record in extract(url, headers)])
 in_table.merge(from_v5, how="outer", indicator=True)["_merge"].value_counts()
 
 # %% [markdown]
-# All 250 rows are in both, value for value, so the club can switch over.
+# With the practice API, all 250 rows are in `both`, value for value, so the club can switch.
+#
+# With `source = "live"`, expect rows in `left_only` and `right_only` too. The table holds the practice API's 250 countries, while the real version 5 had 254 records when this was written, and its values can differ. A row that differs is counted once on each side.
 #
 # ### Exercise 9.2: prove the move
 #
 # Few moves are so clean, and you must explain each difference before you switch. Write `differing_codes(old, new)`. It takes two DataFrames with the same columns, of which `code` is the key. Their rows may be in any order.
 #
-# Return a sorted list, without repeats, of the codes that are in only one table, or whose rows differ in **any** column. Two nulls count as equal. To try it, `differing_codes(in_table, from_v5.replace("France", "Gaul"))` should give `["FRA"]`.
+# Return a sorted list, without repeats, of the codes that are in only one table, or whose rows differ in **any** column. Two nulls count as equal. To try it, `differing_codes(in_table, in_table.replace("France", "Gaul"))` should give `["FRA"]`.
 
 
 # %% exercise="differing_codes"
@@ -239,7 +242,7 @@ lesson.check("differing_codes")
 # %% [markdown]
 # ## A field changes its name
 #
-# A retirement is at least loud. Smaller changes come with no new version and no notice, and are known as **schema drift**: a schema, in this sense, is the fields that records have, and their types. We will have the practice API rename `population` to `inhabitants`.
+# A retirement at least causes an error. Smaller changes come with no new version and no notice, and are known as **schema drift**: a schema, in this sense, is the fields that records have, and their types. We will have the practice API rename `population` to `inhabitants`.
 #
 # **Predict:** the job has a time-out, a status check, a proof of completeness and an upsert. Will any of them protect the table?
 
@@ -278,7 +281,7 @@ class Country(BaseModel):
 
 
 # %% [markdown]
-# First a record whose population is honestly unknown. It passes, and `model_dump` gives just the row that `upsert_countries` wants.
+# First a record whose population is really unknown. It passes, and `model_dump` gives just the row that `upsert_countries` wants.
 
 # %%
 atlantis = {"codes": {"alpha_3": "ATL"}, "names": {"common": "Atlantis"}, "population": None}
@@ -303,9 +306,9 @@ with lesson.expect_error():
 pd.read_sql(health, engine)
 
 # %% [markdown]
-# The run failed, the error names the field, and the table is whole. Until somebody mends the job, the website shows yesterday's numbers. Adding `= None` to the model's field would bring the silence back.
+# The run failed, the error names the field, and the table is whole. Until somebody fixes the job, the website shows yesterday's numbers. Adding `= None` to the model's field would hide the change again.
 #
-# To mend it, find out what changed. You would compare with a saved raw answer, and here `lesson.api.records` stands in for one. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
+# To fix the job, find out what changed. You would compare with a saved raw answer, and here we use `lesson.api.records` as one. `set(record)` is the set of a record's field names. Subtracting one set from another leaves the items that only the first has.
 
 # %%
 before, after = set(lesson.api.records("countries_v5")[0]), set(drifted[0])
@@ -340,7 +343,7 @@ lesson.check("drift")
 # %% [markdown]
 # ### Exercise 9.4: one bad record, or a changed source?
 #
-# `refresh` is too touchy: one odd record holds up 249 good ones. Lesson 03's quarantine is too calm: it would set aside the whole world and report success. Write `refresh_within(engine, records, most_bad)`, which validates each of the version 5 `records` with `Country`.
+# `refresh` is too strict: one bad record stops 249 good ones. Lesson 03's quarantine is not strict enough: it would set aside every country and report success. Write `refresh_within(engine, records, most_bad)`, which validates each of the version 5 `records` with `Country`.
 #
 # - If **more than** `most_bad` are refused, raise a `RuntimeError` and leave the table exactly as it was.
 # - Otherwise upsert the good ones, and return a list of the refused records, as they arrived, for the quarantine.
@@ -367,11 +370,17 @@ def refresh_within(engine, records, most_bad):
 # %%
 lesson.check("refresh_within")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
-#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("09")
+
+# %% [markdown]
 # ## Loading only what is new
 #
 # The club's other job collects the station's positions, for a map. Here the API stays the same, and the data grows by the minute. **Every run of this job succeeds, so why does the track on the map have holes?**
@@ -398,14 +407,11 @@ pd.DataFrame(ask_archive(archive_url)["positions"]).tail(3)
 # Fetching everything each time is a **full load**. It suits 250 countries, but this archive grows by half a million rows a year. An **incremental load** fetches only what is new. First it needs a table, in which we keep the times as the archive gives them.
 
 # %%
-with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS positions"))
-    connection.execute(
-        text("""
-        CREATE TABLE positions (
-            taken_at bigint PRIMARY KEY, received_at bigint, latitude double precision, longitude double precision
-        )""")
-    )
+# %%sql
+# DROP TABLE IF EXISTS positions;
+# CREATE TABLE positions (
+#     taken_at bigint PRIMARY KEY, received_at bigint, latitude double precision, longitude double precision
+# )
 
 # %% [markdown]
 # The job must remember how far it got. That mark is called a **watermark**, and the safest place to read it is the table itself, which cannot claim rows that a crashed run never saved. `max` of an empty table is null, so `coalesce` puts 0 in its place. `.scalar()` takes the one value out of the result.
@@ -423,7 +429,7 @@ def naive_load(engine, url):
 
 
 # %% [markdown]
-# `replay` empties the table, runs a job every hour until six in the morning, and returns what the table then holds. During this night the tracker twice loses its connection. Each time it carries on with fresh positions as soon as it can, and sends the ones that it had saved up a little later.
+# `replay` empties the table, runs a job every hour until six in the morning, and returns what the table then holds. During this night the tracker twice loses its connection. Each time it continues with fresh positions as soon as it can, and sends the ones that it had saved up a little later.
 #
 # **Predict:** every position does reach the archive. Will every one reach the table?
 
@@ -465,11 +471,13 @@ lesson.show(
 # %% [markdown]
 # At two o'clock the job found positions up to 01:59, and the watermark moved there. The positions from 01:35 to 01:54 reached the archive at 02:05. The next run asked only for those taken after 01:59.
 #
+# ![The run at 02:00 moves the watermark to 01:59. The positions taken from 01:35 to 01:54 arrive after that, behind the watermark. A run that starts at the watermark misses them, and one that starts an hour earlier fetches them.](figures/watermark.svg)
+#
 # These are **late rows**, and they are the holes in the map. Our watermark assumed that rows arrive in the order in which they happen. Real sources often break that rule.
 #
-# ### Look back, and let the key sort it out
+# ### Look back, and skip what you have
 #
-# The usual cure is a **lookback**: start each run some way before the watermark. That fetches some rows again, so the insert must cope with keys that the table already has. `upsert_countries` said `DO UPDATE`. A position never changes, so here `DO NOTHING` is enough: it skips such a row.
+# The usual fix is a **lookback**: start each run some time before the watermark. That fetches some rows again, so the insert must handle keys that the table already has. `upsert_countries` said `DO UPDATE`. A position never changes, so here `DO NOTHING` is enough: it skips such a row.
 
 
 # %%
@@ -497,11 +505,11 @@ repaired = replay(load_with_lookback)
 print(len(repaired), "rows in the table,", ask_archive(archive_url)["total"], "in the archive")
 
 # %% [markdown]
-# With an hour's lookback, nothing is lost. But a lookback is a bet on how late a row can be: set `lookback_minutes` to 30, and the loss comes back. So keep comparing your count with the source's total, which is the only thing that told us of the holes. To fill holes that are already there, run one full load.
+# With an hour's lookback, nothing is lost. But a lookback is a guess at how late a row can be: set `lookback_minutes` to 30, and the loss comes back. So keep comparing your count with the source's total, which is the only thing that told us of the holes. To fill holes that are already there, run one full load.
 #
-# ### Exercise 9.5: no bet at all
+# ### Exercise 9.5: no guessing
 #
-# One day the tracker will be cut off for a week. But however late a row is, its `received_at` is new, and the archive has a parameter `received_after` that gives the rows received **strictly after** a time.
+# One day the tracker will have no connection for a week. But however late a row is, its `received_at` is new, and the archive has a parameter `received_after` that gives the rows received **strictly after** a time.
 #
 # Write `load_arrivals(engine, url)`, one run of a job that keeps its watermark on that column. The table `positions` exists already. Your function need not return anything.
 #
@@ -525,14 +533,14 @@ def load_arrivals(engine, url):
 # %%
 lesson.check("load_arrivals")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The two extras take a quarter of an hour, and the recap follows them.
 #
 # ## Extra: rows that disappear
 #
-# No watermark shows you a row that has been deleted, and an upsert never removes one. To find them you need a complete list of what the source holds now, called a **snapshot**. The practice API has 1,000 schools in this lesson, so one page is enough. We take a snapshot, let a day pass, and take another.
+# No watermark shows you a row that has been deleted, and an upsert never removes one. To find them you need a complete list of what the source holds now, called a **snapshot**. The practice API has 1,000 schools in this lesson, so one page is enough, and we test that it is complete. We take a snapshot, let a day pass, and take another.
 
 
 # %%
@@ -551,31 +559,29 @@ lesson.api.next_day()
 snapshot("monday")
 
 # %% [markdown]
-# The test of completeness matters more here than anywhere: after half an extract, half the schools would seem to have closed. Now we can ask for Sunday's schools that have no row on Monday: `NOT EXISTS` is true when the query in its brackets finds nothing.
+# Now we can ask for Sunday's schools that have no row on Monday: `NOT EXISTS` is true when the query in its brackets finds nothing.
 
 # %%
-gone = "SELECT name, address FROM sunday WHERE NOT EXISTS (SELECT 1 FROM monday WHERE monday.id = sunday.id)"
-pd.read_sql(gone + " ORDER BY name", engine)
+# %%sql
+# SELECT name, address FROM sunday
+# WHERE NOT EXISTS (SELECT 1 FROM monday WHERE monday.id = sunday.id)
+# ORDER BY name
 
 # %% [markdown]
 # Two schools have gone. You could delete their rows, but then last year's reports would change. It is often better to keep them and note the day on which they went, which is called a **soft delete**.
 #
 # ## Extra: keeping history
 #
-# An upsert forgets, too: it writes a school's new address over the old one. A **history table** keeps one row for each version, with the days on which it began and ceased to be true. A null in `valid_to` means "still true". We start it from Sunday's snapshot, and `NULL::date` gives that empty column its type.
+# An upsert forgets, too: it writes a school's new address over the old one. A **history table** keeps one row for each version, with the days on which it started and stopped being true. A null in `valid_to` means "still true". `CREATE TABLE ... AS` fills it from a query of Sunday's snapshot, and `NULL::date` gives that empty column its type.
 
 # %%
-with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS history"))
-    connection.execute(
-        text("""
-        CREATE TABLE history AS
-        SELECT id, address, date '2026-02-15' AS valid_from, NULL::date AS valid_to FROM sunday
-        """)
-    )
+# %%sql
+# DROP TABLE IF EXISTS history;
+# CREATE TABLE history AS
+# SELECT id, address, date '2026-02-15' AS valid_from, NULL::date AS valid_to FROM sunday
 
 # %% [markdown]
-# Each day takes two steps, in one transaction. First close every open version that the snapshot no longer bears out, because the school has moved or gone. Then open a version for every school that now has none. `IS NOT DISTINCT FROM`, the opposite of lesson 08's comparison, is an `=` that also counts two nulls as equal.
+# Each day takes two steps, in one transaction. First close every open version that is not in the new snapshot, because the school has moved or gone. Then open a version for every school that now has none. `IS NOT DISTINCT FROM`, the opposite of lesson 08's comparison, is an `=` that also counts two nulls as equal.
 
 # %%
 close_old = """
@@ -591,13 +597,13 @@ with engine.begin() as connection:
     print("Opened:", connection.execute(text(open_new), {"day": "2026-02-16"}).rowcount)
 
 # %% [markdown]
-# Ten schools moved, and each counts on both lines. The rest are the two that went, now soft-deleted, and four new ones. Run the cell again and both counts are 0. Here is one school that moved. Books call such a table a **slowly changing dimension of type 2**.
+# Ten schools moved, and each counts on both lines. The rest are the two that went, now soft-deleted, and four new ones. Run the cell again and both counts are 0. Here is one school that moved: `HAVING` keeps only the groups that meet its condition. Books call such a table a **slowly changing dimension of type 2**.
 
 # %%
-one_that_moved = "SELECT id FROM history GROUP BY id HAVING count(*) > 1 ORDER BY id LIMIT 1"
-pd.read_sql(
-    f"SELECT address, valid_from, valid_to FROM history WHERE id = ({one_that_moved}) ORDER BY valid_from", engine
-)
+# %%sql
+# SELECT address, valid_from, valid_to FROM history
+# WHERE id = (SELECT id FROM history GROUP BY id HAVING count(*) > 1 ORDER BY id LIMIT 1)
+# ORDER BY valid_from
 
 # %% [markdown]
 # ## Errors you are likely to meet
@@ -606,7 +612,7 @@ pd.read_sql(
 # |---|---|---|
 # | `KeyError: 'RESTCOUNTRIES_API_KEY'` | This process does not have the variable | Set it, then start Jupyter again from the same terminal |
 # | `HTTPError: 401` | The key is missing, wrong or cancelled | Check the word `Bearer` and the space after it |
-# | `HTTPError: 403` | The key is known, but its allowance is spent | Wait, or ask less often |
+# | `HTTPError: 403` | The key is known, but its quota is used up | Wait, or ask less often |
 # | `InvalidHeader` | The key ends in a line break. This message shows the key | Use `.strip()`, and clear the output |
 # | `string indices must be integers`, from code that used to work | A notice came in place of the records | Print `response.history` and `response.text[:200]` |
 # | `Field required`, for every record | A field was renamed or removed | Compare the fields with those you expect |
@@ -623,7 +629,7 @@ pd.read_sql(
 #
 # <details><summary>One good answer</summary>
 #
-# Three things can slip past it. An order may become visible after a run, with a `created_at` from before it. An order may be changed later, by a refund for instance, which does not alter `created_at`. And an order may be deleted. I would put the watermark on a time that the source sets at every change, read it from the loaded data instead of our own clock, overlap the runs and upsert. From time to time I would compare keys and totals with a full snapshot, which also finds the deletions.
+# It can miss three things. An order may become visible after a run, with a `created_at` from before it. An order may be changed later, by a refund for instance, which does not alter `created_at`. And an order may be deleted. I would put the watermark on a time that the source sets at every change, read it from the loaded data instead of our own clock, overlap the runs and upsert. From time to time I would compare keys and totals with a full snapshot, which also finds the deletions.
 #
 # </details>
 #

@@ -3,11 +3,11 @@
 #
 # > **From:** Dewi, planning office. **Sent:** Friday, 08:12
 # >
-# > The dashboard says that we have twice as many schools as yesterday. I would love that to be true. The textbook order goes out at noon and is worked out from this number. IT tell me that last night's job succeeded and that its log shows the usual count. Which of them do I believe? And please do not lose the earlier days: the auditors ask for them.
+# > The dashboard says that we have twice as many schools as yesterday. I would love that to be true. The textbook order goes out at noon and is worked out from this number. The IT team tells me that last night's job succeeded and that its log shows the usual count. Which of them do I believe? And please do not lose the earlier days: the auditors ask for them.
 #
-# Find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt.
+# Find the cause, fix the code so that it cannot happen again, and repair the data that it has damaged.
 #
-# **Builds on** the lessons up to [07](../07_pages_and_retries.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [07](../07_pages_and_retries.ipynb). **Takes** about 40 minutes. Running the notebook from the top sets up the incident again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -50,7 +50,7 @@ def to_rows(records, day):
 
 
 # %% [markdown]
-# Its author took care. The job reads until the pages run out, counts what it loads, and does not give up at the first hiccup. (Its waits have been shortened for this notebook.)
+# Its author took care. The job reads until the pages run out, counts what it loads, and does not give up at the first failure. (Its waits have been shortened for this notebook.)
 
 
 # %%
@@ -86,10 +86,11 @@ def nightly_job(engine, url, day):
 print(lesson.helpers.stage(lesson.api, engine, nightly_job))
 
 # %% [markdown]
-# IT are right: every night ends in success, with a believable count. Here is the table. PostgreSQL fills in `row_id` by itself, counting up as rows arrive, and `id` is the school's own identifier.
+# The IT team is right: every night ends in success, with a believable count. Here is the table. PostgreSQL fills in `row_id` by itself, counting up as rows arrive, and `id` is the school's own identifier.
 
 # %%
-pd.read_sql("SELECT * FROM register ORDER BY row_id LIMIT 3", engine)
+# %%sql
+# SELECT * FROM register ORDER BY row_id LIMIT 3
 
 # %% [markdown]
 # The dashboard reads a view called `totals`, which counts the rows of each day. This is what Dewi saw.
@@ -115,11 +116,12 @@ lesson.show(axes.figure, alt=f"Bars for Monday to Friday, of {', '.join(map(str,
 #
 # <details><summary>Queries to try, if you are stuck</summary>
 #
-# ```python
-# pd.read_sql("SELECT day, count(*), count(DISTINCT id) AS ids, count(DISTINCT name) AS names FROM register GROUP BY day ORDER BY day", engine)
+# ```sql
+# %%sql
+# SELECT day, count(*), count(DISTINCT id) AS ids, count(DISTINCT name) AS names FROM register GROUP BY day ORDER BY day
 # ```
 #
-# The server's side of the story is in its own log. These are the requests that failed:
+# The server has a log of its own. These are the requests that failed:
 #
 # ```python
 # [request.params for request in lesson.api.log if request.status != 200]
@@ -136,10 +138,10 @@ lesson.show(axes.figure, alt=f"Bars for Monday to Friday, of {', '.join(map(str,
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy what you need of the job, and mend it as `safe_job(engine, url, day)`. `day` is a `datetime.date`, and you may call `get_page` and `to_rows`.
+# Copy what you need of the job, and fix it as `safe_job(engine, url, day)`. `day` is a `datetime.date`, and you may call `get_page` and `to_rows`.
 #
-# - When it returns, `register` holds each of the API's schools exactly once for `day`. That goes for a second run on the same day too, by when the list may have grown.
-# - It still gets through a night on which one or two requests fail. Keep the waits short.
+# - When it returns, `register` holds each of the API's schools exactly once for `day`. That goes for a second run on the same day too, when the list may have changed.
+# - It still succeeds on a night when one or two requests fail, in any way. Keep the waits short.
 # - If the server stays down, it raises an exception and leaves the table as it found it.
 # - The rows of other days never change.
 
@@ -176,7 +178,7 @@ lesson.check("safe_job")
 #
 # The fix protects tomorrow, but the table is still wrong, and the API cannot tell you about past days. Write `repair_register(engine)`. Afterwards, every school that had a row on a day has exactly one row on that day, and the view `totals` still works.
 #
-# One way is SQL's `WHERE column NOT IN (SELECT ...)`, which picks the rows whose value the inner query does not list. Another is to mend the rows in pandas.
+# You may work in SQL or in pandas. In SQL, one query can use another: `WHERE x IN (SELECT ...)` picks the rows whose `x` the inner query lists, and `NOT IN` picks the rest.
 #
 # The check uses another week, in which other nights went wrong. It runs your repair twice, as a nervous colleague would.
 
@@ -194,7 +196,7 @@ def repair_register(engine):
 lesson.check("repair_register")
 
 # %% [markdown]
-# When both are right, close the case: run `repair_register(engine)` in a spare cell, and draw the dashboard again. Each bar should now match the log.
+# When both are right, finish the repair: run `repair_register(engine)` in a spare cell, and draw the dashboard again. Each bar should now match the log.
 #
 # ## Post-mortem
 #
@@ -212,4 +214,4 @@ lesson.check("repair_register")
 # </details>
 
 # %% [markdown]
-# **Back to the lessons:** [lesson 08](../08_safe_to_run_twice.ipynb) teaches the database that rule.
+# **Back to the lessons:** [lesson 08](../08_safe_to_run_twice.ipynb) is about jobs that are safe to run twice.

@@ -3,11 +3,11 @@
 #
 # > **From:** Owen, supporter care. **Sent:** Friday, 09:30
 # >
-# > Hardly any donations have come through since Tuesday, so nobody is being thanked. I did not like to bother you, because the status page says "running" and I thought that it must be nearly done. It usually takes a second. A large gift came yesterday, and I typed that one in myself from the payment company's website. I hope that was all right.
+# > Hardly any donations have come through since Tuesday, so nobody is being thanked. I did not want to trouble you, because the status page says "running" and I thought that it must be nearly done. It usually takes a second. A large gift came yesterday, and I typed that one in myself from the payment company's website. I hope that was all right.
 #
 # Find the cause, fix the code so that it cannot happen again, and repair the data.
 #
-# **Builds on** the lessons up to [09](../09_when_the_source_changes.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [09](../09_when_the_source_changes.ipynb). **Takes** about 40 minutes. Running the notebook from the top sets up the incident again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -80,7 +80,7 @@ def sync(engine, url):
 
 
 # %% [markdown]
-# Each run notes its state in the table `runs`, which is what the status page shows. So that two runs never overlap, a new one does not start while another is marked as running.
+# Each run notes its state in the table `runs`, which is what the status page shows. So that two runs never overlap, a new one does not start while another is marked as running. (`.first()` gives a result's first row, or `None`.)
 
 
 # %%
@@ -110,17 +110,15 @@ log, url = lesson.helpers.stage(lesson.api, engine, nightly_job, daily)
 print(log)
 
 # %% [markdown]
-# So the job was not waiting for a silent server. It was busy, and saving a page of 50 every second. Days of that should come to millions of donations. Here are the two tables. The staff set `thanked` when they have written to the giver.
+# So the job was not waiting for a silent server. It was busy, and saving a page of 50 every second. Days of that should add up to millions of donations. Here are the two tables. The staff set `thanked` when they have written to the giver. The second query counts by day: `to_timestamp` and `to_char` turn a Unix second into a day's name.
 
 # %%
 pd.read_sql("SELECT * FROM runs ORDER BY day", engine)
 
 # %%
-by_day = """
-    SELECT to_char(to_timestamp(received_at), 'Dy DD') AS day, count(*) AS donations, sum(thanked::integer) AS thanked
-    FROM donations GROUP BY 1 ORDER BY min(received_at)
-"""
-pd.read_sql(by_day, engine)
+# %%sql
+# SELECT to_char(to_timestamp(received_at), 'Dy DD') AS day, count(*) AS donations, sum(thanked::integer) AS thanked
+# FROM donations GROUP BY 1 ORDER BY min(received_at)
 
 # %% [markdown]
 # There are no millions. (Monday's page held one more than Monday's donations, and that is as it should be: "at or after" brings the watermark's own donation again.)
@@ -132,7 +130,7 @@ pd.read_sql(by_day, engine)
 # 1. What did the job ask for, request by request? `lesson.api.log` has the server's side.
 # 2. Send its last request yourself. What is odd about that page? What would `sync` ask for next?
 # 3. The stuck run is dead now. If `nightly_job` starts tonight, what will it do?
-# 4. Suppose that it did reach `sync`. What is the watermark now, thanks to Owen, and what would never be fetched?
+# 4. Suppose that it did reach `sync`. What is the watermark now, and what would it fetch?
 #
 # <details><summary>Queries to try, if you are stuck</summary>
 #
@@ -160,9 +158,9 @@ pd.read_sql(by_day, engine)
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy `sync`, and mend it as `sync_all(engine, url)`. You may call `ask`, `watermark` and `insert_new`.
+# Copy `sync`, and fix it as `sync_all(engine, url)`. You may call `ask`, `watermark` and `insert_new`.
 #
-# - When it returns, the table has every donation from the watermark on, however they are spread in time. It still does not ask for older ones.
+# - When it returns, the table has every donation from the watermark on, however they are spread in time. It still does not ask for older ones. There may be any number of pages.
 # - It always ends. If the server says that there is `more`, but its pages stop bringing donations that this run has not seen, raise a `ValueError`.
 
 
@@ -208,7 +206,7 @@ def repair_donations(engine, records):
 lesson.check("repair_donations")
 
 # %% [markdown]
-# When both are right, close the case. `lesson.api.records("/donations")` is the export: hand it to your repair in a spare cell, and look at the two tables again. How many people are waiting to be thanked?
+# When both are right, finish the repair. `lesson.api.records("/donations")` is the export: hand it to your repair in a spare cell, and look at the two tables again. How many people are waiting to be thanked?
 #
 # ## Post-mortem
 #
@@ -217,9 +215,9 @@ lesson.check("repair_donations")
 # %% [markdown] tags=["not-in-handout"]
 # <details><summary>Compare it with ours</summary>
 #
-# **Cause.** `sync` turned the page by moving `since` to the time of the last donation. On Tuesday the bank paid in 120 standing orders, all stamped with one second. That is more than a page, so the last donation on the page had the same time as the first, `since` stayed where it was, and the job asked the same question for three days. Adding a second to `since` would have ended the loop, and silently lost 70 donations.
+# **Cause.** `sync` turned the page by moving `since` to the time of the last donation. On Tuesday the bank paid in 120 regular monthly gifts, all stamped with one second. That is more than a page, so the last donation on the page had the same time as the first, `since` stayed where it was, and the job asked the same question for three days. Adding a second to `since` would have ended the loop, and silently lost 70 donations.
 #
-# **Why nobody noticed.** A time-out limits one request, and every request was quick. The key swallowed the repeats, so nothing grew. Each later run found the mark in `runs` and ended politely. An alarm for failed runs would have stayed quiet, because nothing failed.
+# **Why nobody noticed.** A time-out limits one request, and every request was quick. The insert skipped the repeats, so nothing grew. Each later run found the mark in `runs` and ended with no error. An alarm for failed runs would have stayed quiet, because nothing failed.
 #
 # **What would have caught it.** A loop that talks to a server must prove on each turn that it has moved on. A whole run needs a time limit too, and a skipped run deserves a warning. Best of all, raise the alarm when there has been **no success** for a day, which covers failing, hanging and never starting.
 #
