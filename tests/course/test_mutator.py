@@ -37,6 +37,7 @@ def changes(code, given=()):
         ("while more:\n    f()", "for _ in range(100): if not (more): break"),
         ("for n in range(1000):\n    f()", "for n in (n for n, _ in zip(range(1000), range(100))):"),
         ("def f(rows):\n    return [g(row) for row in rows]", "return [g(row) for row in list(rows)[:5]]"),
+        ("ignored = '''\n# Secrets\n.env\n'''", ""),
         ("%%writefile job.py\nx = a > b", "x = a >= b"),
         ("q = 'SELECT a FROM t WHERE a IS DISTINCT FROM b'", "q = 'SELECT a FROM t WHERE a <> b'"),
         ("q = f'SELECT a FROM {t} ORDER BY a DESC'", "q = f'SELECT a FROM {t} ORDER BY a '"),

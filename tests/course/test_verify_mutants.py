@@ -64,7 +64,8 @@ def test_a_false_diagnosis_and_a_printed_solution_are_reported(verify):
 
 
 def test_an_endless_mutant_is_stopped_and_spoils_no_other(verify):
-    looping = "def double(number):\n    total = 0\n    while number > 0:\n        number -= 1\n        total += 2\n"
+    looping = "def for_later(number):\n    return number + 1\n"
+    looping += "def double(number):\n    total = 0\n    while number > 0:\n        number -= 1\n        total += 2\n"
     _, report = verify("--exercise", "double", answers=f"{ANSWERS}# %% double: right\n{looping}    return total\n")
     survivors = re.findall(r"answers.py, line \d+: This mutant passes.\n.*\n +\+ (.*)", report)
     assert survivors == ["for _ in range(100): if not (number > 0): break"]
@@ -72,3 +73,28 @@ def test_an_endless_mutant_is_stopped_and_spoils_no_other(verify):
 
 def test_an_unknown_exercise_is_refused(verify):
     assert "There is no exercise triple. Choose from: double." in verify("--exercise", "triple")[1]
+
+
+SQL_CELL = """
+# %% exercise="adults"
+# %%sql adults --no-run
+# -- BEGIN SOLUTION
+# SELECT age FROM people WHERE age >= 18
+# -- END SOLUTION
+
+# %%
+lesson.check("adults")
+"""
+SQL_CHECK = """
+@exercise
+def adults(trial, answer):
+    trial.sql("CREATE TABLE people AS SELECT unnest(ARRAY[5, 19]) AS age")
+    trial.expect(list(trial.sql(answer)["age"]), [19])
+"""
+
+
+def test_a_cell_of_sql_is_damaged_too(verify, checkout):
+    checkout.source.write_text(checkout.source.read_text(encoding="utf-8") + SQL_CELL, encoding="utf-8")
+    _, report = verify("--exercise", "adults", last=HONEST + SQL_CHECK)
+    assert "mutants: 3, killed: 1," in report
+    assert re.findall(r"\+ SELECT age FROM people (.*)", report) == ["WHERE age > 18", "WHERE age >= 19"]

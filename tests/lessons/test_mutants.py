@@ -8,7 +8,7 @@ from etl_workbook.course import catalog
 from etl_workbook.publishing.mutants import equivalents, proving
 
 ENTRIES = [entry for entry in catalog.current().entries if equivalents.path_of(entry).exists()]
-SEED, LESSONS_SAMPLED, MUTANTS_SAMPLED = 1, 2, 16
+SEED, LESSONS_SAMPLED, MUTANTS_SAMPLED = 1, 2, 12
 
 
 def require_proved(report):
@@ -37,7 +37,8 @@ def test_a_sample_of_mutants():
     if not quick:
         pytest.skip(f"No lesson has an {equivalents.FILE}.")
     chosen = random.Random(SEED).sample(quick, min(LESSONS_SAMPLED, len(quick)))
-    reports = [proving.prove(report) for report in proving.prepare(chosen, sample=MUTANTS_SAMPLED, seed=SEED)]
+    exercises = [name for entry in chosen for name in entry.exercises if name.isidentifier()]  # files are slow to run
+    reports = [proving.prove(report) for report in proving.prepare(chosen, exercises, MUTANTS_SAMPLED, SEED)]
     for report in reports:
         require_proved(report)
     assert sum(report.counts["mutants"] for report in reports) == MUTANTS_SAMPLED

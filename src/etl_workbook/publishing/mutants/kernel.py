@@ -62,12 +62,18 @@ class Bench:
         Work is the processor's time, which a busy machine does not add to.
         """
         if not re.search(r"^\s*(while|for .* in (range|.*count))\b", code, re.MULTILINE):
-            return self.once(code, seed)
+            return self.patiently(code, seed)
         self.usual = self.usual or self.timed(self.right, seed)[1:]
         limit = 1 + 2 * self.usual[0]
         seen, seconds, work = self.timed(code, seed, limit)
         is_certain = seen.verdict == "right" or seconds < limit or work > 0.1 + 3 * self.usual[1]
-        return seen if is_certain else self.once(code, seed)
+        return seen if is_certain else self.patiently(code, seed)
+
+    def patiently(self, code: str, seed: int) -> Seen:
+        """With the check's own limit. If that ends it, and a right answer is slow now too, it has a second chance."""
+        seen, limit = self.once(code, seed), self.lesson.exercises[self.name].seconds
+        was_stopped = f"after {limit:g} seconds" in seen.details
+        return self.once(code, seed) if was_stopped and self.timed(self.right, seed)[1] > limit / 3 else seen
 
     def timed(self, code: str, seed: int, limit: float | None = None) -> tuple[Seen, float, float]:
         started, worked = time.monotonic(), _work_so_far()

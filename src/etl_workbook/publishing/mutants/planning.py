@@ -40,7 +40,7 @@ def plan(entry: Entry, exercises: Sequence[str]) -> list[Try]:
                 if (key := key_of(around, setup, mutant.code if mutant else answer.code)) not in made or not mutant:
                     made.add(key)
                     tries.append(Try(answer, mutant, line, setup, right, key))
-            if answer is solution or _defines_more(answer):
+            if answer is solution or len(_statements(answer)) > 1:  # a lone definition is replaced by the next
                 setup += (answer.code,)
     return tries
 
@@ -71,12 +71,23 @@ def _variants(answer: Answer, cell: SourceCell, is_solution: bool) -> list[tuple
         return [(mutant, solved[mutant.line][0]) for mutant in mutants_of(answer.code, given)]
     scaffolding = {line for _, line, is_inside in solved if not is_inside}
     given = [place for place, line in enumerate(answer.code.split("\n")) if line in scaffolding]
+    given += _unused_helpers(answer)
     first = answer.line + (not answer.code.startswith("%%writefile"))  # that line is not in answers.py
     return [(mutant, first + mutant.line) for mutant in mutants_of(answer.code, given)]
 
 
-def _defines_more(answer: Answer) -> bool:
-    """Whether it leaves anything but its exercise's name, which the next answer replaces."""
+def _unused_helpers(answer: Answer) -> list[int]:
+    """The lines of functions that are there only for later answers."""
+    statements = _statements(answer)
+    unused = {one.name: one for one in statements if isinstance(one, ast.FunctionDef) and one.name != answer.exercise}
+    used = [one for one in statements if one not in unused.values()]
+    while used:
+        names = {node.id for node in ast.walk(used.pop()) if isinstance(node, ast.Name)}
+        used += [unused.pop(name) for name in names & unused.keys()]
+    return [line for one in unused.values() for line in range(one.lineno - 1, one.end_lineno or 0)]
+
+
+def _statements(answer: Answer) -> list[ast.stmt]:
     with contextlib.suppress(SyntaxError):  # a file, or a cell of SQL
-        return len(ast.parse(answer.code).body) > 1
-    return False
+        return ast.parse(answer.code).body
+    return []

@@ -27,6 +27,7 @@ class Damage:
         nodes = list(ast.walk(self.tree))
         self.arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
         stored = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+        self.variables = [node.value for node in self.tree.body if isinstance(node, ast.Assign)]
         self.times_set = Counter([*stored, *self.arguments])
 
     def within(self, node: ast.AST) -> Iterator[Edit]:
@@ -134,6 +135,9 @@ class Damage:
         elif re.fullmatch(r"\s*([\d*/,-]+ ){4}[\d*/,-]+\s*", inside):  # a cron schedule
             for number in re.finditer(r"\d+", inside):
                 yield Edit(start + number.start(), start + number.end(), str(int(number[0]) + 1))
+        elif "\n" in inside and node in self.variables:  # a file's text
+            for line in re.finditer(r"^ *([^\s#].*?) *$", inside, re.MULTILINE):
+                yield Edit(start + line.start(1), start + line.end(1))
         elif isinstance(node, ast.Constant):
             yield from (self.put(node, f'"{word}"') for word in synonyms.WORDS.get(str(node.value), []))
 
