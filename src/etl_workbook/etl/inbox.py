@@ -10,6 +10,7 @@ from etl_workbook.etl.batch import Batch
 from etl_workbook.etl.columns import NUMBERS, has_values, postgres_type
 from etl_workbook.etl.database import MOST_COLUMNS, quote
 from etl_workbook.etl.fitting import RAW_NUMERIC, for_copy, sent_as
+from etl_workbook.etl.numeric import NUMERIC
 from etl_workbook.etl.table import Table, add_columns
 
 # A column that is added once records turn out uneven. It has a digit for each of the others: 1 if the record gave it.
@@ -36,11 +37,19 @@ class Inbox:
         elif self.table.is_new:
             self.table.create()
 
-    def send(self, batch: Batch) -> None:
+    def fit_numerics(self, rows: pa.Table) -> dict[str, pa.ChunkedArray]:
+        """The slowest part of `send`, which can be done while the batch before is still being stored."""
+        names = [name for name in rows.column_names if self.columns.get(name) == "numeric"]
+        return {name: for_copy(name, rows[name], "numeric") for name in names if rows[name].type == NUMERIC}
+
+    def send(self, batch: Batch, numerics: dict[str, pa.ChunkedArray]) -> None:
         rows, earlier = batch.rows, list(self.columns)
         self._make_room(rows)
         self.filled.update(name for name in rows.column_names if rows[name].null_count < rows.num_rows)
-        fitted = {name: for_copy(name, rows[name], self.columns[name]) for name in rows.column_names}
+        fitted = {name: column for name, column in numerics.items() if self.columns[name] == "numeric"}
+        fitted |= {
+            name: for_copy(name, rows[name], self.columns[name]) for name in rows.column_names if name not in fitted
+        }
         if self.staged or self.key:  # otherwise an absent field has no value to keep
             fitted |= self._given(batch, earlier)
         self.database.copy(pa.table(fitted), self.schema, self.name)

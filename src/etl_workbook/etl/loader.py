@@ -112,7 +112,7 @@ class _Load:
             if not number:
                 inbox.open()
                 self.table.claim(run.origin)
-            self.database.start(partial(inbox.send, batch))
+            self.database.start(partial(inbox.send, batch, inbox.fit_numerics(batch.rows)))
         self.database.finish()
         self.quarantine.save(self.database, run, max_quarantined)
         if good := run.extracted - run.quarantined:
