@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from etl_workbook import postgres
 from etl_workbook.cli._ingest_csv import command
 from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.pipelines.csv_file import ingest_csv
 
@@ -224,7 +225,8 @@ def test_what_is_written_reads_back_equal(url, tmp_path_factory, rows):
     rows = [(n, *row) for n, row in enumerate(rows)]
     with (table.folder / "any.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([list("nabcdefgh"), *rows])
-    ingest_csv(table.folder / "any.csv", url, table.name, key=["n"])
+    # Among so few rows with so many gaps, one may look like a total.
+    ingest_csv(table.folder / "any.csv", url, table.name, key=["n"], options=CsvOptions(keep_lines="1-"))
 
     def exact(row):
         return [None if value is None else Decimal(str(value)) for value in row[:5]] + list(row[5:])

@@ -81,6 +81,7 @@ PLAIN = {
     "all text": "Word,Meaning\nsum,an amount\nmean,unkind\ntotal,whole",
     "a film called 1984": "Title,Writer\nDune,Herbert\nEmma,Austen\n1984,Orwell",
     "last row lacks values": "id,name,mark\n1,Ana,5\n2,Bo,7\n3,,",
+    "largest last, with a gap": "id,town,n\n1,Rome,5\n2,Oslo,7\n3,,9",
     "names alone": "name,mail,town\nAna,a,Rome\nBo,,\nCy,c,Bern\nDi,,",
     "last row lacks its number": "name,mark\nAna,5\nBo,7\nCy,",
     "marks for missing": "name,a,b\nAna,NA,NA\nBo,5,6\nCy,1,9\nDi,n/a,-",

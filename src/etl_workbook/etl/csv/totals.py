@@ -41,7 +41,8 @@ def _sums_up(shape: Shape, row: int, others: np.ndarray, labelled: bool) -> bool
     highest, lowest = np.nanmax(rest, axis=0), np.nanmin(rest, axis=0)
     if labelled:  # a firm called Total has other words in its row, and numbers like its neighbours'
         return bool(gaps or grid.words[row].sum() == 1 or (values > highest).all())
-    if gaps and len(values) > 1 and (values >= highest).all() and (values > highest).any():
+    lacks_a_figure = row == 0 and gaps and (grid.missing[row] & shape.of_figures).any()
+    if lacks_a_figure and min(rest.shape) > 1 and (values >= highest).all() and (values > highest).any():
         return not shape.dated[row]  # such as the points possible, in a list of marks
     if len(rest) < 3 or shape.dated[row]:
         return False
