@@ -1,16 +1,16 @@
 # %% [markdown]
 # # 00 · Start here
 #
-# A friend is writing a pub quiz. The world has about 250 countries and territories, she says. **How few of them does it take to hold half of all the people alive?** Make a guess now, and keep it.
+# A friend is writing a quiz. The world has about 250 countries and territories, she says. **How few of them does it take to hold half of all the people alive?** Make a guess now, and keep it.
 #
-# In ten minutes you will have the answer, from a **pipeline**: a program that fetches data from one place, reshapes it, and stores it in another. This lesson is a tour, so do not worry about every line. Later lessons take each step slowly. By the end you can:
+# In about twenty minutes you will have the answer, from a **pipeline**: a program that fetches data from one place, reshapes it, and stores it in another. This lesson is a tour, so do not worry about every line. Later lessons take each step slowly. By the end you can:
 #
-# - run a notebook, and start it again when it gets in a muddle,
+# - run a notebook, and restart it when something goes wrong,
 # - take data from an API to a table in PostgreSQL, and from there to a chart,
-# - look at your own tables and ask them questions,
+# - look at your own tables and ask them questions in SQL,
 # - answer an exercise, read what its check says, and get a hint.
 #
-# **Builds on** basic Python and a little SQL. **Takes** ten minutes to the chart, and half an hour more for the exercises.
+# **Builds on** basic Python and a little SQL. **Takes** one sitting of about an hour, with the exercises.
 #
 # ## Running a cell
 #
@@ -40,6 +40,10 @@ lesson = start_lesson("00")
 
 # %% [markdown]
 # Two things are now running on your computer. One is **PostgreSQL**, the same database that companies use. The other is the **practice API**. An API is a website made for programs, and this one imitates several public ones. It needs no internet and no account, and in later lessons it will fail whenever we ask it to.
+#
+# Our pipeline takes data from one to the other, in three steps.
+#
+# ![Extract fetches records from the API. Transform turns each record into a flat row. Load writes the rows to a table in PostgreSQL.](figures/pipeline.svg)
 #
 # ## Extract: fetch the data
 #
@@ -106,22 +110,31 @@ countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
 # %% [markdown]
 # PostgreSQL now has a table called `countries`, with 250 rows. Extract, transform, load: that is **ETL**, and you have just done it. Many teams swap the last two steps, loading the records untouched and transforming them inside the database with SQL. That is **ELT**, which [lesson 11](11_raw_to_report_in_sql.ipynb) teaches.
 #
-# Never take a load on trust. `pd.read_sql` sends a **query**, a question written in SQL, and gives back the answer as a DataFrame.
+# Always look at what a load made. `lesson.tables()` shows each of your tables, with its columns and its number of rows. It works in every lesson.
 
 # %%
-totals = "SELECT count(*) AS countries, sum(population)::bigint AS people FROM countries"
-pd.read_sql(totals, lesson.engine)
+lesson.tables()
 
 # %% [markdown]
-# All 250 arrived, with 7.6 billion people between them. (`::bigint` asks for the sum as a whole number.) That is a little short of today's world, because the practice API's populations are several years old. A believable total is a good sign. So is a row that you can judge for yourself.
+# There is one table, with three columns of `text` and one of `bigint`, a large whole number. pandas chose those types for us.
+#
+# To see inside it, send a **query**: a question written in SQL. A cell whose first line is `%%sql` holds SQL instead of Python. It goes to the lesson's database, and the answer appears below it.
 
 # %%
-pd.read_sql("SELECT * FROM countries WHERE name IN ('France', 'Japan', 'Brazil') ORDER BY name", lesson.engine)
+# %%sql
+# SELECT count(*) AS countries, sum(population) AS people FROM countries
+
+# %% [markdown]
+# All 250 arrived, with 7.6 billion people between them. That is a little short of today's world, because the practice API's populations are several years old. A believable total is a good sign. So is a row that you can judge for yourself.
+
+# %%
+# %%sql
+# SELECT * FROM countries WHERE name IN ('France', 'Japan', 'Brazil') ORDER BY name
 
 # %% [markdown]
 # ## The answer
 #
-# Now for the quiz. We ask for the countries from the most populous down. `cumsum` keeps a running total of their people, and dividing by everybody turns it into a share of the world, which we keep as a new column.
+# Now for the quiz. When Python needs the answer to a query, `pd.read_sql` gives it as a DataFrame. We ask for the countries with the most people first. `cumsum` keeps a running total of their people, and dividing by everybody turns it into a share of the world, which we keep as a new column.
 
 # %%
 ranked = pd.read_sql("SELECT name, population FROM countries ORDER BY population DESC", lesson.engine)
@@ -129,14 +142,14 @@ ranked["share_so_far"] = ranked["population"].cumsum() / ranked["population"].su
 ranked.head(3).round(2)
 
 # %% [markdown]
-# Three countries, and we are already past 0.4 of the world. The answer is the number of countries that leave the share short of a half, and then one more. `< 0.5` gives `True` or `False` for each row, and `sum` counts each `True` as 1.
+# Three countries, and we are already past 0.4 of the world. The answer is the number of countries that leave the share below a half, and then one more. `< 0.5` gives `True` or `False` for each row, and `sum` counts each `True` as 1.
 
 # %%
 needed = int((ranked["share_so_far"] < 0.5).sum()) + 1
 needed
 
 # %% [markdown]
-# Seven, out of 250. How close was your guess? A chart shows why it takes so few. The drawing code is not part of this lesson, so feel free to run it without studying it.
+# Seven, out of 250. How close was your guess? A chart shows why it takes so few. The drawing code is not part of this lesson, so you can run it without studying it.
 
 # %%
 millions = ranked.head(top).set_index("name")["population"] / 1_000_000
@@ -163,16 +176,22 @@ lesson.show(
 
 # %%
 countries.to_sql("countries", lesson.engine, if_exists="append", index=False)
-pd.read_sql(totals, lesson.engine)
+
+# %%
+# %%sql
+# SELECT count(*) AS countries, sum(population) AS people FROM countries
 
 # %% [markdown]
 # Fifteen billion people in 500 countries, and no error. Every row is now there twice, so the quiz would have a wrong answer too. Pipelines often fail like this, quietly, with a result that looks like any other. That is why each lesson here breaks something in front of you first.
 #
-# Today's cure is `"replace"`, which throws the old table away and makes a new one. Lessons [05](05_load_into_postgres.ipynb) and [08](08_safe_to_run_twice.ipynb) have better ones.
+# Today's fix is `"replace"`, which throws the old table away and makes a new one. Lessons [05](05_load_into_postgres.ipynb) and [08](08_safe_to_run_twice.ipynb) have better ones.
 
 # %%
 countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
-pd.read_sql(totals, lesson.engine)
+
+# %%
+# %%sql
+# SELECT count(*) AS countries, sum(population) AS people FROM countries
 
 # %% [markdown]
 # ## Your turn
@@ -182,7 +201,7 @@ pd.read_sql(totals, lesson.engine)
 # | Verdict | Means |
 # |---|---|
 # | **Not tried** | The answer still holds only its `...` |
-# | **Not yet** | Something is off. The check shows what it gave your code, what it expected and what came back |
+# | **Not yet** | Something is wrong. The check shows what it gave your code, what it expected and what came back |
 # | **Right** | It passed. Any correct way of writing it will |
 #
 # ### Exercise 0.1: people in millions
@@ -211,9 +230,9 @@ lesson.check("in_millions")
 lesson.given
 
 # %% [markdown]
-# Now add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then put your answer right again.
+# Now add a cell with the **+** button in the toolbar and run `in_millions(*lesson.given)` to repeat the very call that failed. The `*` hands over each item as one argument. Then fix your answer.
 #
-# When you are stuck, ask for a **hint**. Each run of this cell gives away a little more.
+# When you are stuck, ask for a **hint**. Each run of this cell tells you a little more.
 
 # %%
 lesson.hint("in_millions")
@@ -242,39 +261,30 @@ def to_density_row(record):
 lesson.check("to_density_row")
 
 # %% [markdown]
-# ### Looking at your own tables
+# ### A reminder of SQL
 #
-# A database can describe itself. PostgreSQL lists every column of every table in `information_schema.columns`, which you query like any other table. Yours are in the part called `public`. This query works in every lesson, and is worth running whenever you wonder what a load really made.
+# The next query has the parts that you will use most, in the order that they must come. `WHERE` picks rows, `ORDER BY` sorts them (`DESC` puts the largest first), and `LIMIT` keeps the first few.
 
 # %%
-my_columns = """
-    SELECT table_name, column_name, data_type
-    FROM information_schema.columns
-    WHERE table_schema = 'public'
-    ORDER BY table_name, ordinal_position
-"""
-pd.read_sql(my_columns, lesson.engine)
-
-# %% [markdown]
-# There is one table, with three columns of `text` and one of `bigint`, a large whole number. pandas chose those types for us.
-#
-# In case your SQL is rusty, the next query has the parts that you will use most, in the order that they must come. `WHERE` picks rows, `ORDER BY` sorts them (`DESC` puts the largest first), and `LIMIT` keeps the first few.
-
-# %%
-query = "SELECT name, population FROM countries WHERE region = 'Africa' ORDER BY population DESC LIMIT 3"
-pd.read_sql(query, lesson.engine)
+# %%sql
+# SELECT name, population
+# FROM countries
+# WHERE region = 'Africa'
+# ORDER BY population DESC
+# LIMIT 3
 
 # %% [markdown]
 # ### Exercise 0.3: the other end of the list
 #
-# Nigeria leads Africa by a long way. But where do the fewest people live? This time the answer is a variable. Set `smallest_query` to a string of SQL that gives the `name` and `population` of the **five least populous** rows of `countries`, smallest first. Leave out places where nobody lives.
+# Nigeria is far ahead in Africa. But where do the fewest people live? Write a query that gives the `name` and `population` of the **five** rows of `countries` with the **fewest people**, smallest first. Leave out places where nobody lives.
 #
-# Try it with `pd.read_sql(smallest_query, lesson.engine)`. The check runs it on a `countries` table of its own.
+# Keep the cell's first line, and write your SQL below it. The name after `%%sql` saves the query for the check, which runs it on a `countries` table of its own.
 
 # %% exercise="smallest_query"
-### BEGIN SOLUTION
-smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY population LIMIT 5"
-### END SOLUTION
+# %%sql smallest_query
+# -- BEGIN SOLUTION
+# SELECT name, population FROM countries WHERE population > 0 ORDER BY population LIMIT 5
+# -- END SOLUTION
 
 # %%
 lesson.check("smallest_query")
@@ -290,7 +300,7 @@ lesson.check("smallest_query")
 #
 # However often it has run before, the table should end up holding that region's countries, once each, and no others. The region always has at least one.
 #
-# Try it with `load_region(lesson.url("countries"), lesson.engine, "Oceania")`, and then query the new table. It should have 27 rows.
+# Try it with `load_region(lesson.url("countries"), lesson.engine, "Oceania")`, and then `lesson.tables()`. The new table should have 27 rows.
 
 
 # %% exercise="load_region"
@@ -307,44 +317,34 @@ lesson.check("load_region")
 # %% [markdown]
 # ## Finding your way
 #
-# **When a notebook gets in a muddle**, restart it. The kernel remembers what you ran, in the order that you ran it, which may not be what the page now shows. Choose **Kernel > Restart Kernel and Run All Cells**. Python forgets everything and runs the page from the top. What you typed stays.
+# **When a notebook behaves strangely**, restart it. The kernel remembers what you ran, in the order that you ran it, which may not be what the page now shows. Choose **Kernel > Restart Kernel and Run All Cells**. Python forgets everything and runs the page from the top. What you typed stays.
 #
 # **The parameters** are yours to change. Try `top = 25`, then restart and run all. The other three are in every lesson:
 #
 # | Parameter | Decides |
 # |---|---|
-# | `source` | Where the data comes from. Many lessons accept `"live"`, the real service. This one cannot: the version of REST Countries that it reads has been retired |
+# | `source` | Where the data comes from. Many lessons accept `"live"`, the real service. Lesson 01 is the first. This one cannot: the version of REST Countries that it reads has been shut down |
 # | `strict` | With `True`, a check that is not *right* stops the run. Use it to prove that a whole lesson is done |
 # | `database` | Which database holds your tables. Each lesson has its own, so you cannot spoil one from another |
 #
 # **When you have forgotten a word,** the [glossary](../docs/glossary.md) explains it, and names the lesson that teaches it.
 #
-# **Two commands** go in a terminal, which **File > New > Terminal** opens, and not in a cell:
-#
-# | Command | Does |
-# |---|---|
-# | `workbook progress` | Shows which exercises are right, and what to do next |
-# | `workbook reset 00` | Gives you this lesson blank again. Your notebook, tables and files are kept as a backup |
-#
+# **To see your progress,** run `!workbook progress` in a new cell. It shows which exercises are right, and what to do next.
+
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The extra below takes five minutes, and the recap follows it.
 #
 # ## Extra: open your tables in another program
 #
-# Your table is in an ordinary PostgreSQL database, so any database program can open it. Two popular ones, which you would install yourself, are **psql**, for the terminal, and **DBeaver**, which lets you click through tables. Each needs the database's address, written as a URL:
+# Your table is in an ordinary PostgreSQL database, so any database program can open it. The course needs none, but at work you will meet them. **DBeaver** is a free one that lets you click through tables. Such a program needs the database's address, which is written as a URL:
 #
 # ```text
 # postgresql://USER:PASSWORD@HOST:PORT/DATABASE
 # ```
 #
-# For psql, run `psql "THE URL"`. Then `\dt` lists your tables, `SELECT * FROM countries LIMIT 5;` reads one, and `\q` leaves. For DBeaver, make a new PostgreSQL connection and copy the five parts into its form.
-#
-# The URL holds your password, so keep it out of any notebook that you share. To print this lesson's, run this in a terminal:
-#
-# ```text
-# workbook db url 00
-# ```
+# To see this lesson's, run `lesson.database_url` in a new cell. In DBeaver, make a new PostgreSQL connection and copy the five parts into its form. Then delete the cell: the URL holds your password, which should not stay in a notebook that you might share.
 #
 # ## Errors you are likely to meet
 #
@@ -356,6 +356,7 @@ lesson.check("load_region")
 # | `KeyError: 'code'` | The dictionary has no such key. Records say `cca3`, and rows say `code` | Look at one record |
 # | `relation "countries" does not exist` | "Relation" is PostgreSQL's word for a table | Check the spelling, and run the load |
 # | `column "Africa" does not exist` | In SQL, double quotes are for names of columns | Write text in single quotes: `'Africa'` |
+# | `SyntaxError` in a cell of SQL | Python tried to read the SQL | Make `%%sql` the cell's first line |
 # | `[*]` that never goes away | The cell is still running | Choose **Kernel > Interrupt Kernel** |
 #
 # ## Recap
@@ -369,7 +370,7 @@ lesson.check("load_region")
 #
 # <details><summary>One good answer</summary>
 #
-# ETL reshapes the data before it is stored, and ELT stores it as it came and reshapes it inside the database. With ELT the original is kept, so a mistake in the transform can be put right without asking the source again. Our table has no `area`, for example, and to add it we must extract again. ETL suits data that should not be stored as it came, such as personal details, or work that is awkward in SQL.
+# ETL reshapes the data before it is stored, and ELT stores it as it came and reshapes it inside the database. With ELT the original is kept, so a mistake in the transform can be fixed without asking the source again. Our table has no `area`, for example, and to add it we must extract again. ETL suits data that should not be stored as it came, such as personal details, or work that is awkward in SQL.
 #
 # </details>
 #
