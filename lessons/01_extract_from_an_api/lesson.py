@@ -10,7 +10,7 @@
 # - give up on a server that never answers, and tell one kind of failure from another,
 # - catch an error that arrives looking like a success.
 #
-# **Builds on** [lesson 00](00_start_here.ipynb), and Python's lists, dictionaries and functions. **Takes** about an hour and a quarter with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 00](00_start_here.ipynb), and Python's lists, dictionaries and functions. **Takes** two sittings, of about 35 and 40 minutes with the exercises. The break is marked.
 #
 # Run the next two cells first. Leave the settings as they are for now: the text describes the results that they give.
 
@@ -79,7 +79,7 @@ def first_pages(records):
 lesson.check("first_pages")
 
 # %% [markdown]
-# If you are stuck on any exercise, add a cell and run `lesson.hint("first_pages")` with that exercise's name. Each run gives away a little more.
+# If you are stuck on any exercise, add a cell and run `lesson.hint("first_pages")` with that exercise's name. Each run tells you a little more.
 #
 # ### What the server really receives
 #
@@ -89,7 +89,7 @@ lesson.check("first_pages")
 response.request.path_url
 
 # %% [markdown]
-# That looks easy to write by hand, and many tutorials do. This API also has a `name` parameter, which finds a name when it, or one of its words, starts with your text. Let us glue it on with an f-string and look for Emory & Henry College.
+# That looks easy to write by hand, and many tutorials do. This API also has a `name` parameter, which finds a name when it, or one of its words, starts with your text. Let us look for Emory & Henry College, and glue the name on with an **f-string**: text with an `f` before it, in which Python fills in each `{...}`.
 #
 # **Predict:** will the server get the question that we mean?
 
@@ -99,7 +99,7 @@ glued = requests.get(f"{url}?name={name}").json()
 [record["name"] for record in glued]
 
 # %% [markdown]
-# Emory University came back too, and it is a different place altogether. There was no error, only a wrong answer. To see why, we will ask the practice API, which keeps a log of everything that it receives. The last entry, `[-1]`, is the latest.
+# Emory University came back too, and it is a different place. There was no error, only a wrong answer. To see why, we will ask the practice API, which keeps a log of everything that it receives. The last entry, `[-1]`, is the latest.
 
 # %%
 practice_url = lesson.api.url("universities")
@@ -150,7 +150,7 @@ def naive_count(url, country):
 naive_count(practice_url, country)
 
 # %% [markdown]
-# Real servers get overloaded and restarted. The practice API can do so on cue: `lesson.api.fail(503)` makes it turn away the next request, just that one, as an overloaded server would.
+# Real servers get overloaded and restarted. The practice API can do so when we ask: `lesson.api.fail(503)` makes it refuse the next request, just that one, as an overloaded server would.
 #
 # **Predict:** does `naive_count` now raise an error, return 0, or do something else?
 
@@ -178,14 +178,14 @@ print(response.json())
 #
 # To `requests`, a 503 is a response like any other, so it raises nothing. You have to ask. `raise_for_status()` does nothing after a success, and **raises an exception** after a 4xx or 5xx: it stops the program with an error.
 #
-# In this workbook, code that is meant to fail stands under `with lesson.expect_error():`, which shows the error and lets the notebook carry on. You do not need it in your own code.
+# A `with` line does something before and after the indented lines under it. In this workbook, code that is meant to fail stands under `with lesson.expect_error():`, which shows the error and lets the notebook go on. You do not need it in your own code.
 
 # %%
 with lesson.expect_error():
     response.raise_for_status()
 
 # %% [markdown]
-# The last line of an error is the one to read. It starts with the error's kind, `HTTPError`, and goes on to say what happened and at which URL. (`127.0.0.1` means "this computer". `PORT` stands for a number that changes each time the practice API starts.) An error at night is a nuisance, but it is far better than a wrong number in the morning.
+# The last line of an error is the one to read. It starts with the error's kind, `HTTPError`, and goes on to say what happened and at which URL. (`127.0.0.1` means "this computer". `PORT` stands for a number that changes each time the practice API starts.) An error at night is annoying, but it is far better than a wrong number in the morning.
 #
 # **Predict:** what status comes back for a country that does not exist?
 
@@ -220,15 +220,20 @@ def owner_of(url, domain):
 # %%
 lesson.check("owner_of")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("01")
 
 # %% [markdown]
 # ## When the server says nothing
 #
-# A status code needs a response, and sometimes none comes. The next cell makes the server accept our request and then sit on it for two seconds.
+# A status code needs a response, and sometimes none comes. The next cell makes the server accept our request and then say nothing for two seconds. To time the call, we read a clock, `time.monotonic()`, before and after it.
 #
 # **Predict:** how long is `requests` willing to wait before it gives up?
 
@@ -243,7 +248,7 @@ print(f"The call took {time.monotonic() - started:.1f} s")
 # %% [markdown]
 # It waited the whole time, and it would have waited a week: `requests` has no limit unless you set one. That is worst in a **job**, a program that runs with nobody watching. A job that is stuck like this does not even fail, so nobody is told.
 #
-# A **time-out** is that limit: the number of seconds of silence that you will put up with. Ten is a sensible choice for real work. We use half a second, to spare you the wait.
+# A **time-out** is that limit: the number of seconds of silence that you will accept. Ten is a sensible choice for real work. We use half a second, so that you need not wait.
 
 # %%
 lesson.api.fail("hang", seconds=2)
@@ -253,7 +258,7 @@ with lesson.expect_error():
 # %% [markdown]
 # Now the silence has become an exception, a `ReadTimeout`. Give every request a time-out from today on.
 #
-# The other way to get no response is that nobody is there: the server is off, the address is misspelt, or your network is down. To see it, we start a second practice API, note its URL, and shut it again.
+# The other way to get no response is that nobody is there: the server is off, the address is misspelt, or your network is down. To see it, we start a second practice API, note its URL, and shut it again. `with ... as short_lived` starts it and gives it a name. When the indented lines end, `with` shuts it.
 
 # %%
 from etl_workbook.practice_api import PracticeApi
@@ -277,7 +282,7 @@ with lesson.expect_error():
 # └── requests.JSONDecodeError       the body was not JSON
 # ```
 #
-# To deal with an exception instead of stopping, you **catch** it. Python runs the `try` block, and if that raises, it jumps to the **first** `except` that names the exception or its parent. So the particular kinds go first and the parent last.
+# To deal with an exception instead of stopping, you **catch** it. Python runs the `try` block, and if that raises, it jumps to the **first** `except` that names the exception or its parent. So the particular kinds go first and the parent last. `as error` gives the exception a name, so that you can look at it.
 
 # %%
 lesson.api.fail(404)
@@ -377,9 +382,11 @@ with lesson.expect_error():
 # %% [markdown]
 # `extract` now does one of two things: it returns real records, or it raises and says why. Note that `ValueError` is not in the `requests` family. To catch both, list them in brackets: `except (requests.RequestException, ValueError):`.
 #
+# ![An answer passes four tests in order: it arrives in time, its status is good, its body is JSON, and the JSON is a list. Each test that fails raises its own exception.](figures/safeguards.svg)
+#
 # ### What the safeguards are worth
 #
-# Let us replay a bad night at the office. We count six partner countries with `extract` while the server is healthy. Then we count them with `naive_count` while the server stumbles twice: `after=1` lets one request through before each fault strikes.
+# Let us replay a bad night at the office. We count six partner countries with `extract` while the server is healthy. Then we count them with `naive_count` while the server fails twice: `after=1` lets one request through before each fault.
 
 # %%
 partners = ["Nigeria", "Portugal", "Kenya", "Chile", "Ghana", "Ireland"]
@@ -391,7 +398,7 @@ naive_counts = [naive_count(practice_url, partner) for partner in partners]
 true_counts, naive_counts
 
 # %% [markdown]
-# A chart makes the damage easier to see. The drawing code is not part of this lesson, so feel free to run it without studying it.
+# A chart makes the damage easier to see. The drawing code is not part of this lesson, so you can run it without studying it.
 
 # %%
 import pandas as pd
@@ -407,7 +414,7 @@ lesson.show(
 )
 
 # %% [markdown]
-# Four of the six counts are right, which is what makes the report dangerous: a glance at it suggests that the program works. And 2 is no absurd number that someone would be sure to spot. Some countries really do have two.
+# Four of the six counts are right, which is what makes the report dangerous: a glance at it suggests that the program works. And 2 does not look impossible. Some countries really do have two.
 #
 # ### Exercise 1.5: a report that the office can believe
 #
@@ -418,7 +425,7 @@ lesson.show(
 #
 # A country has failed if its request meets any fault of this lesson: an error status, no server, more than `seconds` of silence, or a body that is not a JSON list. Do not ask again; just go on to the next country. For example, if the request for Chile fails, the result is `({"Kenya": 37, "Atlantis": 0}, ["Chile"])`.
 #
-# `extract` always waits for ten seconds, so you cannot use it as it is. Allow a quarter of an hour. To try your function on a fault, call it with `practice_url` after `lesson.api.fail(503)`, `fail("html")`, `fail("error_object")` or `fail("hang", seconds=2)`. For no server, give it `dead_url`.
+# `extract` always allows ten seconds, so you cannot use it as it is. Inside a loop, `continue` jumps straight to the next item, which may help. Allow a quarter of an hour. To try your function on a fault, call it with `practice_url` after `lesson.api.fail(503)`, `fail("html")`, `fail("error_object")` or `fail("hang", seconds=2)`. For no server, give it `dead_url`.
 
 
 # %% exercise="survey"
@@ -444,14 +451,14 @@ def survey(url, countries, seconds):
 # %%
 lesson.check("survey")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The extra below takes five minutes, and the recap follows it.
 #
 # ## Extra: save the raw answer
 #
-# An API tells you how things are now. If you find a mistake in your code next week, today's answer is gone, unless you kept it. So pipelines often save each body exactly as it arrived, before doing anything with it. That untouched copy is called the **raw** data. `response.content` is the body as bytes.
+# An API tells you how things are now. If you find a mistake in your code next week, today's answer is gone, unless you kept it. So pipelines often save each body exactly as it arrived, before doing anything with it. That untouched copy is called the **raw** data. `response.content` is the body as bytes, and a `Path` stands for a file, which it can write and read.
 
 # %%
 from pathlib import Path
@@ -480,7 +487,7 @@ json.loads(raw_file.read_bytes()) == response.json()
 # | `JSONDecodeError: ... line 1 column 1` | The body is empty, or is a web page | Print `response.text[:200]` |
 # | `KeyError: 0`, or `string indices must be integers` | You treated an error dictionary as a list of records | Check the status and the shape first |
 # | `'Response' object is not subscriptable` | You used the envelope as if it were the letter | Call `.json()` |
-# | A fault that you did not ask for | One that you cued earlier was still waiting | Run `lesson.api.heal()` |
+# | A fault that you did not expect | One that you asked for earlier was still waiting | Run `lesson.api.heal()` |
 #
 # ## Recap
 #
@@ -491,7 +498,7 @@ json.loads(raw_file.read_bytes()) == response.json()
 # 3. **`raise_for_status()`**, so that an error status is not read as data.
 # 4. **A check of the body's shape**, because a 200 can be untrue.
 #
-# They serve one rule: return real data or fail loudly, and never let a failure pass for an answer.
+# They serve one rule: return real data or fail loudly, and never let a failure look like an answer.
 #
 # **An interview question.** A colleague wraps an API call in `try`, with `except Exception: return []`, "so that the pipeline never crashes". What would you say?
 #
