@@ -3,14 +3,14 @@
 #
 # A journalist is writing about where to study. Big countries have many universities, of course, so she wants a fairer measure. **Which large countries have the most universities for their population?** One API lists universities and another lists countries, and neither was made with the other in mind.
 #
-# Reshaping data until it can answer a question is called **transforming** it. The code is short. The difficulty is that it can lose rows, or invent them, without a word. By the end you can:
+# Reshaping data until it can answer a question is called **transforming** it. The code is short. The difficulty is that it can lose rows, or invent them, with no warning. By the end you can:
 #
 # - turn nested records into a table with the columns that you choose,
 # - deal with a list inside a cell,
 # - tell a missing value from one that only looks missing,
 # - join two tables, and prove that no row was lost.
 #
-# **Builds on** [lesson 01](01_extract_from_an_api.ipynb). You need not have used pandas. **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 01](01_extract_from_an_api.ipynb). You need not have used pandas. **Takes** two sittings, of about 50 and 40 minutes with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # or the address that `workbook api` prints
@@ -84,7 +84,7 @@ countries = chosen.rename(columns={"cca2": "code", "name.common": "country"})
 countries.head(3)
 
 # %% [markdown]
-# One name in the brackets gives a single column, which pandas calls a **Series**. It can add itself up. This total, 7.6 billion in the practice API's rather old figures, is another number to remember: a table of all the countries must always add up to it.
+# One name in the brackets gives a single column, which pandas calls a **Series**. It can add itself up. This total, 7.6 billion in the practice API's rather old figures, is another number to remember: a table of all the countries must always add up to it. (In an f-string, `:,` puts commas between the thousands.)
 
 # %%
 print(f"{countries['population'].sum():,}")
@@ -162,7 +162,11 @@ extra_people = capitals["population"].sum() - countries["population"].sum()
 print(f"{len(capitals)} rows, and {extra_people:,} people too many")
 
 # %% [markdown]
-# South Africans are now counted three times. `explode` changed what a row stands for: it is a capital now, no longer a country. So give an exploded list a table of its own, and leave behind the numbers that belong to the country.
+# South Africans are now counted three times. `explode` changed what a row stands for: it is a capital now, no longer a country. What one row stands for is called the table's **grain**.
+#
+# ![South Africa's one row, with a list of three capitals, becomes three rows. Each repeats the population, so the column adds up to three times the truth.](figures/explode.svg)
+#
+# So give an exploded list a table of its own, and leave behind the numbers that belong to the country.
 #
 # The next line is a **chain**, read from left to right, in which each step works on the table that the last one returned. Its final step, `dropna`, removes each row that has a missing value.
 
@@ -192,30 +196,30 @@ lesson.check("neighbours")
 # %% [markdown]
 # ## Missing, or only looking it
 #
-# The journalist would like the countries as a **CSV** file: plain text, with one line for each row and commas between the values. We write one, and read it back as she would. `isna()` is `True` where a value is missing.
+# The journalist also has some notes in **CSV** files: plain text, with one line for each row and commas between the values. This one lists the languages in which she needs an interpreter, with their standard codes. We write the file, with `\n` to end each line, and read it with `pd.read_csv`.
 #
-# **Predict:** every country has a code. How many will be without one after the trip?
-
-# %%
-countries[["code", "country", "population"]].to_csv("countries.csv", index=False)
-read_back = pd.read_csv("countries.csv")
-read_back[read_back["code"].isna()]
-
-# %% [markdown]
-# Namibia's code is `NA`. A CSV file holds nothing but text, so `read_csv` has to guess what each value means, and it takes `NA`, `N/A`, `null`, `None` and a dozen others for "missing". Switch that list off with `keep_default_na=False`, and give your own with `na_values`. Ours holds only the empty text.
-
-# %%
-read_back = pd.read_csv("countries.csv", keep_default_na=False, na_values=[""])
-read_back[read_back["country"] == "Namibia"]
-
-# %% [markdown]
-# Namibia is back. But pandas also guesses each column's type, which it calls the **dtype**. Here is a small file of campuses, with a postcode and a number of students. One of the numbers is really missing.
-#
-# **Predict:** two things will come back changed. Which?
+# **Predict:** every language has a code. How many will have one in the table?
 
 # %%
 from pathlib import Path
 
+Path("languages.csv").write_text("code,language\nswa,Swahili\nnan,Min Nan\ntam,Tamil\n", encoding="utf-8")
+languages = pd.read_csv("languages.csv")
+languages.assign(is_missing=languages["code"].isna())
+
+# %% [markdown]
+# Two. `isna()` is `True` where a value is missing, and the code `nan` has become a missing value. A CSV file holds nothing but text, so `read_csv` has to guess what each value means. It has a list of nearly twenty spellings, such as `nan`, `null` and `n/a`, that it takes for "missing". Switch that list off with `keep_default_na=False`, and give your own with `na_values`. Ours holds only the empty text.
+
+# %%
+languages = pd.read_csv("languages.csv", keep_default_na=False, na_values=[""])
+languages.assign(is_missing=languages["code"].isna())
+
+# %% [markdown]
+# The code is back. But pandas also guesses each column's type, which it calls the **dtype**. Here is a small file of campuses, with a postcode and a number of students. One of the numbers is really missing.
+#
+# **Predict:** two things will come back changed. Which?
+
+# %%
 Path("campuses.csv").write_text("town,postcode,students\nBoston,02115,1200\nDresden,01069,\n", encoding="utf-8")
 pd.read_csv("campuses.csv")
 
@@ -228,7 +232,7 @@ print(int(pd.Series([9007199254740993, None])[0]))
 # %% [markdown]
 # That went in ending in 3. Had it been an account number, it would now be somebody else's.
 #
-# The cure is to state the types. `"str"` is text, which is right for anything that you would never add up. `"Int64"`, with a capital I, is a **nullable** type: whole numbers that may be missing. It shows a gap as `<NA>`.
+# The fix is to state the types. `"str"` is text, which is right for anything that you would never add up. `"Int64"`, with a capital I, is a **nullable** type: whole numbers that may be missing. It shows a gap as `<NA>`.
 
 # %%
 campuses = pd.read_csv("campuses.csv", dtype={"postcode": "str", "students": "Int64"})
@@ -252,7 +256,7 @@ campuses.dtypes
 # An empty cell, in any column, is a missing value. Nothing else is. The next cell makes a file on which to try `read_contacts("contacts.csv")`.
 
 # %%
-sample = "code,phone,interviews\nNA,061207111,2\nKE,+254205550,\n,,0\n"
+sample = "code,phone,interviews\nZA,0215550111,2\nKE,+254205550,\nPE,n/a,1\n,,0\n"
 Path("contacts.csv").write_text(sample, encoding="utf-8")
 print(sample)
 
@@ -268,10 +272,15 @@ def read_contacts(path):
 # %%
 lesson.check("read_contacts")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("02")
 
 # %% [markdown]
 # ## Joining two tables
@@ -301,7 +310,7 @@ lost = kept[kept["_merge"] == "left_only"]
 lost["country"].value_counts().head()
 
 # %% [markdown]
-# These are hardly obscure places. Let us see what the other API calls them, by looking up their codes.
+# These are not small or unknown places. Let us see what the other API calls them, by looking up their codes.
 
 # %%
 countries[countries["code"].isin(["RU", "TR", "KR", "VN", "TW"])][["code", "country"]]
@@ -323,20 +332,26 @@ by_code = universities[["university", "code"]].merge(countries, on="code")
 print(f"{len(universities):,} rows in, {len(by_code):,} out, {len(universities) - len(by_code):,} lost")
 
 # %% [markdown]
-# None lost, and it was an inner join, so every row really found its country. A join can also **gain** rows: if a key occurs twice on the right, each row that matches it comes out twice. `validate="many_to_one"` says that you expect each key just once on the right. Watch it refuse our table of capitals.
+# None lost, and it was an inner join, so every row really found its country.
+#
+# A join can also **gain** rows: if a key occurs twice on the right, each row that matches it comes out twice. That is called **fan-out**.
+#
+# ![In an inner join, a row whose key matches nothing is lost, and a row whose key matches three rows comes out three times.](figures/join.svg)
+#
+# `validate="many_to_one"` says that you expect each key just once on the right. Watch it refuse our table of capitals.
 
 # %%
 with lesson.expect_error():
     universities.merge(capitals, on="code", validate="many_to_one")
 
 # %% [markdown]
-# Without it, every South African university would have been tripled.
+# Without it, every South African university would have come out three times.
 #
 # ### Exercise 2.4: look before you join
 #
 # Write a tool that you can use before any join. `unmatched(left, right, key)` takes two DataFrames and the name of a column that both have, with no missing values. It returns a **sorted list** of the values in `left`'s column that are nowhere in `right`'s, each value once.
 #
-# `unmatched(universities, countries, "code")` should be `[]`, and with `"country"` it should list eleven names. Two of Python's own tools accept a Series: `set(column)` holds each of its values once, and `sorted` gives a list in order.
+# `unmatched(universities, countries, "code")` should be `[]`, and with `"country"` it should list eleven names. Two of Python's own tools accept a Series. `set(column)` makes a **set**, which holds each value once, and `sorted` gives a list in order.
 
 
 # %% exercise="unmatched"
@@ -431,7 +446,7 @@ def region_report(country_records, university_records):
 # %%
 lesson.check("region_report")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson.
@@ -444,24 +459,24 @@ lesson.check("region_report")
 # | `KeyError: ('a', 'b')` | Several columns need a list, so two pairs of brackets | `table[["a", "b"]]` |
 # | A `rename` that does nothing | The result was not kept, `columns=` is missing, or the old name is misspelt | `table = table.rename(columns=...)` |
 # | `TypeError: unhashable type: 'list'` | You grouped or joined on a column of lists | `.str[0]` or `explode` first |
-# | `The truth value of a Series is ambiguous` | You used `and`, `or` or `if` on a whole column | `&` for "and", with brackets round each side: `(a > 1) & (b > 1)` |
+# | `The truth value of a Series is ambiguous` | You used `and`, `or` or `if` on a whole column | `&` for "and", with brackets around each side: `(a > 1) & (b > 1)` |
 # | `IntCastingNaNError` | `int64` cannot hold a missing value | `"Int64"`, with a capital |
 # | Columns that end in `_x` and `_y` | Both sides of a join had that column | Leave one out before you join |
 #
 # ## Recap
 #
 # 1. **Flatten, choose, rename.** Keep only the columns that you asked for by name.
-# 2. **A list is a decision.** `.str[0]` loses values, and `explode` changes what a row stands for.
+# 2. **A list is a decision.** `.str[0]` loses values, and `explode` changes the grain.
 # 3. **State your types**, and what counts as missing. Codes are text, and `Int64` can hold a gap.
 # 4. **Join on codes**, and choose between inner and left on purpose.
 #
-# One habit catches most slips: count the rows and add up a column, before and after.
+# One habit catches most mistakes: count the rows and add up a column, before and after.
 #
 # **An interview question.** After you join orders to customers, the total of the orders has changed. What might have happened, and how would you find out?
 #
 # <details><summary>One good answer</summary>
 #
-# If it fell, an inner join dropped orders whose key matched no customer. A left join with an indicator lists them, and often shows a key that is spelt or typed differently. If it rose, some key occurs twice among the customers, so its orders were repeated; `validate="many_to_one"` refuses that. Both can happen at once and partly cancel, so I would test for each, and not rely on the total alone.
+# If it fell, an inner join dropped orders whose key matched no customer. A left join with an indicator lists them, and often shows a key that is spelt or typed differently. If it rose, some key occurs twice among the customers, so its orders were repeated, which is fan-out; `validate="many_to_one"` refuses that. Both can happen at once and partly cancel, so I would test for each, and not rely on the total alone.
 #
 # </details>
 #
