@@ -10,7 +10,7 @@
 # - add a rule of your own where the built-in ones let nonsense through,
 # - set bad records aside with their reasons, and lose none.
 #
-# **Builds on** `try` and `raise` from [lesson 01](01_extract_from_an_api.ipynb), and a little pandas from [lesson 02](02_transform_with_pandas.ipynb). You need never have written a class. **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
+# **Builds on** `try` and `raise` from [lesson 01](01_extract_from_an_api.ipynb), and a little pandas from [lesson 02](02_transform_with_pandas.ipynb). You need never have written a class. **Takes** two sittings, of about 40 and 50 minutes with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service, which sends no bad records
@@ -49,7 +49,7 @@ years = [int(record["birthday"][:4]) for record in records]
 round(sum(years) / len(years))
 
 # %% [markdown]
-# No error, and a perfectly believable year. Remember it, for we will work it out again at the end. An average hides what went into it, so look at the two ends as well.
+# No error, and a perfectly believable year. Remember it, because we will work it out again at the end. An average hides what went into it, so look at the two ends as well.
 
 # %%
 min(years), max(years)
@@ -118,7 +118,7 @@ lesson.check("Card")
 # %% [markdown]
 # ## A class that checks its values
 #
-# Our `Walk` would accept `"far"` as its kilometres, and fail only later. **Pydantic** is a library for classes that object at once. `class Person(BaseModel)` means "start with all that Pydantic's `BaseModel` can do", which includes an `__init__`. We only list the fields, each with a colon and its type. Such a class is called a **model**.
+# Our `Walk` would accept `"far"` as its kilometres, and fail only later. **Pydantic** is a library for classes that refuse a bad value at once. `class Person(BaseModel)` means "start with all that Pydantic's `BaseModel` can do", which includes an `__init__`. We only list the fields, each with a colon and its type. Such a class is called a **model**.
 
 # %%
 from pydantic import BaseModel
@@ -236,7 +236,7 @@ class CarefulPerson(BaseModel):
 try_out(CarefulPerson, {"lastname": "", "email": "nope"})
 
 # %% [markdown]
-# Both are now refused, in words that the secretary could act on. Ada has no website, and that raised no complaint. Be strict only about what the job needs: a member should not lose her card for want of a web page.
+# Both are now refused, in words that the secretary could act on. Ada has no website, and that raised no complaint. Be strict only about what the job needs: a member should not lose her card because she has no web page.
 #
 # ### Exercise 3.3: booking the annual dinner
 #
@@ -263,10 +263,15 @@ class Booking(BaseModel):
 # %%
 lesson.check("Booking")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("03")
 
 # %% [markdown]
 # ## The birthday "2000"
@@ -321,9 +326,11 @@ try_out(BornPerson, {"birthday": "2999-01-01"})
 try_out(BornPerson, {"birthday": "0"})
 
 # %% [markdown]
-# The year 2999 is refused, in our own words. But `"0"` still gets in, because a validator runs after the conversion, and ours was handed a respectable day in 1970.
+# The year 2999 is refused, in our own words. But `"0"` still gets in, because a validator runs after the conversion, and ours was handed a valid day in 1970.
 #
 # With `mode="before"`, a validator sees the value as it arrived, which may be of any type. So we do the converting ourselves, with `date.fromisoformat`, which knows nothing of Unix time. (`from None` says that our error replaces the one we caught.)
+#
+# ![A value passes a before validator, then Pydantic's conversion, then an ordinary validator. Only the first sees the text "0". The last would see 1 January 1970.](figures/validators.svg)
 
 
 # %%
@@ -347,7 +354,7 @@ for birthday in ["1990-05-17", "2000", "0", "2999-01-01"]:
 # %% [markdown]
 # The real birthday passes, and each of the others gets a reason that a person can read. Try a validator on good values as well as bad ones. If you forget its `return`, it still refuses what it should, but every good value quietly becomes `None`.
 #
-# ### Exercise 3.4: a number to ring
+# ### Exercise 3.4: a number to call
 #
 # Because a validator returns the value to keep, it can tidy as well as refuse. Write the model `Contact`, with one field, `phone`, which is text:
 #
@@ -391,7 +398,7 @@ with lesson.expect_error():
 len(members)
 
 # %% [markdown]
-# Only those who stood before the first bad record. One person's slip has cost nearly everybody their card. The tempting repair is to catch the error and move on. `continue` jumps straight to the loop's next record.
+# Only those who stood before the first bad record. Because of one person's mistake, nearly nobody gets a card. The tempting fix is to catch the error and `continue` with the next record.
 
 # %%
 members = []
@@ -403,9 +410,13 @@ for record in records:
 len(members)
 
 # %% [markdown]
-# That runs, but twenty people have vanished, and nobody can say who or why. If the API renamed `email` tomorrow, it would throw away the whole club just as calmly.
+# That runs, but twenty people have vanished, and nobody can say who or why. If the API renamed `email` tomorrow, it would throw away the whole club, also with no error.
 #
-# The better way is a **quarantine**: a place where each bad record is kept as it arrived, beside the reason. First we need the reason as one line of text. `"; ".join` strings a list of texts together, with a semicolon between them.
+# The better way is a **quarantine**: a place where each bad record is kept as it arrived, beside the reason.
+#
+# ![200 records meet the model. 180 are accepted, and 20 go to quarantine with their reasons. The two numbers add up to what was received.](figures/quarantine.svg)
+#
+# First we need the reason as one line of text. `"; ".join` makes one text from a list of them, with a semicolon between them.
 
 
 # %%
@@ -431,7 +442,7 @@ for record in records:
 print(f"{len(records)} received = {len(members)} accepted + {len(quarantine)} quarantined")
 
 # %% [markdown]
-# Nobody is unaccounted for. Both lists belong in the database, loaded as in [lesson 00](00_start_here.ipynb). A bad record fits no tidy set of columns, so `json.dumps` turns each into JSON text, which fits in one.
+# Nobody is lost. Both lists belong in the database, loaded as in [lesson 00](00_start_here.ipynb). A bad record fits no tidy set of columns, so `json.dumps` turns each into JSON text, which fits in one.
 
 # %%
 import json
@@ -445,7 +456,7 @@ good.to_sql("members", lesson.engine, if_exists="replace", index=False)
 bad.to_sql("members_quarantine", lesson.engine, if_exists="replace", index=False)
 
 # %% [markdown]
-# `to_sql` answers with the number of rows that it wrote, here the twenty bad ones. A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to mend first. `GROUP BY` is SQL for lesson 02's `groupby`: it gives one row for each reason, and `count(*)` counts the rows that have it.
+# `to_sql` answers with the number of rows that it wrote, here the twenty bad ones. A quarantine is useful only if somebody reads it. Start by counting the reasons, because that tells you what to fix first. `GROUP BY` is SQL for lesson 02's `groupby`: it gives one row for each reason, and `count(*)` counts the rows that have it.
 
 # %%
 query = "SELECT reason, count(*) AS records FROM members_quarantine GROUP BY reason ORDER BY records DESC, reason"
@@ -473,7 +484,7 @@ axes.set_title(finding)
 lesson.show(figure, alt=f"Bars for {len(reasons)} reasons for refusing a record. {finding}.")
 
 # %% [markdown]
-# Half of the trouble is birthdays, so a date picker on the club's form would be the best repair. And now we can answer the secretary's first request again, from records that we trust.
+# Half of the trouble is birthdays, so a date picker on the club's form would be the best fix. And now we can answer the secretary's first request again, from records that we trust.
 
 # %%
 true_years = [member.birthday.year for member in members]
@@ -481,7 +492,7 @@ print("From every record: ", round(sum(years) / len(years)))
 print("From the good ones:", round(sum(true_years) / len(true_years)))
 
 # %% [markdown]
-# The first answer was three years out, and nothing about it looked wrong. Validation has its limits too. A member who typed 1987 for 1978 passes every rule: a model proves that a record is possible, not that it is true.
+# The first answer was wrong by three years, and nothing about it looked wrong. Validation has its limits too. A member who typed 1987 for 1978 passes every rule: a model proves that a record is possible, not that it is true.
 #
 # ### Exercise 3.5: one card each
 #
@@ -517,7 +528,7 @@ def admit(model, records):
 # %%
 lesson.check("admit")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The extras below take ten minutes, and the recap follows them.
@@ -553,7 +564,7 @@ except ValidationError as error:
 # %% [markdown]
 # ## Extra: their names and yours
 #
-# You need not live with an API's spelling. An **alias** is the name that a field has in the incoming record. `AliasChoices` allows several, which helps when a source changes: Faker API once misspelt `country_code` as `county_code`, and files saved back then still do.
+# You need not keep an API's spelling. An **alias** is the name that a field has in the incoming record. `AliasChoices` allows several, which helps when a source changes: Faker API once misspelt `country_code` as `county_code`, and files saved back then still do.
 
 # %%
 from pydantic import AliasChoices
