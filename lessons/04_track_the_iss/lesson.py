@@ -8,9 +8,9 @@
 # - turn a Unix time into a date and time that people can read,
 # - add rows to a CSV file without harming those already there,
 # - use logging to say what a program did while nobody watched,
-# - put it all in a script, and run that from a terminal.
+# - put it all in a script, and run that as a program of its own.
 #
-# **Builds on** requests and exceptions from [lesson 01](01_extract_from_an_api.ipynb), and DataFrames from [lesson 02](02_transform_with_pandas.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
+# **Builds on** requests and exceptions from [lesson 01](01_extract_from_an_api.ipynb), and DataFrames from [lesson 02](02_transform_with_pandas.ipynb). **Takes** two sittings, of about 40 and 60 minutes with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -74,7 +74,7 @@ moment
 moment.strftime("%Y-%m-%d %H:%M:%S")
 
 # %% [markdown]
-# Many tutorials use Python's `datetime.fromtimestamp(seconds)` instead. Beware of it: unless it is given a time zone, it answers on the clock of whichever computer runs it. Two members of the club would log different times for the same position. Keep a pipeline's times in UTC.
+# Many tutorials use Python's `datetime.fromtimestamp(seconds)` instead. Be careful with it: unless it is given a time zone, it answers on the clock of whichever computer runs it. Two members of the club would log different times for the same position. Keep a pipeline's times in UTC.
 #
 # ### Exercise 4.1: thirteen digits
 #
@@ -109,7 +109,7 @@ def transform(record):
 transform(record)
 
 # %% [markdown]
-# `transform` touches neither the network nor a file, so you can try it on any record that you care to type. That is one reason to keep the steps apart. Another is that a new source needs only a new first step or two. Here is a second service, wheretheiss.at, as the practice API imitates it.
+# `transform` touches neither the network nor a file, so you can try it on any record that you type. That is one reason to keep the steps apart. Another is that a new source needs only a new first step or two. Here is a second service, wheretheiss.at, as the practice API imitates it.
 
 # %%
 response = requests.get(lesson.api.url("wheretheiss"), timeout=10)
@@ -143,7 +143,7 @@ lesson.check("transform_other")
 # %% [markdown]
 # ## Load: a file that grows
 #
-# A CSV file, as in lesson 02, has a line for each row and a first line of column names, the **header**. `to_csv` writes one, and `index=False` leaves out pandas' row numbers. Our experiments use the practice API, even if you chose the live one.
+# A CSV file, as in lesson 02, has a line for each row and a first line of column names, the **header**. `to_csv` writes one, and `index=False` leaves out pandas' row numbers. Our experiments use the practice API, even if you chose the live one. `for _ in range(3)` repeats three times: `_` is the usual name for a value that is not needed.
 #
 # **Predict:** after three polls, how many rows are in the file?
 
@@ -157,7 +157,7 @@ for _ in range(3):
 print(scratch.read_text(encoding="utf-8"))
 
 # %% [markdown]
-# One. `to_csv` empties the file before it writes, so each poll destroyed the one before, and the API cannot give those back. We want to **append**: to add to the end. `mode="a"` does that, and creates the file if there is none. We start afresh with `unlink`, which deletes a file.
+# One. `to_csv` empties the file before it writes, so each poll destroyed the one before, and the API cannot give those back. We want to **append**: to add to the end. `mode="a"` does that, and creates the file if there is none. We start again with `unlink`, which deletes a file.
 
 # %%
 scratch.unlink(missing_ok=True)
@@ -166,7 +166,7 @@ for _ in range(3):
 print(scratch.read_text(encoding="utf-8"))
 
 # %% [markdown]
-# All three positions are there, but so are three headers. It looks merely untidy, and real logs on the web are often like this. The harm shows when somebody reads the file back with `pd.read_csv` and tries some arithmetic.
+# All three positions are there, but so are three headers. It only looks untidy, and real logs on the web are often like this. The harm shows when somebody reads the file back with `pd.read_csv` and tries some arithmetic.
 
 # %%
 with lesson.expect_error():
@@ -183,7 +183,7 @@ def load(frame, path):
 
 
 # %% [markdown]
-# Let us try it, and meet one more hazard on the way. The real service has been known to freeze, giving the same answer for hours. We make the practice API do that after its second answer.
+# Let us try it, and meet one more danger on the way. The real service has been known to freeze, giving the same answer for hours. We make the practice API do that after its second answer.
 
 # %%
 scratch.unlink(missing_ok=True)
@@ -215,10 +215,15 @@ def load_new(frame, path):
 # %%
 lesson.check("load_new")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("04")
 
 # %% [markdown]
 # ## Logging: what happened in the night?
@@ -242,7 +247,7 @@ len(pd.read_csv(scratch))
 #
 # | Level | Use it for |
 # |---|---|
-# | `logger.debug` | detail that helps only when hunting a fault |
+# | `logger.debug` | detail that helps only when you look for a fault |
 # | `logger.info` | normal progress |
 # | `logger.warning` | something went wrong, and the program carries on |
 # | `logger.error` | the program could not do its job |
@@ -270,14 +275,16 @@ logging.basicConfig(level=logging.INFO, format=LINE, stream=sys.stdout)
 logger.info("All is well")
 
 # %% [markdown]
-# Nothing. Once logging has been set up, `basicConfig` ignores later calls without a word. A script starts afresh each time, but a notebook remembers. `force=True` throws the old set-up away first, so this cell does the same however often you run it.
+# Nothing. Once logging has been set up, `basicConfig` ignores later calls, with no warning. A script starts with nothing each time, but a notebook remembers. `force=True` throws the old set-up away first, so this cell does the same however often you run it.
 
 # %%
 logging.basicConfig(level=logging.INFO, format=LINE, stream=sys.stdout, force=True)
 logger.info("All is well")
 
 # %% [markdown]
-# Now we can write the loop. The `try` is inside it, so a failure costs one poll. An `else` after `except` runs only if nothing was raised. `load` stands there, outside the `try`, because a full disk is not something to carry on through. And between polls we `sleep`, since a free service should not be asked as fast as a loop can spin.
+# Now we can write the loop. The `try` is inside it, so a failure costs one poll. An `else` after `except` runs only if nothing was raised. `load` stands there, outside the `try`, because a full disk should stop the program. And between polls we `sleep`, because a free service should not be asked as fast as a loop can run.
+#
+# ![Each poll extracts and transforms inside a try. A failure there is logged as a warning, and the loop goes on. Otherwise the row is loaded. A failure in load stops the program.](figures/poll.svg)
 
 # %%
 import time
@@ -305,7 +312,7 @@ track(practice_url, scratch, polls=6, pause=0)
 #
 # ### The real run
 #
-# Never poll a public service more than once a second; Open Notify asks for five seconds between polls. With `source = "live"`, the next cell really waits that long. On the practice API it does not wait at all. That API has a **virtual clock** of its own, which jumps five seconds after each answer and so stands in for the waiting.
+# Never poll a public service more than once a second; Open Notify asks for five seconds between polls. With `source = "live"`, the next cell really waits that long. On the practice API it does not wait at all. That API has a **virtual clock** of its own, which jumps five seconds after each answer and so replaces the waiting.
 
 # %%
 positions_file = Path("positions.csv")
@@ -314,7 +321,7 @@ pause = 0 if source == "practice" else 5
 track(url, positions_file, polls, pause)
 
 # %% [markdown]
-# Each line has two times: when your computer wrote it, and when the station was at that position. The second goes up by five seconds a poll. A program's own word is not proof that it worked, so we read the file back.
+# Each line has two times: when your computer wrote it, and when the station was at that position. The second goes up by five seconds a poll. A program's own report is not proof that it worked, so we read the file back.
 
 # %%
 positions = pd.read_csv(positions_file)
@@ -326,13 +333,13 @@ positions.tail(3)
 #
 # ### Exercise 4.4: know when to give up
 #
-# If the service is down for good, `track` goes on asking all night. Write `track_or_quit(url, path, polls, patience)`, which polls up to `polls` times, appends each position to the file, and returns how many it saved.
+# If the service stays down, `track` goes on asking all night. Write `track_or_quit(url, path, polls, patience)`, which polls up to `polls` times, appends each position to the file, and returns how many it saved.
 #
 # - For each failed poll, log one **warning** with `logger`.
 # - After `patience` failures **in a row**, also log one **error**, and stop polling. A good poll starts the count again.
 # - As in `track`, do not catch an error from `load`.
 #
-# Use `extract`, `transform` and `load`. Leave out the pause: the check uses the practice API.
+# Use `extract`, `transform` and `load`. `break` leaves a loop early. Leave out the pause: the check uses the practice API.
 
 
 # %% exercise="track_or_quit"
@@ -362,7 +369,7 @@ lesson.check("track_or_quit")
 # %% [markdown]
 # ## From notebook to script
 #
-# Nobody wants to keep a notebook open all night. A **script** is a file of Python that you run from a terminal, or that a **scheduler**, a program that starts others at set times, runs for you. A cell that begins with `%%writefile` is not run: its text is saved under that name. Here is a small script with every part that the tracker will need.
+# Nobody wants to keep a notebook open all night. A **script** is a file of Python that you run from a terminal, or that a **scheduler**, a program that starts others at set times, runs for you. A cell that begins with `%%writefile` is not run: its text is saved under that name. Here is a small script with every part that the tracker will need. The text in triple quotes at its top is a **docstring**, a note for whoever reads the file.
 
 # %%
 # %%writefile minutes.py
@@ -393,7 +400,7 @@ if __name__ == "__main__":
 #
 # - A script **knows nothing of the notebook**. It needs its own imports and its own functions.
 # - `sys.argv` is a list of the words on the command line, as text. Item 0 is the script's name, and the **arguments** follow.
-# - `__name__` is `"__main__"` only when the file is run. That `if` is the **main guard**: it lets other code import the file's functions without setting it going.
+# - `__name__` is `"__main__"` only when the file is run. That `if` is the **main guard**: it lets other code import the file's functions without running `main`.
 # - `sys.exit` ends the program with an **exit code**: 0 for success, and anything else for failure.
 #
 # A line that starts with `!` goes to the terminal instead of to Python.
@@ -413,6 +420,8 @@ print("Exit code:", finished.returncode)
 
 # %% [markdown]
 # The message is for people, and the exit code is for programs. A scheduler reads no messages: if a script logs an error and then exits with 0, the run counts as a success.
+#
+# ![A scheduler starts a script with arguments. The script sends log messages to people, and an exit code back to the scheduler: 0 for success, and anything else for failure.](figures/script.svg)
 #
 # ### Exercise 4.5: the tracker as a script
 #
@@ -496,7 +505,8 @@ lesson.check("tracker.py")
 # - safety against a half-written last line, Ctrl-C, two trackers on one file, and a file with other columns.
 #
 # It asks the **live** service unless you give it `--url`. [The scripts' page](../docs/scripts.md) shows how to run it.
-#
+
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** The two extras take five minutes each, and the recap follows them.
@@ -515,7 +525,7 @@ lesson.api.fail("html", after=1)
 track(practice_url, scratch, polls=3, pause=0)
 
 # %% [markdown]
-# The screen shows only the warning, and the file's last three lines tell the whole story. You will also see handlers attached with `logger.addHandler`. In a notebook, each run of such a cell adds one more, and every message then appears twice, then three times. `force=True` spares us that.
+# The screen shows only the warning, and the file's last three lines tell the whole story. You will also see handlers attached with `logger.addHandler`. In a notebook, each run of such a cell adds one more, and every message then appears twice, then three times. `force=True` prevents that.
 
 # %%
 for line in Path("tracker.log").read_text(encoding="utf-8").splitlines()[-3:]:
@@ -546,7 +556,7 @@ draw_world(axes)
 axes.plot(orbit["longitude"], orbit["latitude"], "o", markersize=4, label="Practice polls, two minutes apart")
 axes.plot(positions["longitude"], positions["latitude"], "D", color="C3", label="Your positions.csv")
 axes.legend(loc="upper left", ncols=2, frameon=True)
-axes.set_title("In an hour and a half, the station goes almost once round the world")
+axes.set_title("In an hour and a half, the station goes almost once around the world")
 lesson.show(figure, alt="A world map. Dots form one wave, from about 52 degrees north to 52 south and back.")
 
 # %% [markdown]
