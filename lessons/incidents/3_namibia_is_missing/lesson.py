@@ -3,11 +3,11 @@
 #
 # > **From:** Ruth, admissions. **Sent:** Monday, 09:40
 # >
-# > Our agent in Windhoek has rung to ask why we never answer her students. I told her that we have had no applications from Namibia, because it is not in the report at all. She says that they apply every week. The portal's people say that they send us everything, and your log says that everything was loaded. Could you look? Do be careful with the table: we have been typing our decisions into it.
+# > Our agent in Windhoek has called to ask why we never answer her students. I told her that we have had no applications from Namibia, because it is not in the report at all. She says that they apply every week. The portal's people say that they send us everything, and your log says that everything was loaded. Could you look? Do be careful with the table: we have been typing our decisions into it.
 #
-# An **incident** is a fault in a pipeline that people already depend on. You have three things to do: find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt.
+# An **incident** is a fault in a pipeline that people already depend on. You have three things to do: find the cause, fix the code so that it cannot happen again, and repair the data that it has damaged.
 #
-# **Builds on** the lessons up to [04](../04_track_the_iss.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [04](../04_track_the_iss.ipynb). **Takes** about half an hour. Running the notebook from the top sets the incident up again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -24,6 +24,8 @@ lesson = start_lesson("incident_3")
 # ## The pipeline
 #
 # Students apply on a web portal, which sends the office one CSV file a week. Each line has the application's number, the two-letter code of the student's country, and how they will pay. Students may leave the last two blank. The job adds each file to the table `applications`.
+#
+# ![The portal's weekly files go through weekly_job into the table applications, which the staff also edit. The report joins that table to countries.](figures/pipeline.svg)
 
 # %%
 import logging
@@ -56,21 +58,20 @@ log, paths = lesson.helpers.stage(lesson.api, engine, weekly_job, weeks)
 print(log)
 
 # %% [markdown]
-# No warnings, and no rows turned away. The table has one more column than the files, `decision`, which the staff fill in by hand. They also correct a value when a student asks, and type in the odd application that comes by post. A missing value is `NULL` in SQL, and pandas shows it as `NaN`.
+# No warnings, and no rows refused. The table has one more column than the files, `decision`, which the staff fill in by hand. They also correct a value when a student asks, and type in the few applications that come by post. SQL calls a missing value `NULL`, and `WHERE decision IS NULL` finds the rows that have one in that column.
 
 # %%
-pd.read_sql("SELECT * FROM applications ORDER BY application LIMIT 5", engine)
+# %%sql
+# SELECT * FROM applications ORDER BY application LIMIT 5
 
 # %% [markdown]
 # Ruth's report joins that table to a second one, `countries`, to get the names. SQL's `JOIN ... ON` is lesson 02's inner `merge`. The office recruits in six countries of southern Africa.
 
 # %%
-report = """
-    SELECT countries.name, count(*) AS applications
-    FROM applications JOIN countries ON countries.code = applications.code
-    GROUP BY countries.name ORDER BY countries.name
-"""
-pd.read_sql(report, engine)
+# %%sql
+# SELECT countries.name, count(*) AS applications
+# FROM applications JOIN countries ON countries.code = applications.code
+# GROUP BY countries.name ORDER BY countries.name
 
 # %% [markdown]
 # Five countries. Ruth is right, and so far the log seems to be right too.
@@ -86,18 +87,20 @@ pd.read_sql(report, engine)
 #
 # <details><summary>Queries to try, if you are stuck</summary>
 #
-# ```python
-# pd.read_sql("SELECT * FROM countries WHERE name = 'Namibia'", engine)
+# Put each in a cell whose first line is `%%sql`.
+#
+# ```sql
+# SELECT * FROM countries WHERE name = 'Namibia'
 # ```
 #
-# ```python
-# pd.read_sql("SELECT code, count(*) FROM applications GROUP BY code ORDER BY code", engine)
+# ```sql
+# SELECT code, count(*) FROM applications GROUP BY code ORDER BY code
 # ```
 #
 # Compare these rows with the first lines of the first file:
 #
-# ```python
-# pd.read_sql("SELECT * FROM applications WHERE code IS NULL OR funding IS NULL ORDER BY application LIMIT 10", engine)
+# ```sql
+# SELECT * FROM applications WHERE code IS NULL OR funding IS NULL ORDER BY application LIMIT 10
 # ```
 #
 # </details>
@@ -111,7 +114,7 @@ pd.read_sql(report, engine)
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy `read_week`, and mend it as `read_faithfully(path)`. It returns a table that says just what the file says: every value is there unchanged, as text, and a value is missing where, and only where, the student left a blank.
+# Copy `read_week`, and fix it as `read_faithfully(path)`. It returns a table that says just what the file says: every value is there unchanged, as text, and a value is missing where, and only where, the student left a blank.
 #
 # The check uses another week's file, with the same three columns and some answers that you have not seen.
 
@@ -134,7 +137,7 @@ lesson.check("read_faithfully")
 # - each missing `code` or `funding` has the value that the files give it, and stays missing if they give none,
 # - everything else is as it was: the same four columns, the same rows, and all of the staff's work.
 #
-# You may read the whole table, mend it in pandas, and write it back with `if_exists="replace"`. Two tools will help. `pd.concat(tables)` stacks a list of tables into one. `table["a"].fillna(table["b"])` gives column `a` with its missing values taken from column `b`.
+# You may read the whole table, change it in pandas, and write it back with `if_exists="replace"`. Two tools are new. `pd.concat(tables)` stacks a list of tables into one. `table["a"].fillna(table["b"])` gives column `a` with its missing values taken from column `b`.
 
 
 # %% exercise="repair_applications"
@@ -155,7 +158,7 @@ def repair_applications(engine, paths):
 lesson.check("repair_applications")
 
 # %% [markdown]
-# When both are right, close the case: run `repair_applications(engine, paths)` in a spare cell, and then the report again. How many students from Namibia are waiting for an answer?
+# When both are right, finish the job: run `repair_applications(engine, paths)` in a spare cell, and then the report again. How many students from Namibia are waiting for an answer?
 #
 # ## Post-mortem
 #
