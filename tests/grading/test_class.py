@@ -1,5 +1,6 @@
 """A generated class, with every kind of mess, gets exactly the marks that it earned."""
 
+import html
 import json
 import re
 import shlex
@@ -65,16 +66,23 @@ def test_the_class_page_gives_pass_rates_and_mistakes(ten):
     for name in own[0]:
         rate = round(100 * sum(expected[name] == "right" for expected in own) / len(own))
         assert re.search(rf"<code>{name}</code></td>\s*<td[^\n]*</span>{rate}%", index)
-    assert "The most common mistakes" in index
+    assert "The most common mistakes" in index and "No cause was named." in index
 
 
-def test_the_command_on_a_feedback_page_replays_its_marks(ten, workbook):
+def test_no_feedback_names_anothers_file(ten):
     students, _, out = ten
-    student = "Zoë 4"
+    for student in students:
+        page = html.unescape((out / "feedback" / f"{file_name(student)}.html").read_text(encoding="utf-8"))
+        assert [other for other in students if other.removeprefix("leeann") in page] == [student]
+
+
+@pytest.mark.parametrize("student", ["Zoë 4", "leeann_7001"])
+def test_the_command_on_each_feedback_page_replays_its_marks(ten, workbook, student):
+    students, _, out = ten
     page = (out / "feedback" / f"{file_name(student)}.html").read_text(encoding="utf-8")
     command = shlex.split(re.findall(r"<pre>(workbook grade .*)</pre>", page)[0].replace("&#39;", "'"))
     assert workbook(*command[1:], cwd=out.parent / "in").returncode == 0
-    replayed = json.loads((out.parent / "replay" / "results.json").read_bytes())
+    replayed = json.loads((out.parent / "in" / command[-1] / "results.json").read_bytes())
     assert replayed["tests"] == results(out, student)["tests"]
     assert set(students[student].expected.values()) != {"right"}
 

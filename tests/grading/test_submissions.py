@@ -10,14 +10,23 @@ from hypothesis import strategies as st
 from etl_workbook.cli.grade import command
 from etl_workbook.course import catalog, lesson_code
 from etl_workbook.errors import WorkbookError
-from etl_workbook.grading.batch import grade_all
+from etl_workbook.grading import seeds
+from etl_workbook.grading.enrolment import Student
 from etl_workbook.grading.marking import Settings
 from etl_workbook.grading.reports import file_name
-from etl_workbook.grading.seeds import read_seeds
+from etl_workbook.grading.round_trip import Options, grade_class
 from etl_workbook.grading.submissions import find_submissions
 
 COURSE = catalog.current()
 SETTINGS = Settings(seed=1, cell_seconds=5, total_seconds=60, memory_mb=2000, at_once=1)
+
+
+def grades(folder, **options):
+    return [mark.grade for mark in grade_class(COURSE, folder, folder / "out", Options(**options), SETTINGS).marks]
+
+
+def read_seeds(path, names):
+    return seeds.read_seeds(path, [Student(name) for name in names])
 
 
 def notebook(*sources, **metadata):
@@ -46,14 +55,14 @@ def test_the_lesson_comes_from_metadata_or_contents_and_never_the_name(tmp_path,
 def test_without_airflow_its_lessons_are_not_graded_rather_than_zero(tmp_path, monkeypatch):
     monkeypatch.setattr(lesson_code, "obstacle", lambda entry: "Airflow is not installed. Install it.")
     (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
-    [grade] = grade_all(COURSE, tmp_path, SETTINGS, {}, None, print)
+    [grade] = grades(tmp_path)
     assert (grade.score, grade.max_score, grade.status) == (None, 5, "not graded: Airflow is not installed")
 
 
 @pytest.mark.parametrize("line", ["seed = 7", 'seed = "7"', "seed: int = 7  # mine"])
 def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_path, line):
     (tmp_path / "ann.ipynb").write_text(notebook(f"strict = False\n{line}", 'start_lesson("16")'), encoding="utf-8")
-    [grade] = grade_all(COURSE, tmp_path, SETTINGS, {}, None, print)
+    [grade] = grades(tmp_path)
     assert grade.score is None and "-p seed 7" in grade.status
 
 
@@ -63,7 +72,7 @@ def test_a_capstone_for_a_seed_that_the_teacher_did_not_give_is_not_graded(tmp_p
 def test_bad_parameters_are_refused_before_anything_runs(tmp_path, parameters, message):
     (tmp_path / "ann.ipynb").write_text(notebook('start_lesson("01")'), encoding="utf-8")
     with pytest.raises(WorkbookError, match=message):
-        grade_all(COURSE, tmp_path, SETTINGS, parameters, None, print)
+        grades(tmp_path, parameters=parameters)
 
 
 def test_earlier_grades_are_not_overwritten(tmp_path):

@@ -55,6 +55,15 @@ def read_manifest(root: Path) -> Manifest:
     return _Reader(root).manifest()
 
 
+def parse_toml(path: Path, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else text.count("\n")
+        cure = "Look for a missing quote, comma or bracket, here or just above."
+        raise MistakeInFile(path, line, f"{str(error).partition(' (at ')[0]}. {cure}") from None
+
+
 class _Reader:
     """By hand, since importing Pydantic would double the time of `workbook progress`."""
 
@@ -64,12 +73,7 @@ class _Reader:
         self.folders: dict[tuple[str, int], str] = {}
 
     def manifest(self) -> Manifest:
-        try:
-            table = tomllib.loads(self.text)
-        except tomllib.TOMLDecodeError as error:
-            line = int(found[1]) if (found := re.search(r"line (\d+)", str(error))) else self.text.count("\n")
-            cure = "Look for a missing quote, comma or bracket, here or just above."
-            raise MistakeInFile(self.path, line, f"{str(error).partition(' (at ')[0]}. {cure}") from None
+        table = parse_toml(self.path, self.text)
         self.require(table, "", {"id": str, "title": str}, {"parts": list, "cures": dict})
         return Manifest(table["id"], table["title"], [*map(self.part, table.get("parts", []))], table.get("cures", {}))
 

@@ -19,6 +19,7 @@ LARGEST_FILE_MB = 100
 LARGEST_DOWNLOAD_MB = 5000  # unpacked, with the zips inside it
 MOST_FILES = 200_000
 DEEPEST_ZIP = 3
+RECORD = ".record"  # in each folder of marks, which may lie among the submissions
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError)
 
@@ -121,7 +122,7 @@ def _opened(stream: IO[bytes]) -> zipfile.ZipFile:
 def _in_folder(root: Path) -> list[Listed]:
     listing = []
     for parent, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not _is_clutter(name)]
+        folders[:] = [name for name in folders if not (_is_clutter(name) or Path(parent, name, RECORD).is_dir())]
         paths = [Path(parent, name) for name in names]
         listing += [_on_disk(path, PurePosixPath(path.relative_to(root).as_posix())) for path in paths]
         if len(listing) > MOST_FILES:

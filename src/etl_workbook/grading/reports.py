@@ -1,23 +1,39 @@
-"""Write the grades: a table, Gradescope's results, a page for each student and one for the class."""
+"""Make the reports: tables of marks, Gradescope's results, a page for each student and one for the class."""
 
-import csv
 import hashlib
-import importlib.metadata
 import json
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from etl_workbook.course.catalog import Course, Entry
 from etl_workbook.course.judging import graded_exercises
 from etl_workbook.course.showing import inline
-from etl_workbook.grading.marking import Grade, Settings
-from etl_workbook.templates import TEMPLATES
+from etl_workbook.grading.assignment import Assignment
+from etl_workbook.grading.gradebooks import encoded, feedback_zips
+from etl_workbook.grading.record import VERSION
+from etl_workbook.grading.scores import Mark, Standing, tidy
+from etl_workbook.grading.similarity import similar_pairs
+from etl_workbook.grading.tables import as_csv
+from etl_workbook.templates import fill
 
-VERSION = importlib.metadata.version("etl-workbook")
+UNNAMED = "No cause was named. Their feedback pages show the input that failed."
+
+
+@dataclass
+class Outcome:
+    assignment: Assignment
+    seed: int
+    standings: list[Standing]
+    missing: list[str]  # students
+    unmatched: list[str]  # files
+    notes: list[str]  # about the whole class, so for the teacher alone
+    gradebook: dict[str, str]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [mark for standing in self.standings for mark in standing.marks]
 
 
 @dataclass
@@ -26,25 +42,38 @@ class Tally:
 
     name: str
     verdicts: Counter[str]
-    mistakes: list[tuple[int, str]]  # how many students, and the feedback; commonest first
+    mistakes: Counter[str]  # by what the students were told
 
 
-def write_reports(course: Course, grades: list[Grade], settings: Settings, out: Path) -> None:
-    students: dict[str, list[Grade]] = defaultdict(list)
-    for grade in grades:
-        students[grade.submission.student].append(grade)
-    _write_table(grades, out / "grades.csv")
-    shared = {"settings": settings, "version": VERSION, "inline": inline, "file_name": file_name, "replay": replay}
-    for student, own in students.items():
-        page = TEMPLATES.get_template("feedback.html").render(shared, title=f"Feedback for {student}", grades=own)
-        _write(out / "feedback" / f"{file_name(student)}.html", page)
-        results = json.dumps(_gradescope(own, settings), indent=1)
-        _write(out / "gradescope" / file_name(student) / "results.json", results)
-        if len(students) == 1:  # as in Gradescope's autograder, which looks here
-            _write(out / "results.json", results)
-    lessons = {entry: tallies for entry in course.entries if (tallies := _tallies(entry, grades))}
-    page = TEMPLATES.get_template("class.html").render(shared, title="The class", grades=grades, lessons=lessons)
-    _write(out / "index.html", page)
+def reports(course: Course, outcome: Outcome) -> dict[str, bytes]:
+    """Each file's content, by its path in the folder of marks."""
+    files: dict[str, str | bytes] = {
+        "grades.csv": _grades(outcome),
+        "totals.csv": _totals(outcome),
+        **outcome.gradebook,
+    }
+    shared = {"assignment": outcome.assignment, "version": VERSION, "tidy": tidy, "inline": inline, "replay": replay}
+    feedback = []
+    for standing in outcome.standings:
+        name = file_name(standing.student.name)
+        page = fill("feedback.html", **shared, title=f"Feedback for {standing.student.name}", standing=standing)
+        results = _gradescope(standing, outcome)
+        feedback.append((standing, page, fill("feedback.txt", **shared, standing=standing)))
+        files |= {f"feedback/{name}.html": page, f"gradescope/{name}/results.json": results}
+        if len(outcome.standings) == 1:
+            files["results.json"] = results
+    files |= feedback_zips(feedback)
+    files["index.html"] = fill(
+        "class.html",
+        **shared,
+        title=outcome.assignment.title or "The class",
+        outcome=outcome,
+        file_name=file_name,
+        downloads=[name for name in files if name.endswith((".csv", ".zip"))],
+        lessons={entry: tallies for entry in course.entries if (tallies := _tallies(entry, outcome.marks))},
+        pairs=similar_pairs([mark.grade.submission for mark in outcome.marks]),
+    )
+    return {name: encoded(content) for name, content in files.items()}
 
 
 def file_name(student: str) -> str:
@@ -55,61 +84,75 @@ def file_name(student: str) -> str:
     return f"{plain}-{hashlib.sha256(student.encode('utf-8', 'backslashreplace')).hexdigest()[:8]}"
 
 
-def replay(grade: Grade, settings: Settings) -> str:
-    parameters = [word for name, value in grade.parameters.items() for word in ("-p", name, value)]
+def replay(mark: Mark) -> str:
+    submission, settings = mark.grade.submission, mark.settings
+    parameters = [word for name, value in mark.grade.parameters.items() for word in ("-p", name, value)]
     limits = ["--cell-seconds", f"{settings.cell_seconds:g}", "--total-seconds", f"{settings.total_seconds:g}"]
     limits += ["--memory-mb", str(settings.memory_mb)]
-    start = ["workbook", "grade", f"./{grade.submission.file}", "--seed", str(settings.seed)]
-    return shlex.join([*start, *parameters, *limits, "--out", "../replay"])
+    file = re.sub(r"(?i)(?<=\.zip)/.*", "", submission.file)
+    out = f"../replay/{file_name(submission.student)}-{mark.entry.slug if mark.entry else ''}"
+    return shlex.join(
+        ["workbook", "grade", f"./{file}", "--seed", str(settings.seed), *parameters, *limits, "--out", out]
+    )
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", errors="replace")
+def _grades(outcome: Outcome) -> str:
+    rows = [
+        [
+            mark.grade.submission.student,
+            mark.entry.name if mark.entry else "",
+            mark.score,
+            mark.out_of,
+            mark.grade.status,
+        ]
+        for mark in outcome.marks
+    ]
+    return as_csv([["student", "lesson", "score", "max_score", "status"], *rows])
 
 
-def _write_table(grades: list[Grade], path: Path) -> None:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["student", "lesson", "score", "max_score", "status"])
-        for grade in grades:
-            student, entry = grade.submission.student, grade.submission.entry
-            lesson = entry.name if entry else ""
-            table.writerow([_as_text(student), lesson, grade.score, grade.max_score, _as_text(grade.status)])
+def _totals(outcome: Outcome) -> str:
+    rows = [
+        [one.student.name, one.student.person.id if one.student.person else "", one.total, one.out_of, one.status]
+        for one in outcome.standings
+    ]
+    return as_csv([["student", "id", "score", "max_score", "status"], *rows])
 
 
-def _as_text(value: str) -> str:
-    """A spreadsheet would run a value that starts like a formula. Some also start a new value at a semicolon."""
-    return re.sub(r"(^|[;\t\r\n])(?=\s*[=+@-])", r"\1'", value)
-
-
-def _gradescope(grades: list[Grade], settings: Settings) -> dict[str, Any]:
-    lines = [f"{grade.submission.file}: {line}" for grade in grades for line in [grade.status, *grade.notes]]
+def _gradescope(standing: Standing, outcome: Outcome) -> str:
+    lines = [
+        f"{mark.grade.submission.file or mark.entry and mark.entry.label}: {line}"
+        for mark in standing.marks
+        for line in [mark.grade.status, *mark.grade.notes]
+    ]
     tests = [
         {
-            "name": f"{grade.submission.entry.label}: {name}",
-            "score": int(result.verdict == "right"),
-            "max_score": 1,
+            "name": f"{mark.entry.label}: {name}",
+            "score": tidy(mark.points[name]),
+            "max_score": tidy(outcome.assignment.worth(mark.entry, name)),
             "status": "passed" if result.verdict == "right" else "failed",
-            "output": f"{result.verdict.capitalize()}. {result.summary}\n{result.details}".strip(),
+            "output": "\n".join(filter(None, [verdict, result.details, mark.comments.get(name)])),
             "output_format": "text",
         }
-        for grade in grades
-        if grade.submission.entry
-        for name, result in grade.results.items()
+        for mark in standing.marks
+        if mark.entry
+        for name, result in mark.grade.results.items()
+        for verdict in [f"{result.verdict.capitalize()}. {result.summary}".strip()]
     ]
-    output = "\n".join([*lines, f"Workbook {VERSION}, seed {settings.seed}."])
-    scored = {"score": sum(grade.score or 0 for grade in grades), "tests": tests} if tests else {}
-    return {"output": output, "output_format": "text", **scored}
+    output = "\n".join([*lines, *standing.comments, f"Workbook {VERSION}, seed {outcome.seed}."])
+    score = tidy(sum(mark.score or 0 for mark in standing.marks)) if standing.total is None else standing.total
+    # Gradescope shows an error, and not our reason, for results with no score.
+    scored = {"score": score, "tests": tests} if tests or outcome.assignment.lessons else {}
+    return json.dumps({"output": output, "output_format": "text", **scored}, indent=1)
 
 
-def _tallies(entry: Entry, grades: list[Grade]) -> list[Tally]:
-    own = [grade for grade in grades if grade.submission.entry == entry and grade.results]
+def _tallies(entry: Entry, marks: list[Mark]) -> list[Tally]:
+    own = [mark.grade for mark in marks if mark.entry == entry and mark.grade.results]
     tallies = []
     for name, exercise in graded_exercises(entry).items() if own else ():
         results = [grade.results[name] for grade in own if name in grade.results]
-        named = Counter(result.mistake for result in results if result.mistake in exercise.mistakes)
-        mistakes = [(count, exercise.mistakes[str(mistake)]) for mistake, count in named.most_common()]
+        told = [
+            exercise.mistakes.get(result.mistake or "", UNNAMED) for result in results if result.verdict == "not yet"
+        ]
         if results:
-            tallies.append(Tally(name, Counter(result.verdict for result in results), mistakes))
+            tallies.append(Tally(name, Counter(result.verdict for result in results), Counter(told)))
     return tallies

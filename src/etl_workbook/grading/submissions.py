@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -39,12 +40,17 @@ class Submission:
     cells: list[Cell] = field(default_factory=list)
     problem: str = ""  # why it has no entry
     owner: Owner = Owner("", PurePosixPath())
+    labels: set[str] = field(default_factory=set)  # the exercises that its cells say they are for
+
+
+def read_submissions(course: Course, place: Path) -> list[Submission]:
+    return [_read(course, file) for file in files_in(place)]
 
 
 def find_submissions(
     course: Course, place: Path, folders: str | None = None, is_enrolled: Callable[[Owner], bool] = lambda _: False
 ) -> list[Submission]:
-    submissions = [_read(course, file) for file in files_in(place)]
+    submissions = read_submissions(course, place)
     found = owners(course, {PurePosixPath(one.file): one.entry for one in submissions}, folders, is_enrolled)
     for submission in submissions:
         submission.owner = found[PurePosixPath(submission.file)]
@@ -61,9 +67,14 @@ def _read(course: Course, file: File) -> Submission:
         return submission
     for number, saved in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), start=1):
         source = "".join(saved.source).replace("\r\n", "\n").encode("utf-8", "replace").decode("utf-8")
-        submission.cells.append(Cell(source.strip("\n"), number, "parameters" in str(saved.metadata.get("tags"))))
+        submission.labels.add(str(saved.metadata.get("exercise"))[:100])
+        # Most cells are the lesson's own, and the class shares one copy of each.
+        submission.cells.append(
+            Cell(sys.intern(source.strip("\n")), number, "parameters" in str(saved.metadata.get("tags")))
+        )
     if len(submission.cells) > MOST_CELLS or sum(len(cell.source) for cell in submission.cells) > MOST_CODE:
         submission.problem = f"more than {MOST_CELLS:,} cells or {MOST_CODE:,} characters of code"
+        submission.cells, submission.labels = [], set()
         return submission
     submission.entry = _stamped(course, notebook) or _recognised(course, submission.cells)
     submission.problem = "" if submission.entry else "not one of the lessons"
