@@ -66,6 +66,7 @@ def test_an_assignment_as_people_type_it(tmp_path):
         (START + "[points]\nsurvey = nan", "line 4: `survey` cannot be nan"),
         (START + OVERRIDE + OVERRIDE.replace("= 1", "= 6"), "line 9: This is worth 5 at most"),
         (START + OVERRIDE + OVERRIDE.replace('comment = "Why."', ""), "line 7: `comment` is missing"),
+        (START + '[names]\n"an.ipynb" = "ann"', "line 4: Nothing that was handed in is called 'an.ipynb'"),
         (START + OVERRIDE.replace("points = 1", ""), "line 3: This override changes nothing"),
         (START + OVERRIDE + OVERRIDE.replace("ann", "anne"), "line 8: There is no student 'anne'. .* 'ann'"),
         (START + OVERRIDE.replace("[[overrides]]", "[overrides]"), "line 3: .* two pairs of brackets"),

@@ -56,12 +56,17 @@ CLASSES = {
         "libo_17_88126_work-1.ipynb": "libo_17",
     },
     "anonymous": {"anon_aB3xZ_881_work.ipynb": "anon_aB3xZ", "LATE_anon_40123_882_work.ipynb": "anon_40123"},
+    "like Canvas, in folders": {"ann/hw_1_2026_final.ipynb": "ann", "bob/lab_1_2026_draft.ipynb": "bob"},
     "copies": {"ann.ipynb": "ann", "ann (1).ipynb": "ann", "ann-Copy1.ipynb": "ann", "ann2.ipynb": "ann2"},
     "versions": {"ann/old.ipynb": "ann", "ann/ann v2.ipynb": "ann", f"bob/{ONE}": "bob", "bob/tests.ipynb": "bob"},
     "a folder each": {f"ann/{ONE}": "ann", f"ann/{TWO}": "ann", f"1002/{ONE}": "1002"},
     "sections": {"a/ann.ipynb": "ann", "a/bob.ipynb": "bob", f"b/cy/{ONE}": "cy", f"b/dee/{ONE}": "dee"},
     "namesakes": {"a/ann.ipynb": "a/ann", "a/bob.ipynb": "bob", "b/ann.ipynb": "b/ann", "b/cy.ipynb": "cy"},
-    "sections of Canvas": {"a/leeann_4021_881_x.ipynb": "leeann_4021", "b/libo_4022_882_x.ipynb": "libo_4022"},
+    "sections of Canvas": {
+        "a/leeann_4021_881_x.ipynb": "leeann_4021",
+        "a/ngjo_4023_883_pandas.ipynb": "ngjo_4023",
+        "b/libo_4022_882_x.ipynb": "libo_4022",
+    },
 }
 
 
@@ -84,6 +89,7 @@ def test_the_class_is_found_under_any_layers(tmp_path, layout, layers):
         ["hw_1_attempt_2026-03-02-09-15-00_ann.ipynb", "hw_1_attempt_2026-03-02-09-15-00_bob.ipynb"],
         ["hw_1_assignsubmission_ann.ipynb", "hw_1_assignsubmission_bob.ipynb"],
         [ONE, ONE.replace(".", " (1)."), "work.ipynb", "work (1).ipynb"],
+        ["hw_1_2026_final.ipynb", "hw_1_2026_draft.ipynb", "leeann_4021_88123_work.ipynb"],
         ["class/1.ipynb", "class/2.ipynb", "class/student 3.ipynb"],
     ],
 )

@@ -34,18 +34,23 @@ def gather(submissions: list[Submission], roster: Roster | None, assignment: Ass
         student.name += f" ({person.id})" * (namesakes[person.name] > 1)
     known = roster.people_of([submission.owner for submission in submissions]) if roster else {}
     others: dict[str, Student] = {}
+    unused = set(assignment.names)
     for submission in submissions:
         name = submission.owner.name
-        if name in assignment.names and roster:
-            student = _named_in(assignment, list(enrolled.values()), assignment.names[name], "names", name)
+        key = next((key for key in (submission.file, name) if key in assignment.names), "")
+        unused.discard(key)
+        if key and roster:
+            student = _named_in(assignment, list(enrolled.values()), assignment.names[key], "names", key)
         elif submission.owner in known:
             student = enrolled[known[submission.owner]]
         else:
-            name = assignment.names.get(name, name)
+            name = assignment.names.get(key, name)
             student = others.setdefault(name, Student(name + " (unmatched)" * (name in namesakes)))
         student.spellings.add(spelling(name))
         student.submissions.append(submission)
         submission.student = student.name
+    for key in unused:
+        assignment.refuse(f"Nothing that was handed in is called {key!r}. Copy it from the class page.", "names", key)
     students = sorted([*enrolled.values(), *others.values()], key=lambda student: student.name)
     for number, override in enumerate(assignment.overrides):
         _named_in(assignment, students, override.student, "overrides", number, "student").overrides.append(override)

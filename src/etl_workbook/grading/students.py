@@ -61,7 +61,7 @@ class _Class:
 
     def _is_a_wrapper(self, folder: PurePosixPath, folders: str | None) -> bool:
         inside = self._names_inside(folder)
-        if self._holds_students(folder, is_alone=True):
+        if self._students_inside(folder):
             return True
         if folders:
             has_only_folders = all(place not in self.files for place in self.children[folder] if self.notebooks[place])
@@ -74,7 +74,10 @@ class _Class:
         """Those that hold several students, as sections do."""
         if folders:
             return unsure if folders == "groups" else []
-        certain = [folder for folder in unsure if self._holds_students(folder, is_alone=False)]
+        inside = {folder: self._students_inside(folder) for folder in unsure}
+        certain = (
+            [folder for folder in unsure if inside[folder]] if any(map(self._is_evidence, inside.values())) else []
+        )
         likely = [folder for folder in unsure if folder not in certain and self._has_rivals(folder)]
         # Students' folders repeat the same names inside, and sections do not.
         names = Counter(name for folder in likely for name in self._names_inside(folder))
@@ -82,13 +85,17 @@ class _Class:
             raise self._unclear(likely[0])
         return certain + likely
 
-    def _holds_students(self, folder: PurePosixPath, is_alone: bool) -> bool:
-        inside = {
-            place for file in self.notebooks[folder] for place in (file, *file.parents) if folder in place.parents
-        }
-        if is_alone or len(self.platform_names) > 1:
-            return any(map(self._is_a_student, inside))
-        return any(self.is_enrolled(self._owner(place)) for place in inside)
+    def _students_inside(self, folder: PurePosixPath) -> list[Owner]:
+        """What a platform or the roster has named."""
+        places = {place for file in self.notebooks[folder] for place in (file, *file.parents)}
+        return [self._owner(place) for place in places if folder in place.parents and self._is_a_student(place)]
+
+    def _is_evidence(self, inside: list[Owner]) -> bool:
+        """One name like Canvas's is not: a student may well call a file `hw_1_2026_final`."""
+        surely = [
+            one for one in inside if not one.platform or one.platform.platform != "Canvas" or self.is_enrolled(one)
+        ]
+        return bool(surely) or len({one.platform.name for one in inside if one.platform}) > 1
 
     def _name_within(self, folder: PurePosixPath, file: PurePosixPath) -> frozenset[str]:
         words = [telling_words(self.course, part) for part in file.relative_to(folder).parts]
@@ -152,13 +159,12 @@ class _Class:
         # Canvas adds -1 to a file that is handed in again.
         words = [telling_words(self.course, re.sub(r"-\d\d?(?=\.\w+$)", "", name.rest)) for name, _ in named]
         agree, one_lesson_twice = len(set(words)) == 1, _has_repeats([lesson for _, lesson in named])
-        if not is_a_class:
-            return agree and not one_lesson_twice
-        # Canvas gives each file a number of its own.
+        if agree and not one_lesson_twice:
+            return True
+        # Canvas gives each of a student's files a number and a name of its own.
         starts = [owner.place.name.removesuffix(owner.platform.rest) for owner in group if owner.platform]
-        if agree:
-            return not _has_repeats([name.rest for name, _ in named])
-        return not one_lesson_twice and not _has_repeats(starts)
+        could_be_canvas = not _has_repeats(starts) and not _has_repeats([name.rest for name, _ in named])
+        return is_a_class and could_be_canvas and (agree or not one_lesson_twice)
 
 
 def _has_repeats(values: list[str] | list[Entry] | list[Entry | None]) -> bool:
