@@ -29,7 +29,7 @@ def last_cell_seconds(entry: catalog.Entry, replacement: str | None) -> float:
     notebook.cells[1].source = replacement or notebook.cells[1].source
     notebook, failure = execute(notebook, {})
     assert not failure, failure
-    return notebook.cells[-1].metadata.papermill.duration
+    return notebook.cells[-1].metadata.seconds
 
 
 def setup() -> None:

@@ -64,9 +64,9 @@ def main() -> None:
                     given["log_file"] = write_log(Path(folder), given["log_file"])
                 runs.append(run := run_one(entry, {"strict": True} | given))
                 assert run.status == "passed", f"{entry.label} with {given}: {run.reason}"
-            slowest = max(run.notebook.cells, key=lambda cell: cell.metadata.papermill.duration)
+            slowest = max(run.notebook.cells, key=lambda cell: cell.metadata.seconds)
             described = ", ".join(f"`{name}` {small} to {large}" for name, (small, large) in sizes.items())
-            cell = f"{slowest.metadata.papermill.duration:.1f} s: `{slowest.source.splitlines()[-1].strip()[:50]}`"
+            cell = f"{slowest.metadata.seconds:.1f} s: `{slowest.source.splitlines()[-1].strip()[:50]}`"
             rows.append([entry.label, described, *(run.seconds for run in runs), cell])
     print_table(["notebook", "input", "small, seconds", "large, seconds", "slowest cell on the large"], rows)
 

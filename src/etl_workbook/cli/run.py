@@ -12,24 +12,27 @@ def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
     from collections import Counter
 
     from etl_workbook.course import catalog
-    from etl_workbook.publishing import execution, jobs, site
+    from etl_workbook.publishing import execution, jobs
+    from etl_workbook.publishing.site.book import Site
 
     entries = catalog.current().select(lessons)
     planned = jobs.plan(entries, dict(given))
     if not any(entry.has_solutions for entry in entries):
         click.echo("This copy holds no solutions, so the lessons run with blank exercises. Your own work is not used.")
-    pages = site.Site(out, entries)
+    pages = Site(out, entries)
+    counts: Counter[str] = Counter()
     # Lessons that are told to share one database take turns.
     keep = bool(dict(given).get("database"))
     with execution.server_for_run(keep), execution.running(planned, together=not keep) as runs:
-        pages.add_docs()  # while the first kernels start
+        pages.begin()  # while the first kernels start
         for run in runs:
             pages.add(run)
+            counts[run.status] += 1
             click.echo(f"{run.status:8}{run.entry.name} ({run.seconds:.1f} s)")
             if run.status == "skipped":
                 click.echo(run.reason)
             elif run.status == "failed":
-                click.echo(f"It stopped at {run.reason}\nThe notebook, as far as it ran: {out / run.entry.notebook}")
-    counts = Counter(run.status for run in pages.runs)
+                click.echo(f"It stopped at {run.reason}\nSee that cell: {pages.address_of_failure(run)}")
+                click.echo(f"The notebook, as far as it ran: {out / run.entry.notebook}")
     click.echo(f"{', '.join(f'{count} {status}' for status, count in counts.items())}. To read: {out / 'index.html'}")
     raise SystemExit(bool(counts["failed"]))

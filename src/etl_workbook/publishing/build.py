@@ -77,7 +77,7 @@ def _solve(entries: list[Entry]) -> Iterator[str]:
 
 
 def _tidy(notebook: NotebookNode) -> NotebookNode:
-    """The notebook as if it had been run by hand: without papermill's cell and its clock readings."""
+    """The notebook as if it had been run by hand: without the added parameters and the clock readings."""
     notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags]
     for cell in notebook.cells:
         kept = {key: value for key, value in cell.metadata.items() if key in ("tags", "exercise") and value}

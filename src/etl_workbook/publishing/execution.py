@@ -1,7 +1,8 @@
-"""Run notebooks with papermill, several at once, on a server that ends with the run."""
+"""Run notebooks, several at once, on a server that ends with the run."""
 
 import contextlib
 import logging
+import math
 import os
 import secrets
 import sys
@@ -16,16 +17,18 @@ from typing import Any, Literal
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
-from papermill.engines import papermill_engines
-from papermill.parameterize import parameterize_notebook
+from nbformat.v4 import new_code_cell, new_output
 
 from etl_workbook import postgres, processes
-from etl_workbook.course import lesson_code
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.editions import solved_edition
 
 CELL_SECONDS = 1800
+SILENT = logging.Logger("kernels", logging.CRITICAL)  # failures are reported once, by the caller
 
 
 @dataclass
@@ -72,7 +75,6 @@ def running(jobs: Mapping[Entry, Mapping[str, Any]], together: bool = True) -> I
 @contextlib.contextmanager
 def side_by_side(together: bool = True) -> Iterator[ThreadPoolExecutor]:
     """Threads that each drive a kernel. None is left running afterwards."""
-    logging.getLogger("papermill").disabled = True  # failures are reported once, by the caller
     # One more than the cores, because a lesson spends part of its time waiting.
     pool = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, 8) if together else 1)
     try:
@@ -90,7 +92,7 @@ def end_kernels() -> None:
 
 def run_one(entry: Entry, parameters: Mapping[str, Any]) -> Run:
     run = Run(entry, solved_edition(entry))
-    if obstacle := lesson_code.obstacle(entry):
+    if entry.needs and (obstacle := _obstacle(entry)):
         run.status, run.reason = "skipped", obstacle
         return run
     started = time.monotonic()
@@ -99,35 +101,67 @@ def run_one(entry: Entry, parameters: Mapping[str, Any]) -> Run:
     return run
 
 
+def _obstacle(entry: Entry) -> str | None:
+    from etl_workbook.course import lesson_code  # here, since it takes half a second to import
+
+    return lesson_code.obstacle(entry)
+
+
 def execute(notebook: NotebookNode, parameters: Mapping[str, Any]) -> tuple[NotebookNode, str]:
     """The notebook as far as it ran, and why it stopped if it did not finish."""
-    notebook.metadata["papermill"] = {}
     for cell in notebook.cells:
         cell.metadata.setdefault("tags", [])
-    notebook = parameterize_notebook(notebook, parameters)
-    crash = ""
+    after = next((place + 1 for place, cell in enumerate(notebook.cells) if "parameters" in cell.metadata.tags), 0)
+    notebook.cells.insert(after, _parameters_cell(parameters))
+    ensure_event_loop(prefer_selector_loop=True)  # which ZeroMQ needs on Windows
+    # papermill drives this same client. Used directly, it starts sooner and does not save after each cell.
+    client = NotebookClient(
+        notebook,
+        kernel_manager_class=OwnKernel,
+        timeout=CELL_SECONDS,
+        raise_on_iopub_timeout=True,
+        record_timing=False,
+        log=SILENT,
+        # Stopping a kernel interrupts it first, which it would sometimes log as an error.
+        extra_arguments=["--log-level=CRITICAL"],
+    )
+    cell = next(cell for cell in notebook.cells if cell.cell_type == "code")
     try:
-        # With no output path, papermill does not save the whole notebook again after each cell.
-        papermill_engines.execute_notebook_with_engine(
-            None,
-            notebook,
-            kernel_name="python3",
-            progress_bar=False,
-            execution_timeout=CELL_SECONDS,
-            kernel_manager_class=OwnKernel,
-            # Stopping a kernel interrupts it first, which it would sometimes log as an error.
-            extra_arguments=["--log-level=CRITICAL"],
-        )
-    except (RuntimeError, TimeoutError) as error:
-        crash = str(error).splitlines()[0]
-    return notebook, _first_failure(notebook, crash)
+        with client.setup_kernel(), contextlib.suppress(CellExecutionError):
+            for place, cell in enumerate(notebook.cells):
+                started = time.monotonic()
+                client.execute_cell(cell, place)
+                cell.metadata["seconds"] = round(time.monotonic() - started, 3)
+    except (RuntimeError, TimeoutError) as error:  # the kernel died or hung, so it could not say so itself
+        name, message = type(error).__name__, str(error).partition("\n")[0]
+        cell.setdefault("outputs", []).append(new_output("error", ename=name, evalue=message, traceback=[message]))
+    failure = first_failure(notebook)
+    return notebook, failure.reason if failure else ""
 
 
-def _first_failure(notebook: NotebookNode, crash: str) -> str:
+def _parameters_cell(parameters: Mapping[str, Any]) -> NotebookNode:
+    """As papermill writes it, since a lesson knows the cell by its first line."""
+    lines = [
+        f"{name} = float('{value}')" if isinstance(value, float) and not math.isfinite(value) else f"{name} = {value!r}"
+        for name, value in parameters.items()
+    ]
+    return new_code_cell("\n".join(["# Parameters", *lines, ""]), metadata={"tags": ["injected-parameters"]})
+
+
+@dataclass
+class Failure:
+    number: int  # among the code cells, from 1
+    reason: str
+
+
+def first_failure(notebook: NotebookNode) -> Failure | None:
+    """The first cell that ended in an error, or that should have run and did not."""
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for number, cell in enumerate(code, start=1):
         errors = [f"{output.ename}: {output.evalue}" for output in cell.outputs if output.output_type == "error"]
-        if errors or (crash and cell.metadata.get("papermill", {}).get("status") != "completed"):
+        tags = cell.metadata.get("tags", [])
+        is_due = cell.source.strip() and "skip-execution" not in tags
+        if (errors and "raises-exception" not in tags) or (is_due and not cell.execution_count):
             first_line = cell.source.strip().partition("\n")[0]
-            return f"cell [{number}], which begins `{first_line}`\n{errors[0] if errors else crash}"
-    return crash
+            return Failure(number, f"cell [{number}], which begins `{first_line}`\n{[*errors, 'It did not run.'][0]}")
+    return None

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from etl_workbook.checks.parameters import unknown_parameter
 from etl_workbook.course.catalog import Entry
-from etl_workbook.course.lesson_code import defaults_of, parameters_of
 from etl_workbook.errors import WorkbookError
 
 
@@ -14,6 +12,10 @@ def plan(entries: list[Entry], given: Mapping[str, str]) -> dict[Entry, dict[str
     jobs: dict[Entry, dict[str, Any]] = {entry: {"strict": entry.has_solutions} for entry in entries}
     if not given:
         return jobs
+    # Here, since they take half a second to import.
+    from etl_workbook.checks.parameters import unknown_parameter
+    from etl_workbook.course.lesson_code import defaults_of, parameters_of
+
     models = {entry: parameters_of(entry) for entry in entries}
     known = list(dict.fromkeys(name for model in models.values() for name in model.model_fields))
     for name in given:
