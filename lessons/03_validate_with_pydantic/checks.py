@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from etl_workbook.checks import LessonParameters, Trial, exercise, show
+from etl_workbook.checks import LessonParameters, Trial, exercise, inherits, show
 
 NAMES = ["Amara", "Bruno", "Chen", "Dina", "Emil", "Farah", "Goran", "Hana", "Idris", "Juno"]
 ABOUT_RUNNER = "The model, Runner, needs `nickname` and `email` as text, and `age` and `laps` as whole numbers."
@@ -33,7 +33,7 @@ def runner(name: str, **changes: Any) -> dict[str, Any]:
 
 def validated(trial: Trial, model: Any, record: dict[str, Any], crashes: dict[str, str]) -> Any:
     """The model's object, or None if it refuses the record. `crashes` names a mistake by words in its error."""
-    if not (isinstance(model, type) and issubclass(model, BaseModel)):
+    if not inherits(model, BaseModel):
         trial.fail("Your answer should be a model: a class with `(BaseModel)` after its name.")
 
     def validate(record: dict[str, Any]) -> BaseModel:

@@ -11,7 +11,7 @@ import requests
 from pydantic import Field
 
 from _support.made_up import iss_answer
-from _support.surroundings import TOKYO, TOKYO_AHEAD, caught_messages, in_tokyo
+from _support.surroundings import TOKYO, TOKYO_AHEAD, in_tokyo
 from etl_workbook.checks import LessonParameters, Trial, exercise
 
 Row = dict[str, Any]
@@ -208,8 +208,7 @@ def track_or_quit(trial: Trial, answer: Any) -> None:
             trial.api.fail(503 if number % 2 else "error_object", after=len(good_run))
         failing = ", ".join(str(number) for number, poll in enumerate(night, start=1) if poll == "b")
         trial.situation = f"The server was set to fail these polls: {failing}."
-        with caught_messages() as messages:
-            got = trial.call(answer, url, path, polls, patience, if_raises=escapes)
+        got = trial.call(answer, url, path, polls, patience, if_raises=escapes)
         asked = len(trial.requests)
         if errors and asked > len(night):
             trial.mistake("never_quits")
@@ -218,14 +217,13 @@ def track_or_quit(trial: Trial, answer: Any) -> None:
         trial.expect(asked, len(night), "Your function did not send the expected number of requests to its `url`.")
         trial.expect(len(read_back(trial, path)), night.count("g"), "The file should have a row for each good poll.")
         trial.expect(got, night.count("g"), "Your function should return how many positions it saved.")
-        levels = [message.levelname for message in messages if message.levelno >= logging.WARNING]
+        levels = [message.levelname for message in trial.logged if message.levelno >= logging.WARNING]
         expected = ["WARNING"] * night.count("b") + ["ERROR"] * errors
         summary = "The levels of the logged messages are not the expected ones."
         trial.expect(levels, expected, summary, ordered=False, mistakes={"not_logged": []})
 
     trial.situation = "The server was healthy, but `path` was a folder, so `load` had to fail."
-    with caught_messages():
-        outcome = trial.attempt(answer, serve(trial, some_rows(trial, 2)), trial.folder, 2, 2)
+    outcome = trial.attempt(answer, serve(trial, some_rows(trial, 2)), trial.folder, 2, 2)
     if not outcome.error:
         trial.mistake("load_error_hidden")
 

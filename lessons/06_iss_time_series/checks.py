@@ -36,6 +36,12 @@ def log_at(times: list[pd.Timestamp]) -> pd.DataFrame:
     return pd.DataFrame({"timestamp": times, "latitude": 10.0, "longitude": 20.0})
 
 
+def read_in_utc(engine: sqlalchemy.Engine, query: str) -> pd.DataFrame:
+    with engine.begin() as connection:
+        connection.execute(sqlalchemy.text("SET LOCAL TIME ZONE 'UTC'"))
+        return pd.read_sql(sqlalchemy.text(query), connection)
+
+
 def as_list(value: Any) -> Any:
     return list(value) if isinstance(value, pd.Series | pd.Index) else value
 
@@ -94,18 +100,13 @@ def daily_counts(trial: Trial, answer: Any) -> None:
         days: list[date] = [(midnight + later * 24 * HOUR).date() for midnight, later, _ in rows]
         return pd.DataFrame({"day": days, "positions": [count for _, _, count in rows]})
 
-    def run() -> pd.DataFrame:
-        with trial.engine.begin() as connection:
-            connection.execute(sqlalchemy.text("SET LOCAL TIME ZONE 'UTC'"))
-            return pd.read_sql(sqlalchemy.text(answer), connection)
-
     most = extra + 1
     wrong = {
         "utc_days": table((winter, 0, most + 1), (summer, 0, most + 1)),
         "berlin_days": table((winter, 0, most), (winter, 1, 1), (summer, 0, most), (summer, 1, 1)),
         "fixed_offset": table((winter, -1, 1), (winter, 0, most), (summer, -1, 1), (summer, 0, most)),
     }
-    outcome = trial.attempt(run)
+    outcome = trial.attempt(lambda: trial.inside(read_in_utc)(trial.engine, answer))
     trial.name_cause(outcome.error, {'type date: "America': "no_brackets"})
     if outcome.error:
         trial.fail("PostgreSQL refused the query.")

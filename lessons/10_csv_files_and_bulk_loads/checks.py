@@ -1,5 +1,6 @@
 """Checks and hints for lesson 10, CSV files and bulk loads."""
 
+import contextlib
 import gc
 import weakref
 from collections.abc import Iterator
@@ -155,15 +156,16 @@ def mean_of(trial: Trial, answer: Any) -> None:
         "used_twice": float("inf"),
     }
     trial.expect(got, total / count, mistakes=wrong)
-    require_forgetting(trial, answer, column, values)
+    if trial.inside(holds_everything)(answer, column, values):
+        trial.mistake("all_in_memory")
 
 
 class Watched(float):
     """A number that, unlike a plain one, can tell a weak reference when nothing holds it any more."""
 
 
-def require_forgetting(trial: Trial, answer: Any, column: str, parts: list[list[int]]) -> None:
-    """Fail if every value is still held when the chunks run out, whether in tables, columns or a list."""
+def holds_everything(answer: Any, column: str, parts: list[list[int]]) -> bool:
+    """Whether every value is still held when the chunks run out, whether in tables, columns or a list."""
     handed_out: list[weakref.ref[Watched]] = []
     all_held: list[bool] = []
 
@@ -176,11 +178,9 @@ def require_forgetting(trial: Trial, answer: Any, column: str, parts: list[list[
             gc.collect()  # slow, so only when it could change the verdict
         all_held.append(all(reference() is not None for reference in handed_out))
 
-    given = trial.given
-    trial.attempt(lambda: answer(chunks(), column))
-    trial.given = given
-    if any(all_held):
-        trial.mistake("all_in_memory")
+    with contextlib.suppress(Exception):
+        answer(chunks(), column)
+    return any(all_held)
 
 
 @exercise(

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 import psycopg2
+from sqlalchemy import Engine
 
 from _support.tables import Row, create
 from etl_workbook.checks import Causes, Trial
@@ -30,20 +31,24 @@ def make_table(trial: Trial, name: str, rows: Sequence[Row]) -> None:
     trial.situation += f"The check's {name} held:\n{table.to_string(index=False)}\n"
 
 
+def execute(engine: Engine, statement: str) -> pd.DataFrame | None:
+    with engine.begin() as connection:
+        # Straight to psycopg2, and with no parameters, so that % and : mean only what they mean in SQL.
+        cursor = connection.connection.cursor()
+        cursor.execute(statement)
+        if cursor.description is None:
+            return None
+        rows = [[float(one) if isinstance(one, Decimal) else one for one in row] for row in cursor.fetchall()]
+        return pd.DataFrame(rows, columns=[one[0] for one in cursor.description], dtype=object)
+
+
 def run_sql(trial: Trial, answer: Any, if_raises: Causes | None = None) -> pd.DataFrame | None:
     """Run the learner's SQL and commit. Gives the rows, if it is a query."""
     if not isinstance(answer, str) or not answer.strip():
         trial.situation = ""
         trial.fail(f'`{trial.exercise.name}` should be the SQL itself, in a string: `"""SELECT ..."""`.')
     try:
-        with trial.engine.begin() as connection:
-            # Straight to psycopg2, and with no parameters, so that % and : mean only what they mean in SQL.
-            cursor = connection.connection.cursor()
-            cursor.execute(answer)
-            if cursor.description is None:
-                return None
-            rows = [[float(one) if isinstance(one, Decimal) else one for one in row] for row in cursor.fetchall()]
-            return pd.DataFrame(rows, columns=[one[0] for one in cursor.description], dtype=object)
+        return trial.inside(execute)(trial.engine, answer)
     except psycopg2.Error as error:
         tables = ", ".join(name for name in TABLES if f"{name} held" in trial.situation)
         trial.situation = f"The check's tables: {tables}."

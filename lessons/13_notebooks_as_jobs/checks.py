@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pydantic import BaseModel, Field, ValidationError
 
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from etl_workbook.checks import LessonParameters, Trial, exercise, inherits
 
 from .papermill_runs import FAILED, FINISHED, KILLED, as_papermill_reads, write_report
 
@@ -92,7 +92,7 @@ def arguments_for(trial: Trial, answer: Any) -> None:
         if not all(isinstance(item, str) for item in got):
             trial.mistake("not_strings", f"Came back: {got!r}")
         try:
-            arrived = as_papermill_reads(trial.folder, got)
+            arrived = trial.inside(as_papermill_reads)(trial.folder, got)
         except click.ClickException:
             trial.mistake("not_separate", f"Came back: {got!r}")
         details = f"Came back: {got!r}\nThe notebook would get: {arrived!r}"
@@ -123,7 +123,7 @@ def arguments_for(trial: Trial, answer: Any) -> None:
     },
 )
 def ReportSettings(trial: Trial, answer: Any) -> None:
-    if not (isinstance(answer, type) and issubclass(answer, BaseModel)):
+    if not inherits(answer, BaseModel):
         trial.fail("`ReportSettings` should be a class that is built on `BaseModel`.")
 
     def accepts(values: dict[str, Any]) -> bool:

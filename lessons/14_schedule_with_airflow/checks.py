@@ -10,7 +10,6 @@ from pydantic import Field
 from _support import dag_files
 from etl_workbook.checks import LessonParameters, Trial, exercise
 from etl_workbook.scheduler.results import Dag, DagRun
-from etl_workbook.scheduler.runner import runner
 
 CODES = ["AVN", "BIR", "CED", "DAL", "ELM", "FER", "GLE", "HOL", "IRI", "JUN"]
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -105,7 +104,7 @@ def office_days(trial: Trial, answer: Any) -> None:
     first = datetime(2026, trial.random.randint(2, 12), 1, tzinfo=UTC)
     trial.situation = f"Airflow listed the runs in the ten days from {first:%d %B %Y}."
     with dag_files.refusals_as_feedback(trial):
-        runs = runner.runs_between(file, first, first + timedelta(days=10, seconds=-1))
+        runs = trial.airflow.runs_between(file, first, first + timedelta(days=10, seconds=-1))
     days = [first + timedelta(days=number, hours=6, minutes=45) for number in range(10)]
 
     def spelt(moments: list[datetime]) -> list[str]:
@@ -219,7 +218,7 @@ def borders_dag(trial: Trial, answer: Path) -> None:
 def ported_dag(trial: Trial, answer: Path) -> None:
     file = dag_files.copy_in(trial, answer)
     dag = dag_files.parse(trial, file, "monthly_label")
-    if warnings := runner.parse(file).warnings:
+    if warnings := trial.airflow.parse(file).warnings:
         trial.mistake("old_import", "\n".join(warnings))
     trial.expect(dag.edges, [("start", "label")], "Keep the two tasks and their arrow.")
     require_schedule(trial, dag, "0 0 1 * *")

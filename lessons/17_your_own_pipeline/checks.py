@@ -2,14 +2,13 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 from typing import Any, Literal
 
 from etl_workbook import postgres
 from etl_workbook.checks import LessonParameters, Trial, exercise
 
-from .helpers import plain_environment
+from .helpers import PLAIN, plain_environment
 from .project import NO_TESTS_FOUND, run_tests, write
 
 SETTINGS = ["API_URL", "COUNTRY", *(f"POSTGRES_{part}" for part in ("USER", "PASSWORD", "HOST", "PORT", "DB"))]
@@ -66,8 +65,9 @@ class Parameters(LessonParameters):
     country: Literal["Kenya", "Nigeria", "Portugal", "Chile", "Ghana", "Ireland"]
 
 
-def git(folder: Path, *arguments: str) -> str:
-    return subprocess.check_output(["git", *arguments], cwd=folder, env=plain_environment(), encoding="utf-8")
+def git(trial: Trial, *arguments: str) -> str:
+    unwanted = dict.fromkeys(os.environ.keys() - plain_environment().keys())
+    return trial.run_program("git", *arguments, env=unwanted | PLAIN).stdout
 
 
 def require_text(trial: Trial, answer: Any) -> None:
@@ -193,8 +193,8 @@ def gitignore(trial: Trial, answer: Any) -> None:
     clutter = [f"{word}.log", ".venv/pyvenv.cfg", "__pycache__/transform.cpython-312.pyc", f"raw/{word}.json"]
     wanted = [".env.example", ".gitignore", "README.md", "pipeline.py", "requirements.txt", "sample.json", "raw.py"]
     write(trial.folder, dict.fromkeys(secret + clutter + wanted, "") | {".gitignore": answer})
-    git(trial.folder, "init", "--quiet")
-    tracked = git(trial.folder, "ls-files", "--others", "--exclude-standard").splitlines()
+    git(trial, "init", "--quiet")
+    tracked = git(trial, "ls-files", "--others", "--exclude-standard").splitlines()
     extra, lost = sorted(set(tracked) - set(wanted)), sorted(set(wanted) - set(tracked))
     details = f"Tracked, but should be ignored: {extra}\nIgnored, but should be tracked: {lost}"
     if (extra or lost) and re.search(r"^[ \t]+[^\s#]", answer, re.MULTILINE):

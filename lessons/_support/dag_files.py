@@ -9,7 +9,6 @@ from typing import Any
 from _support.tables import exists, rows_of
 from etl_workbook.checks import Trial
 from etl_workbook.scheduler.results import Dag, DagFileError, DagRun
-from etl_workbook.scheduler.runner import runner
 
 SECONDS = 30  # for one run of a DAG
 IMPORTS = """
@@ -45,14 +44,14 @@ def refusals_as_feedback(trial: Trial) -> Iterator[None]:
 
 def parse(trial: Trial, file: Path, dag_id: str) -> Dag:
     with refusals_as_feedback(trial):
-        dag = runner.parse(file).dag
+        dag = trial.airflow.parse(file).dag
     trial.expect(dag.dag_id, dag_id, "The DAG's id is not the one that the exercise asks for.")
     return dag
 
 
 def run_dag(trial: Trial, file: Path, day: str, **options: Any) -> DagRun:
     with refusals_as_feedback(trial):
-        return runner.run(file, day, timeout=trial.exercise.seconds, **options)
+        return trial.airflow.run(file, day, timeout=trial.exercise.seconds, **options)
 
 
 def describe(run: DagRun) -> str:

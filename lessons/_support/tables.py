@@ -42,7 +42,7 @@ def run_statement(
 ) -> pd.DataFrame:
     """Run SQL that the learner wrote, and show PostgreSQL's own words if it is refused."""
     try:
-        return trial.sql(str(statement))
+        return trial.run_sql(str(statement))
     except sqlalchemy.exc.DBAPIError as error:
         message = str(error.orig).strip()
         trial.name_cause(error.orig, if_raises, message)

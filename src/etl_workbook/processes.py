@@ -1,10 +1,22 @@
 """Find what a process has started, and end it."""
 
 import contextlib
+import ctypes
+import functools
 import os
-from collections.abc import Iterable
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
 
 import psutil
+
+# Options of Popen for a process that Ctrl-C and a kernel's interrupt do not reach.
+DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+PR_SET_CHILD_SUBREAPER = 36
 
 
 def descendants(process: psutil.Process) -> set[psutil.Process]:
@@ -29,3 +41,94 @@ def kill(processes: Iterable[psutil.Process]) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
+
+
+def adopt_orphans() -> None:
+    """On Linux, a daemon that one of our children starts then stays among our descendants."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+class Family:
+    """A process that leads a session of its own, and all that it starts."""
+
+    def __init__(self, pid: int) -> None:
+        self.head = psutil.Process(pid)
+
+    def uses_more_than(self, megabytes: int) -> bool:
+        members = [self.head, *descendants(self.head)]
+        # The first measure is quick, but counts pages that are shared with the process that was forked.
+        return all(sum(map(measure, members)) > megabytes * 1e6 for measure in (_resident_bytes, _own_bytes))
+
+    def end(self) -> None:
+        """Each is paused first, so that none starts another while they are being listed."""
+        paused: set[psutil.Process] = set()
+        found = {self.head}
+        while found:
+            for process in found:
+                with contextlib.suppress(psutil.Error):
+                    process.suspend()
+            paused |= found
+            found = descendants(self.head) - paused
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self.head.pid, signal.SIGKILL)
+        kill(paused)
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def _own_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_full_info().uss
+    except psutil.Error:
+        return _resident_bytes(process)
+
+
+@contextlib.contextmanager
+def ended_with_us(family: Family) -> Iterator[None]:
+    """End the family after the block or, if this process is killed first, at that moment."""
+    try:
+        _tell_guard(f"watch {family.head.pid}")
+        yield
+    finally:
+        family.end()
+        _tell_guard(f"forget {family.head.pid}")
+
+
+def _tell_guard(line: str) -> None:
+    try:
+        _guard(os.getpid()).write(f"{line}\n".encode())
+    except OSError:  # somebody has ended it
+        _guard.cache_clear()
+
+
+@functools.cache
+def _guard(owner: int) -> IO[bytes]:
+    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": os.path.abspath(os.sep)}
+    guard: Any = subprocess.Popen(
+        [sys.executable, "-P", __file__], stdin=subprocess.PIPE, bufsize=0, **quiet, **DETACHED
+    )
+    guard.returncode = 0  # nobody waits for it, and Python need not warn of that
+    return guard.stdin
+
+
+def _stand_guard() -> None:
+    """In a small process of its own. Its input ends when its owner does, however that happens."""
+    families: dict[str, Family] = {}
+    for order, pid in map(str.split, sys.stdin):
+        families.pop(pid, None)
+        if order == "watch":
+            with contextlib.suppress(psutil.Error):
+                families[pid] = Family(int(pid))
+    for family in families.values():
+        family.end()
+
+
+if __name__ == "__main__":
+    _stand_guard()

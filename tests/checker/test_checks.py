@@ -10,26 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from etl_workbook.checks import Case, Trial, cases, exercise
+from etl_workbook.checks import Case, cases, exercise
 from etl_workbook.checks.blanks import is_blank
-from etl_workbook.checks.checker import run_check
 from etl_workbook.checks.comparing import difference
 
 
 @exercise(hints=[], mistakes={"same": "You returned the input."}, seconds=1)
 def doubled(trial, answer):
     trial.expect(trial.call(answer, [1, 2]), [2, 4], mistakes={"same": [1, 2]})
-
-
-@pytest.fixture
-def check(server_url, tmp_path):
-    def run(code, exercise=doubled):
-        namespace = {}
-        exec(compile(code, "<cell>", "exec"), namespace)
-        with Trial(exercise, server_url) as trial:
-            return run_check(exercise.check, trial, namespace, tmp_path), trial
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -49,7 +37,7 @@ def check(server_url, tmp_path):
 )
 def test_verdicts(check, body, verdict, words):
     threads, stdout = threading.active_count(), sys.stdout
-    result, _ = check(f"def doubled(numbers):\n    {body}")
+    result, _ = check(f"def doubled(numbers):\n    {body}", doubled)
     assert result.verdict == verdict
     assert words in result.summary + result.details
     assert "etl_workbook" not in result.details
@@ -95,13 +83,13 @@ def test_the_short_forms_name_a_mistake_only_when_every_row_fits(check, form, bo
 
 
 def test_the_failing_input_is_kept_as_it_was_before_the_call(check):
-    _, trial = check("def doubled(numbers):\n    numbers.clear()")
+    _, trial = check("def doubled(numbers):\n    numbers.clear()", doubled)
     assert trial.given == ([1, 2],)
 
 
 def test_a_file_that_an_answer_writes_stays_out_of_the_learners_folder(check, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    check("def doubled(numbers):\n    open('iss.csv', 'w').close()")
+    check("def doubled(numbers):\n    open('iss.csv', 'w').close()", doubled)
     assert not list(tmp_path.iterdir())
 
 

@@ -1,6 +1,7 @@
-"""What a lesson's checks.py imports. See docs/writing-lessons.md."""
+"""What a lesson's checks.py imports. See docs/checks.md."""
 
-from etl_workbook.checks.calling import Outcome, unused_arguments
+from etl_workbook.checks.boundary.proxies import inherits, unused_arguments
+from etl_workbook.checks.calling import Outcome
 from etl_workbook.checks.cases import Case, cases
 from etl_workbook.checks.comparing import difference, show
 from etl_workbook.checks.exercise import Check, exercise
@@ -20,6 +21,7 @@ __all__ = [
     "cases",
     "difference",
     "exercise",
+    "inherits",
     "show",
     "unused_arguments",
 ]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
-from etl_workbook.checks.task import SECONDS, Task
+from etl_workbook.checks.boundary.proxies import is_function
+from etl_workbook.checks.task import MEGABYTES, SECONDS, Task
 from etl_workbook.checks.trial import Trial
 
 Check = Callable[[Trial, Any], None]
@@ -25,7 +26,12 @@ class Exercise(Task):
 def exercise(check: Callable[..., None], /) -> Exercise: ...
 @overload
 def exercise(
-    *, hints: Sequence[str] = ..., mistakes: Mapping[str, str] = ..., file: str = ..., seconds: float = ...
+    *,
+    hints: Sequence[str] = ...,
+    mistakes: Mapping[str, str] = ...,
+    file: str = ...,
+    seconds: float = ...,
+    megabytes: int = ...,
 ) -> Callable[[Callable[..., None]], Exercise]: ...
 def exercise(
     check: Callable[..., None] | None = None,
@@ -35,6 +41,7 @@ def exercise(
     mistakes: Mapping[str, str] | None = None,
     file: str = "",
     seconds: float = SECONDS,
+    megabytes: int = MEGABYTES,
 ) -> Exercise | Callable[[Callable[..., None]], Exercise]:
     """Make a function the check of the exercise of the same name, or of the file that `file` names.
 
@@ -46,7 +53,7 @@ def exercise(
         if arguments not in (1, 2):
             raise TypeError(f"the check {check.__name__} should take (answer) or (trial, answer)")
         full = check if arguments == 2 else _with_trial(check)
-        return Exercise(file or check.__name__, hints, mistakes or {}, seconds, check=full)
+        return Exercise(file or check.__name__, hints, mistakes or {}, seconds, megabytes, check=full)
 
     return make(check) if check else make
 
@@ -56,6 +63,6 @@ def _with_trial(check: Callable[[Any], None]) -> Check:
 
     @functools.wraps(check)
     def full(trial: Trial, answer: Any) -> None:
-        check(functools.partial(trial.call, answer) if inspect.isroutine(answer) else answer)
+        check(functools.partial(trial.call, answer) if is_function(answer) else answer)
 
     return full

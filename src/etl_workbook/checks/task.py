@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 SECONDS = 10
+MEGABYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Task:
         default_factory=dict
     )  # a short name for each misunderstanding, and its feedback
     seconds: float = SECONDS  # how long one call of the learner's code may take
+    megabytes: int = MEGABYTES  # how much memory it may use, with the programs that it starts
 
     def __post_init__(self) -> None:
         if isinstance(self.hints, str):

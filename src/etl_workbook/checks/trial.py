@@ -2,8 +2,9 @@
 
 import contextlib
 import copy
+import functools
 import itertools
-import os
+import logging
 import random
 import subprocess
 import sys
@@ -18,11 +19,16 @@ import sqlalchemy
 
 from etl_workbook import postgres
 from etl_workbook.checks.asserts import expected_by
-from etl_workbook.checks.calling import Outcome, argument_names, call_within, describe_error
+from etl_workbook.checks.boundary.asking import AnswerProcess, Stopped
+from etl_workbook.checks.boundary.programs import run_program
+from etl_workbook.checks.boundary.proxies import AnswersError, argument_names
+from etl_workbook.checks.calling import Outcome, describe_error
 from etl_workbook.checks.comparing import difference, show
 from etl_workbook.checks.evidence import describe_printed, describe_requests
 from etl_workbook.checks.task import Task
+from etl_workbook.errors import WorkbookError
 from etl_workbook.practice_api import PracticeApi, Request
+from etl_workbook.scheduler.runner import Runner, runner
 
 # The mistake behind each error, which is known by its type or by words in its message. The first match wins.
 Causes = Mapping[Any, str]
@@ -37,6 +43,8 @@ class NotYet(Exception):
 class Trial(contextlib.ExitStack):
     """Handed to a check. What it starts lasts until it is closed, so that a learner can retry a failing call."""
 
+    process: AnswerProcess  # where the answer is, while its check runs
+
     def __init__(self, exercise: Task, server_url: str, seed: int = 0, variant: int = 0) -> None:
         super().__init__()
         self.exercise = exercise
@@ -48,7 +56,9 @@ class Trial(contextlib.ExitStack):
         self.given: tuple[Any, ...] | None = None  # the arguments of the latest call, as they were before it
         self.called: Callable[..., Any] | None = None
         self.crash: Exception | None = None  # in the check's own code, which its author should hear of
-        self._server_url = server_url
+        self.can_repeat = False  # whether the latest call was of the answer itself, with `given`
+        self.airflow: Runner = runner
+        self.server_url = server_url
         self._call_text = ""
         self._outcome = Outcome()
         self._faults: list[Any] = []
@@ -61,35 +71,58 @@ class Trial(contextlib.ExitStack):
 
     @cached_property
     def database_url(self) -> str:
-        return self.enter_context(postgres.scratch_database(self._server_url))
+        url = self.enter_context(postgres.scratch_database(self.server_url))
+        with postgres.connect(self.server_url) as cursor:
+            name, limit = postgres.settings(url)["POSTGRES_DB"], round(self.exercise.seconds * 1000)
+            cursor.execute(f"ALTER DATABASE {name} SET statement_timeout = {limit}")
+        return url
 
     @cached_property
     def engine(self) -> sqlalchemy.Engine:
-        limit = {"options": f"-c statement_timeout={round(self.exercise.seconds * 1000)}"}
-        engine = sqlalchemy.create_engine(postgres.sqlalchemy_url(self.database_url), connect_args=limit)
+        engine = sqlalchemy.create_engine(postgres.sqlalchemy_url(self.database_url))
         self.callback(engine.dispose)
         return engine
 
     def sql(self, statement: str, **values: Any) -> pd.DataFrame:
         """Run the check's own SQL in the scratch database, and commit. Values keep their Python types."""
-        with self.engine.begin() as connection:
-            result = connection.execute(sqlalchemy.text(statement), values)
-            if not result.returns_rows:
-                return pd.DataFrame()
-            return pd.DataFrame(list(map(tuple, result)), columns=list(result.keys()), dtype=object)
+        return _run_sql(self.engine, statement, values)
 
-    def attempt(self, function: Callable[..., Any], *arguments: Any, if_stuck: str | None = None) -> Outcome:
+    def run_sql(self, statement: str) -> pd.DataFrame:
+        """As `sql`, for SQL that the learner wrote: it runs where their code does, within the same limits."""
+        return self.inside(_run_sql)(self.engine, statement, {})
+
+    def inside(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The check's own function, made to run in the answer's process. The answer can see all that it uses."""
+        return functools.partial(self.process.apply, function)
+
+    def attempt(
+        self, function: Callable[..., Any], *arguments: Any, if_stuck: str | None = None, skip_sleeps: bool = False
+    ) -> Outcome:
         """Call the learner's code, which may raise. `if_stuck` names the mistake behind a time-out."""
         self.called, self.given = function, tuple(_copy(argument) for argument in arguments)
         labels = itertools.chain((f"{name} = " for name in argument_names(function)), itertools.repeat(""))
         self._call_text = "\n".join(
             f"Given: {label}{show(one)}" for label, one in zip(labels, self.given, strict=False)
         )
+        return self._watch(lambda: function(*arguments), if_stuck, skip_sleeps)
+
+    def _watch(self, work: Callable[[], Any], if_stuck: str | None = None, skip_sleeps: bool = False) -> Outcome:
         self._remember_server()
-        self._outcome = call_within(self.exercise.seconds, lambda: function(*arguments))
-        if self._outcome.timed_out:
-            self._stuck(if_stuck)
-        return self._outcome
+        outcome = self._outcome = Outcome()
+        with self.process.one_call(skip_sleeps) as call:
+            try:
+                outcome.value = work()
+            except Stopped as stop:
+                outcome.printed = "".join(call.printed)
+                self.fail_stopped(stop, if_stuck)
+            except AnswersError as error:
+                outcome.error = error
+            except (NotYet, WorkbookError):
+                raise
+            except Exception as error:  # in a function of the check's own that uses the answer
+                outcome.error = error
+        outcome.printed, outcome.logged, outcome.slept = "".join(call.printed), call.logged, call.slept
+        return outcome
 
     def call(self, function: Callable[..., Any], *arguments: Any, if_raises: Causes | None = None) -> Any:
         """Call the learner's code, which should not raise. `if_raises` names the mistake behind each kind of error."""
@@ -112,28 +145,24 @@ class Trial(contextlib.ExitStack):
         self, script: Path, *arguments: str, env: Mapping[str, str] | None = None, shown_as: str = ""
     ) -> subprocess.CompletedProcess[str]:
         """Run a file in the scratch folder. If the check then fails, it shows the output, under `shown_as` if given."""
-        self.given = None
-        self._call_text = f"Ran: python {' '.join([shown_as or script.name, *arguments])}"
-        self._remember_server()
-        # Without the lesson's own settings, so that the script cannot reach the learner's tables by accident.
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("POSTGRES_")}
-        try:
-            finished = subprocess.run(
-                [sys.executable, script, *arguments],
-                env={**environment, "PYTHONUTF8": "1", **(env or {})},
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=self.exercise.seconds,
-            )
-        except subprocess.TimeoutExpired:
-            self._outcome = Outcome(timed_out=True)
-            self._stuck(None)
-        self._call_text += f"\nExit code: {finished.returncode}"
-        self._outcome = Outcome(finished, printed=(finished.stdout + finished.stderr).replace(str(script), script.name))
+        shown = " ".join(["python", shown_as or script.name, *arguments])
+        finished = self.run_program(sys.executable, str(script), *arguments, env=env, shown_as=shown)
+        self._outcome.printed = self._outcome.printed.replace(str(script), script.name)
         return finished
+
+    def run_program(
+        self, *command: str, env: Mapping[str, str | None] | None = None, shown_as: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        """Run any program that is to read the learner's work, such as git. In `env`, None removes a variable."""
+        self.given = None
+        self._call_text = f"Ran: {shown_as or ' '.join(command)}"
+        outcome = self._watch(lambda: self.process.apply(run_program, command, str(self.folder), dict(env or {})))
+        if outcome.error:
+            self.fail("The program could not be started.")
+        code, out, errors = outcome.value
+        self._call_text += f"\nExit code: {code}"
+        outcome.value, outcome.printed = subprocess.CompletedProcess(command, code, out, errors), out + errors
+        return outcome.value
 
     def expect(
         self,
@@ -179,6 +208,16 @@ class Trial(contextlib.ExitStack):
         details = "\n".join(filter(None, [expected_by(error), came_back]))
         self.fail(str(error) or "The result is not the expected one.", details)
 
+    def fail_stopped(self, stop: Stopped, if_stuck: str | None = None) -> NoReturn:
+        if stop.timed_out and if_stuck:
+            self.mistake(if_stuck, stop.details)
+        self.fail(stop.summary, stop.details)
+
+    @property
+    def logged(self) -> list[logging.LogRecord]:
+        """What the answer logged during the latest call."""
+        return self._outcome.logged
+
     @property
     def requests(self) -> list[Request]:
         """What the practice API saw during the latest call."""
@@ -193,18 +232,20 @@ class Trial(contextlib.ExitStack):
         if "api" in vars(self):
             self._faults, self._requests_before = copy.deepcopy(self.api.faults), len(self.api.log)
 
-    def _stuck(self, mistake: str | None) -> NoReturn:
-        details = f"Stopped after {self.exercise.seconds:g} seconds."
-        if mistake:
-            self.mistake(mistake, details)
-        self.fail("Your code did not finish. Look for a loop that never ends, or a wait with no limit.", details)
-
     def _evidence(self, details: str) -> str:
         parts = [self.situation, self._call_text, details]
-        if self._outcome.error and not self._outcome.timed_out:
+        if self._outcome.error:
             parts.append(describe_error(self._outcome.error))
         parts += [describe_printed(self._outcome.printed), describe_requests(self.requests)]
         return "\n".join(part for part in parts if part)
+
+
+def _run_sql(engine: sqlalchemy.Engine, statement: str, values: Mapping[str, Any]) -> pd.DataFrame:
+    with engine.begin() as connection:
+        result = connection.execute(sqlalchemy.text(statement), values)
+        if not result.returns_rows:
+            return pd.DataFrame()
+        return pd.DataFrame(list(map(tuple, result)), columns=list(result.keys()), dtype=object)
 
 
 def _copy(argument: Any) -> Any:

@@ -16,6 +16,7 @@ from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
 from etl_workbook import paths, postgres
+from etl_workbook.checks.boundary.starting import warm_up
 from etl_workbook.checks.calling import describe_error
 from etl_workbook.checks.checker import Result, run_check
 from etl_workbook.checks.exercise import Exercise
@@ -54,6 +55,7 @@ def start_lesson(which: str) -> "Lesson":
     shell.user_ns.update(parameters)  # papermill's "false" is now False
     if obstacle := lesson_code.obstacle(entry):
         raise WorkbookError(obstacle)
+    warm_up()
     return Lesson(entry, parameters, shell)
 
 
@@ -134,7 +136,7 @@ class Lesson:
         footer = ""
         if result.verdict == "not yet":
             self.given = trial.given or ()
-            if trial.given is not None and trial.called is self._namespace.get(exercise.name):
+            if trial.can_repeat:
                 footer = f"To repeat the call, run `{exercise.name}(*lesson.given)`. "
             footer += f'For a hint, run `lesson.hint("{exercise.name}")`.' if exercise.hints else ""
         else:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from multiprocessing import Pipe
@@ -24,6 +25,9 @@ from etl_workbook.scheduler.results import DagFile, DagFileError, DagRun
 
 START_SECONDS = 300
 GRACE_SECONDS = 3  # for the worker to report a time-out itself, with the line that it was on
+POLL_SECONDS = 0.1
+MEMORY_MB = 2000  # with Airflow itself
+OUTPUT_MB = 20  # in one call
 SETTINGS = {
     "core.dagbag_import_error_traceback_depth": 1000,  # all frames, for `parsing` to choose from
     "core.dagbag_import_timeout": 0,  # each call has its own
@@ -164,8 +168,7 @@ class Runner:
             reusable = False
             try:
                 self._pipe.send((action, path, given, timeout, options))
-                if not self._pipe.poll(timeout + GRACE_SECONDS):
-                    raise DagFileError(f"{path.name} was stopped after {timeout:g} seconds. Look for an endless loop.")
+                self._wait_within_limits(path.name, timeout)
                 answer, reusable = self._pipe.recv()
             except (EOFError, ConnectionError):
                 raise DagFileError(f"{path.name} ended Airflow's process. Look for a crash or os._exit.") from None
@@ -176,6 +179,20 @@ class Runner:
         if isinstance(answer, WorkbookError):
             raise answer
         return answer
+
+    def _wait_within_limits(self, name: str, timeout: float) -> None:
+        assert self._process
+        family, log = processes.Family(self._process.pid), self.home / "worker.log"
+        deadline, logged = time.monotonic() + timeout + GRACE_SECONDS, log.stat().st_size
+        while not self._pipe.poll(POLL_SECONDS):
+            if time.monotonic() > deadline:
+                raise DagFileError(f"{name} was stopped after {timeout:g} seconds. Look for an endless loop.")
+            if log.stat().st_size - logged > OUTPUT_MB * 1e6:
+                raise DagFileError(f"{name} was stopped at {OUTPUT_MB} MB of output. Look for an endless loop.")
+            if family.uses_more_than(MEMORY_MB):
+                raise DagFileError(
+                    f"{name} was stopped at {MEMORY_MB:,} MB of memory. Look for data that keeps growing."
+                )
 
     def _stop(self) -> None:
         if self._process:

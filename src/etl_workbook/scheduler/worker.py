@@ -32,6 +32,7 @@ with DAG("warm_up"):
 def main() -> None:
     pipe = Connection(int(sys.argv[1]))
     os.set_inheritable(pipe.fileno(), False)
+    processes.adopt_orphans()
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # input() in a task fails, as it does under a scheduler
     threading.Thread(target=end_with_parent, args=[lifeline], daemon=True).start()

@@ -1,0 +1,1 @@
+"""An answer runs in another process than its check. Pickles go towards it, and only JSON comes back."""
