@@ -100,7 +100,7 @@ def test_limits_cost_only_their_own_cell(batch):
 def test_cells_out_of_order_and_an_answer_that_ends_the_kernel(batch):
     tests = json.loads((batch[2] / "gradescope" / "order" / "results.json").read_bytes())["tests"]
     assert [test["score"] for test in tests] == [1, 0, 1, 0, 0]
-    assert "ended the kernel" in tests[1]["output"]
+    assert "ended Python itself" in tests[1]["output"]
 
 
 def test_the_best_of_two_files_counts_and_both_are_reported(batch):
