@@ -205,3 +205,7 @@ def test_similar_answers_are_those_that_the_class_and_the_solution_do_not_share(
     [(pair, [likeness])] = similar_pairs([sent("ann", unusual), sent("bob", disguised), *others])
     assert pair == ("ann", "bob") and likeness.answers == (unusual, disguised)
     assert not similar_pairs([*(sent(name, unusual) for name in "abcde"), *others])
+
+    widespread = "def survey(records):\n    return " + " + ".join(f"records[{number}].get(1)" for number in range(20))
+    crowd = [sent(name, widespread) for name in "abcdefgh"] + [sent(str(number), model) for number in range(20)]
+    assert similar_pairs([*crowd, sent("ann", unusual), sent("bob", disguised)])[0][0] == ("ann", "bob")

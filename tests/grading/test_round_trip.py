@@ -1,5 +1,6 @@
 """From a download in each platform's layout to the files that it takes back."""
 
+import contextlib
 import csv
 import io
 import json
@@ -182,9 +183,9 @@ def test_github_classroom_goes_on_after_a_kill(tmp_path, run, work):
     with subprocess.Popen([sys.executable, "-m", "etl_workbook", *arguments], stdout=subprocess.PIPE) as first:
         assert first.stdout.readline().startswith(b"[1/2]")
         started = psutil.Process(first.pid).children(recursive=True)
-        first.kill() if started else first.terminate()  # a server that is not its child is for it to stop
+        first.kill()
     for process in started:
-        if process.is_running():
+        with contextlib.suppress(psutil.NoSuchProcess):
             process.terminate()
     said = run("all")
     assert "Marks kept from the last run: 1." in said and "[1/1]" in said and "so they count as on time" in said

@@ -146,6 +146,7 @@ def test_zips_inside_a_zip_and_a_bad_one_costs_only_its_student(tmp_path):
     [
         *[({name: ""}, "a path that leaves it") for name in ["../a", "/etc/a", "a/../../b", "..\\a", "C:\\a"]],
         ({"a.ipynb": "0" * 2_000_000}, "past the limit"),
+        ({"a/" * 5000 + "b.ipynb": ""}, "past the limit"),
         (dict.fromkeys("abcd", ""), "past the limit"),
     ],
 )

@@ -19,6 +19,7 @@ LARGEST_FILE_MB = 100
 LARGEST_DOWNLOAD_MB = 5000  # unpacked, with the zips inside it
 MOST_FILES = 200_000
 DEEPEST_ZIP = 3
+DEEPEST_FOLDER = 50  # within one zip
 RECORD = ".record"  # in each folder of marks, which may lie among the submissions
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError)
@@ -106,6 +107,8 @@ class _Reader:
             name = member.filename.replace("\\", "/")
             if re.match(r"/.|[A-Za-z]:", name) or ".." in name.split("/"):
                 raise UnfitZip(f"a zip with a path that leaves it ({name[:100]!r})")
+            if name.count("/") > DEEPEST_FOLDER:
+                raise UnfitZip(f"a zip past the limit of {DEEPEST_FOLDER} folders inside each other")
             if PurePosixPath(name).name and not name.endswith("/"):
                 listing.append(Listed(folder / name, member.file_size, functools.partial(archive.open, member)))
         self.count, self.size = count, size

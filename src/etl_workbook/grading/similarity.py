@@ -25,26 +25,26 @@ class Likeness:
     entry: Entry
     exercise: str
     answers: tuple[str, str]
-    shared: int
+    weight: float  # the runs that they share, each counting for less the more students wrote it
 
 
 def similar_pairs(submissions: list[Submission]) -> list[tuple[tuple[str, str], list[Likeness]]]:
-    """Pairs of students, with the pair that shares most first. Give one submission for each student and lesson."""
+    """Pairs of students, with the most unusual likeness first. Give one submission for each student and lesson."""
     pairs = defaultdict(list)
     for entry in dict.fromkeys(submission.entry for submission in submissions if submission.entry):
         given = {run for cell in solved_edition(entry).cells if cell.cell_type == "code" for run in _runs(cell.source)}
         for name in entry.exercises:
             answers = {one.student: code for one in submissions if one.entry == entry and (code := _answer(one, name))}
-            for (first, second), shared in _alike(answers, given).items():
-                pairs[first, second].append(Likeness(entry, name, (answers[first], answers[second]), shared))
-    return sorted(pairs.items(), key=lambda pair: -sum(likeness.shared for likeness in pair[1]))
+            for (first, second), weight in _alike(answers, given).items():
+                pairs[first, second].append(Likeness(entry, name, (answers[first], answers[second]), weight))
+    return sorted(pairs.items(), key=lambda pair: -sum(likeness.weight for likeness in pair[1]))
 
 
 def _answer(submission: Submission, exercise: str) -> str:
     return next((cell.source[:LONGEST_ANSWER] for cell in reversed(submission.cells) if cell.answers(exercise)), "")
 
 
-def _alike(answers: Mapping[str, str], given: set[Run]) -> dict[tuple[str, str], int]:
+def _alike(answers: Mapping[str, str], given: set[Run]) -> dict[tuple[str, str], float]:
     writers = defaultdict(list)
     for student, code in answers.items():
         for run in _runs(code) - given:
@@ -52,11 +52,14 @@ def _alike(answers: Mapping[str, str], given: set[Run]) -> dict[tuple[str, str],
     most = min(max(len(answers) // 3, 2), LARGEST_CIRCLE)
     unusual = [students for students in writers.values() if len(students) <= most]
     own = Counter(student for students in unusual for student in students)
-    shared = Counter(pair for students in unusual for pair in itertools.combinations(students, 2))
+    shared = defaultdict(list)
+    for students in unusual:
+        for pair in itertools.combinations(students, 2):
+            shared[pair].append(1 / (len(students) - 1))
     return {
-        (first, second): count
-        for (first, second), count in shared.items()
-        if count >= max(FEWEST_SHARED, LEAST_ALIKE * (own[first] + own[second]) / 2)
+        (first, second): sum(weights)
+        for (first, second), weights in shared.items()
+        if len(weights) >= max(FEWEST_SHARED, LEAST_ALIKE * (own[first] + own[second]) / 2)
     }
 
 
