@@ -8,11 +8,15 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import zipfile
+from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
+
+from etl_workbook.postgres.server import PostgresServer
 
 ASSIGNMENT = """title = "Week 1"
 lessons = ["01"]
@@ -180,13 +184,17 @@ def test_github_classroom_goes_on_after_a_kill(tmp_path, run, work):
     for name, points in [("ann", 10), ("mary-ann", 6)]:
         write(tmp_path, {f"all/week-1-submissions/week-1-{name}/notebooks/01.ipynb": work[points]})
     arguments = ["grade", tmp_path / "all", "--out", tmp_path / "out", "--jobs", "1", *run.with_both]
-    with subprocess.Popen([sys.executable, "-m", "etl_workbook", *arguments], stdout=subprocess.PIPE) as first:
-        assert first.stdout.readline().startswith(b"[1/2]")
-        started = psutil.Process(first.pid).children(recursive=True)
-        first.kill()
-    for process in started:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.terminate()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chmod(scratch, 0o755)
+        command, environment = [sys.executable, "-m", "etl_workbook", *arguments], os.environ | {"TMPDIR": scratch}
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as first:
+            progress = first.stdout.readline()
+            for process in [psutil.Process(first.pid), *psutil.Process(first.pid).children(recursive=True)]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.kill()
+        for folder in Path(scratch).glob("workbook-postgres-*"):
+            PostgresServer(folder).stop()
+    assert progress.startswith(b"[1/2]")
     said = run("all")
     assert "Marks kept from the last run: 1." in said and "[1/1]" in said and "so they count as on time" in said
     assert [row[:3] for row in table(tmp_path / "out" / "totals.csv")[1:]] == [
