@@ -60,6 +60,7 @@ get_ipython().register_magic_function(lambda line, cell: None, "cell", "sql")
 print("<b>printed</b>", "{"wide " * 40}")
 display(HTML("<table><tr>" + "<td>a value</td>" * 30 + "</tr></table><img src='http://127.0.0.1:9/x.png'>"))
 display({{"text/html": "<script>document.title = 'ran'</script>", "text/plain": "A drawn chart"}}, raw=True)
+display(HTML("<div style='display: grid; background: url(http://127.0.0.1:9/y.png)'>Laid out</div>"))
 dot = "<svg xmlns='http://www.w3.org/2000/svg' width='900' height='9'/>"
 display({{"image/svg+xml": dot}}, metadata={{"image/svg+xml": {{"alt": 'A "flat" line'}}}}, raw=True)
 
@@ -233,15 +234,17 @@ def test_search_from_a_file_finds_the_term_and_then_its_section(whole, phone):
 
 
 def test_no_page_is_wider_than_a_phone_or_asks_the_network(whole, phone):
-    asked = []
+    asked, forbidden = [], []
     phone.on("request", lambda request: asked.append(request.url))
+    phone.on("requestfailed", lambda request: request.failure == "csp" and forbidden.append(request.url))
     for page in [*(whole / "runs").rglob("*.html"), whole / "runs/01_loads.html"]:
         phone.goto(page.as_uri())
         assert phone.evaluate("document.documentElement.scrollWidth") == 375, page
-    assert {url.partition(":")[0] for url in asked} <= {"file", "data"}
+    assert {url.partition(":")[0] for url in asked if url not in forbidden} <= {"file", "data"}
     for wide in ("#cell-2 .code", ".printed", ".wide", ".output:has(table)"):
         assert phone.locator(wide).first.evaluate("box => box.scrollWidth > box.clientWidth"), wide
     assert phone.get_by_alt_text("Three rows go in").evaluate("picture => picture.naturalWidth") == 525
+    expect(phone.get_by_text("Laid out", exact=True)).to_have_css("display", "grid")
     assert phone.title() == "01 · Loads – Books & <b>more</b>"
 
     expect(phone.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")

@@ -11,14 +11,11 @@ from urllib.parse import quote, unquote
 
 import nh3
 
+# A style can name an address, but the policy at the top of each page forbids the browser to fetch it.
 ATTRIBUTES = {
     **nh3.ALLOWED_ATTRIBUTES,
     "*": {"id", "class", "title", "style", "lang"},
     "details": {"open"},
-}
-STYLES = {
-    *("color", "background-color", "opacity", "font-weight", "font-style", "text-align", "white-space"),
-    *("border", "border-left", "border-top", "border-bottom", "margin", "padding", "overflow-x"),
 }
 PICTURES = {".svg": "svg+xml", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 HAS_HOST = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
@@ -44,7 +41,6 @@ class Place:
             fragment,
             attributes=ATTRIBUTES,
             attribute_filter=self._attribute,
-            filter_style_properties=STYLES,
             url_schemes={"http", "https", "mailto", "data"},
             link_rel=None,
         )
