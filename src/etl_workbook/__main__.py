@@ -1,3 +1,17 @@
-from etl_workbook.cli import main
+from etl_workbook import interrupts
 
-main(prog_name="workbook")
+
+def run() -> None:
+    interrupts.listen()  # before anything else is imported
+    try:
+        from etl_workbook.cli import main
+
+        main(prog_name="workbook")
+    except KeyboardInterrupt:  # one that came before click was ready for it
+        raise SystemExit("Aborted!") from None
+    finally:
+        interrupts.leave_if_asked()
+
+
+if __name__ == "__main__":
+    run()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,10 @@ def read_json(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, ValueError):
         return {}
     return saved if isinstance(saved, dict) else {}
+
+
+def write_json(path: Path, state: Mapping[str, object], mode: int = 0o666) -> None:
+    write_whole(path, json.dumps(state, indent=1), mode)
 
 
 def require_empty(folder: Path) -> None:

@@ -93,3 +93,14 @@ def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout):
         expect(verdict).to_contain_text("Right.")
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
     assert "right      in_millions" in checkout.workbook("progress", "00").stdout
+
+
+def test_a_figure_has_its_alt_text_and_the_slider_starts_with_a_picture(lab_url):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY).new_page()
+        page.goto(lab_url.replace("00_start_here", "06_iss_time_series"))
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        choose(page, "Run", "Run All Cells")
+        expect(page.locator(".widget-slider")).to_be_attached()
+        page.locator(".jp-CodeCell", has=page.locator(".widget-slider")).evaluate("cell => cell.scrollIntoView()")
+        expect(page.locator(".jupyter-widgets").get_by_alt_text("A world map with the station at row")).to_be_visible()

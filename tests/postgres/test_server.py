@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -92,3 +93,33 @@ def test_data_of_a_version_that_is_gone_is_left_alone(server):
     with pytest.raises(WorkbookError, match="made by PostgreSQL 9"):
         server.start()
     assert (server.folder / "cluster/data/base").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_running"),
+    [("server.json", b"", True), ("server.json", b"\0" * 60, False), ("cluster/data/postmaster.pid", b"", True)],
+    ids=["settings, running", "settings, stopped", "process id"],
+)
+def test_tables_survive_a_damaged_state_file(server, name, content, is_running):
+    server.start()
+    query(server.url, "CREATE TABLE kept AS SELECT 7; TABLE kept")
+    if not is_running:
+        server.stop()
+    (server.folder / name).write_bytes(content)
+    server.start()
+    assert query(server.url, "TABLE kept") == [(7,)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not move a folder that is in use")
+def test_a_server_whose_folder_was_moved_stops_from_either_place_but_not_from_a_copy(server, tmp_path):
+    server.start()
+    query(server.url, "CREATE TABLE kept AS SELECT 7; TABLE kept")
+    copied = shutil.copytree(server.folder, tmp_path / "copy", ignore=shutil.ignore_patterns("base", "pg_wal"))
+    assert not postgres.PostgresServer(copied).stop() and server.pid
+    moved = postgres.PostgresServer(server.folder.rename(tmp_path / "moved"))
+    assert moved.stop() and not server.stop()
+    moved.start()
+    moved.folder.rename(server.folder)
+    assert moved.stop() and not server.stop()
+    server.start()
+    assert query(server.url, "TABLE kept") == [(7,)]

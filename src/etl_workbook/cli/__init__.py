@@ -5,24 +5,14 @@ Modules import their libraries inside the command, so that `workbook --help` sta
 
 import importlib
 import pkgutil
-import signal
-import sys
 from typing import Any
 
 import click
 
+from etl_workbook import interrupts
 from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 from etl_workbook.quick_start import collect_seldom
-
-ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-
-
-def _leave(number: int, _frame: object) -> None:
-    """Leave through every `finally`, so that servers we started are stopped."""
-    for ending in ENDINGS:
-        signal.signal(ending, lambda *_: None)  # a closing terminal sends several, and the next would cut that short
-    sys.exit(128 + number)
 
 
 class Commands(click.Group):
@@ -49,7 +39,6 @@ class Commands(click.Group):
 @click.version_option(package_name="etl-workbook")
 def main() -> None:
     """Learn data pipelines in Jupyter. Start with `workbook lab`."""
+    interrupts.listen()
+    interrupts.leave_if_asked()
     collect_seldom()
-    for number in ENDINGS:
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _leave)

@@ -20,6 +20,6 @@ def command(lessons: tuple[str, ...]) -> None:
             for name, verdict in verdicts.items():
                 click.echo(f"    {verdict:11}{name}")
     if upcoming := progress.next_up(course):
-        click.echo(f"\nNext: {upcoming[1]} in {upcoming[0].label.lower()}. `workbook lab` opens it.")
+        click.echo(f"\nNext: {upcoming[1]} in {upcoming[0].label.lower()}.")
     else:
         click.echo("\nEvery exercise is done.")

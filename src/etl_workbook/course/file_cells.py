@@ -1,8 +1,6 @@
 """The `%%writefile` cell, changed so that it never loses a file that the learner has edited."""
 
 import hashlib
-import itertools
-import json
 from pathlib import Path
 
 from IPython.core import magic_arguments
@@ -11,7 +9,8 @@ from IPython.core.magics.osm import OSMagics
 
 from etl_workbook.course import markers, showing
 from etl_workbook.course.catalog import Entry
-from etl_workbook.files import read_json, write_whole
+from etl_workbook.course.workspace import keep_beside
+from etl_workbook.files import read_json, write_json
 
 # For each file, a fingerprint of each text that a cell has written there.
 RECORD = ".written.json"
@@ -38,18 +37,13 @@ def register(shell: InteractiveShell, entry: Entry, folder: Path) -> None:
                 showing.show_note("hint", f"Your `{name}` is kept.", f"It holds work that is not in this cell. {cure}")
                 return
             if is_edited:  # and so is the cell, which is the later wish
-                copy = _set_aside(path)
+                copy = keep_beside(path)
                 showing.show_note("hint", f"You had edited `{name}`.", f"That version is kept as `{copy.name}`.")
         usual(line, cell)
-        write_whole(folder / RECORD, json.dumps(record | {name: sorted({*written, new})}))
+        write_json(folder / RECORD, record | {name: sorted({*written, new})})
 
     shell.register_magic_function(writefile, "cell")
 
 
 def _fingerprint(text: str) -> str:
     return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:16]
-
-
-def _set_aside(path: Path) -> Path:
-    names = (path.with_name(f"{path.name}.edited-{number}.txt") for number in itertools.count(1))
-    return path.rename(next(name for name in names if not name.exists()))

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from etl_workbook import paths, postgres
-from etl_workbook.course import catalog, progress
-from etl_workbook.course.state import files_folder
+from etl_workbook.course import catalog, places
+from etl_workbook.course.state import backups_folder, files_folder
 
-# Loopback only, one Ctrl-C to stop, long lines wrapped, and no asking the internet for news, updates or extensions.
 JUPYTER_SETTINGS = Path(__file__).with_name("jupyter")
+LINKS = {"my-files": files_folder, "my-backups": backups_folder}
 
 
 def run_lab(options: Sequence[str]) -> int:
     course, root = catalog.current(), catalog.learners_folder()
-    entry, _ = progress.next_up(course) or (course.entries[0], "")
-    _link_files(course, root)
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/notebooks/{entry.notebook}"]
+    notebook = places.latest(course).entry.notebook
+    _link_folders(course, root)
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/notebooks/{notebook}"]
     environment = os.environ | {
         "JUPYTER_CONFIG_PATH": str(JUPYTER_SETTINGS),
         # Kernels start in the notebooks' folder, where a relative home would mean another place.
@@ -36,10 +36,27 @@ def run_lab(options: Sequence[str]) -> int:
             lab.terminate()
 
 
-def _link_files(course: catalog.Course, root: Path) -> None:
-    """Put the files that lessons write in JupyterLab's file browser."""
+def link_name(course: catalog.Course, course_id: str, link: str) -> str:
+    return link if course_id == course.manifest.id else f"{link}-{course_id}"
+
+
+def _link_folders(course: catalog.Course, root: Path) -> None:
+    """Put the lessons' files and the backups in JupyterLab's file browser."""
     for course_id in {entry.course_id for entry in course.entries}:
-        files_folder(course_id).mkdir(parents=True, exist_ok=True)
-        link = root / ("my-files" if course_id == course.manifest.id else f"my-files-{course_id}")
-        with contextlib.suppress(OSError):  # Windows may not allow links
-            link.symlink_to(files_folder(course_id), target_is_directory=True)
+        for name, find_folder in LINKS.items():
+            link, folder = root / link_name(course, course_id, name), find_folder(course_id)
+            folder.mkdir(parents=True, exist_ok=True)
+            with contextlib.suppress(OSError):  # a folder of the learner's own has this name, or the disk has no links
+                if link.resolve() != folder:
+                    _link(link, folder)
+
+
+def _link(link: Path, folder: Path) -> None:
+    if os.path.lexists(link) and os.readlink(link):  # one that leads to an earlier home
+        link.unlink()
+    if sys.platform == "win32":
+        import _winapi
+
+        _winapi.CreateJunction(str(folder), str(link))  # a symbolic link would need a privilege
+    else:
+        link.symlink_to(folder, target_is_directory=True)

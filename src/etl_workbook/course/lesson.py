@@ -15,17 +15,18 @@ import sqlalchemy
 from IPython.core.getipython import get_ipython
 from IPython.core.interactiveshell import InteractiveShell
 
-from etl_workbook import paths, postgres
+from etl_workbook import postgres
 from etl_workbook.checks.boundary.starting import warm_up
 from etl_workbook.checks.calling import describe_error
 from etl_workbook.checks.checker import Result, run_check
 from etl_workbook.checks.exercise import Exercise
 from etl_workbook.checks.parameters import LessonParameters
 from etl_workbook.checks.trial import Trial
-from etl_workbook.course import catalog, file_cells, lesson_code, markers, progress, showing, sources, sql_cells
+from etl_workbook.course import catalog, kernel, lesson_code, locks, markers, progress, showing, sources, untried
 from etl_workbook.course.recovery import surviving_restarts
 from etl_workbook.course.table_overview import show_tables
 from etl_workbook.course.workspace import kept_name, workspace
+from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 
 if TYPE_CHECKING:
@@ -56,7 +57,12 @@ def start_lesson(which: str) -> "Lesson":
     if obstacle := lesson_code.obstacle(entry):
         raise WorkbookError(obstacle)
     warm_up()
-    return Lesson(entry, parameters, shell)
+    try:
+        return Lesson(entry, parameters, shell)
+    except Exception as error:
+        if message := full_disk_message(error):
+            raise WorkbookError(message) from None
+        raise
 
 
 def _injected_names(shell: InteractiveShell) -> list[str]:
@@ -79,28 +85,20 @@ class Lesson:
         }
         self.results: dict[str, Result] = {}
         self.given: tuple[Any, ...] = ()  # what the latest failing check called the answer with
-        self._namespace = shell.user_ns
+        self._shell, self._namespace = shell, shell.user_ns
         self._hints_shown: Counter[str] = Counter()
         origin = sources.origin_of(parameters.source, parameters.services)
         self.server_url = postgres.default_url()
         kept = kept_name(entry, parameters.database, origin)
-        self.database_url, self.folder = _started.enter_context(workspace(self.server_url, entry, kept, origin))
+        self.database_url, self.folder = workspace(self.server_url, entry, kept, origin)
         self.engine = sqlalchemy.create_engine(postgres.sqlalchemy_url(self.database_url))
-        self.api = _started.enter_context(parameters.practice_api())
+        self.api = _started.enter_context(sources.at_the_same_port(parameters.practice_api()))
         self._trial = _started.enter_context(contextlib.ExitStack())
         _started.callback(self.engine.dispose)
         _started.enter_context(surviving_restarts(shell, self.server_url))
-        os.environ["WORKBOOK_HOME"] = str(paths.home())  # a relative one would change its meaning on the next line
-        _started.enter_context(contextlib.chdir(self.folder))
-        os.environ["WORKBOOK_COURSE"] = str(entry.root)  # for `!workbook` in a cell, which now runs outside the course
+        _started.enter_context(kernel.prepared(shell, entry, self.database_url, self.folder, is_kept=bool(kept)))
         if helpers := lesson_code.load(entry, "helpers"):  # notebooks stored by version 0.1.0 import them by this name
             sys.modules[f"etl_workbook.exercises.lessons.{entry.slug}"] = helpers
-        os.environ.update(postgres.settings(self.database_url))
-        os.environ["PATH"] = paths.search_path()  # for `!python` in a cell
-        sql_cells.register(shell, self.database_url)
-        if kept:
-            file_cells.register(shell, entry, self.folder)
-        showing.use_figure_style()
         data = {"practice": "the practice API, on this computer", "live": "the live API"}
         print(f"{entry.label} is ready.")
         print(f"Data: {data.get(parameters.source, 'the server that `source` names')}.")
@@ -133,6 +131,8 @@ class Lesson:
         if result.verdict == "right" and exercise.check is _only_when_graded:
             result = Result("answered", "This answer is checked when you hand the notebook in.")
             self.results[exercise.name] = result
+        if result.verdict == "not tried":
+            result = Result("not tried", untried.reason(self._shell, self.entry, exercise.name) or result.summary)
         footer = ""
         if result.verdict == "not yet":
             self.given = trial.given or ()
@@ -144,6 +144,8 @@ class Lesson:
         if self.parameters.database and result.verdict != "not tried":
             progress.record(self.entry, exercise.name, result.verdict)
         text = result.summary or f"`{exercise.name}` passes its check."
+        if result.verdict != "not tried":
+            footer = untried.reminder(self._shell, self.entry, exercise.name) + footer
         showing.show_note(result.verdict, f"{result.verdict.capitalize()}.", text, result.details, footer)
         if self.parameters.strict and result.verdict not in progress.DONE:
             raise WorkbookError(f"The exercise {exercise.name} is {result.verdict}, and `strict` is on. {text}")
@@ -183,6 +185,10 @@ class Lesson:
     def tables(self, *names: str) -> None:
         """Show the columns, keys and row count of every table, or of the tables and schemas that you name."""
         show_tables(self.database_url, names)
+
+    def close_connections(self) -> None:
+        """End each connection that holds a lock in the lesson's database, and undo what it had not committed."""
+        print(f"Closed {showing.count(locks.close_open_connections(self.database_url), 'connection')}.")
 
     def show(self, figure: "Figure", alt: str) -> None:
         """Show a figure, with a description for those who cannot see it."""

@@ -1,10 +1,8 @@
 """Remember each exercise's latest verdict, in one small file a lesson."""
 
-import json
-
 from etl_workbook.course.catalog import Course, Entry
 from etl_workbook.course.state import progress_file
-from etl_workbook.files import read_json, write_whole
+from etl_workbook.files import read_json, write_json
 
 # "answered" is for an exercise whose check is kept for grading.
 VERDICTS = ("right", "answered", "not yet", "not tried")
@@ -13,11 +11,11 @@ DONE = ("right", "answered")
 
 def verdicts(entry: Entry) -> dict[str, str]:
     saved = read_json(progress_file(entry))
-    return {name: saved.get(name, "not tried") for name in entry.exercises}
+    return {name: saved[name] if saved.get(name) in VERDICTS else "not tried" for name in entry.exercises}
 
 
 def record(entry: Entry, exercise: str, verdict: str) -> None:
-    write_whole(progress_file(entry), json.dumps(read_json(progress_file(entry)) | {exercise: verdict}, indent=1))
+    write_json(progress_file(entry), read_json(progress_file(entry)) | {exercise: verdict})
 
 
 def next_up(course: Course) -> tuple[Entry, str] | None:

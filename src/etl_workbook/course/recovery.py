@@ -16,9 +16,12 @@ from etl_workbook import postgres
 @contextlib.contextmanager
 def surviving_restarts(shell: InteractiveShell, server_url: str) -> Iterator[None]:
     def restart_server(_cell: Any) -> None:
+        if os.environ.get("WORKBOOK_DATABASE_URL"):
+            return
         server = postgres.learner_server()
-        if not os.environ.get("WORKBOOK_DATABASE_URL") and server.start() and server.url != server_url:
-            print("PostgreSQL has restarted on another port. Your tables are safe: run the notebook from the top.")
+        server.start()
+        if server.url != server_url:
+            print("PostgreSQL has restarted at another address. Your tables are safe: run the notebook from the top.")
 
     shell.events.register("pre_run_cell", restart_server)
     # On the class, so that it also covers the engines that a learner makes.

@@ -1,7 +1,8 @@
-"""Where a lesson's data comes from when it is not the practice API."""
+"""Where a lesson's data comes from."""
 
 from etl_workbook import services
 from etl_workbook.errors import WorkbookError
+from etl_workbook.practice_api import PracticeApi
 
 BACK_TO_PRACTICE = 'Set source = "practice" to carry on offline.'
 # The smallest question that each service will answer.
@@ -13,6 +14,20 @@ PROBES = {
     "persons": {"_quantity": "1"},
     "celestrak": {"CATNR": "25544", "FORMAT": "TLE"},
 }
+
+_ports_used = [0]  # by this kernel's practice APIs. 0 means any
+
+
+def at_the_same_port(api: PracticeApi) -> PracticeApi:
+    """Start it where the last one was, so that an address in a variable outlives a second run of the set-up cell."""
+    try:
+        api.port = api.port or _ports_used[-1]
+        api.start()
+    except WorkbookError:  # another program has taken the port
+        api.port = 0
+        api.start()
+    _ports_used.append(api.port)
+    return api
 
 
 def outside_url(source: str, service: str) -> str:

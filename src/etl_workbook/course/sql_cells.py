@@ -12,6 +12,7 @@ from psycopg2.extensions import cursor as Cursor
 
 from etl_workbook import postgres
 from etl_workbook.course import showing
+from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 
 USAGE = "The first line is `%%sql [NAME] [--into FRAME] [--no-run] [--expect-error]`. The SQL starts on the next line."
@@ -92,7 +93,7 @@ def _execute(cursor: Cursor, statements: str) -> None:
             cursor.connection.cancel()
             raise SqlError("You interrupted this cell, and PostgreSQL has stopped running it.") from None
         except psycopg2.Error as error:
-            raise SqlError(_explain(error, statements)) from error
+            raise SqlError(full_disk_message(error) or _explain(error, statements)) from None
     if cursor.connection.info.transaction_status != extensions.TRANSACTION_STATUS_IDLE:
         raise SqlError("This cell has a BEGIN with no COMMIT, so its changes were undone. End it in the same cell.")
 

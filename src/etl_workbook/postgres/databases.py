@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import socket
+import string
 from collections.abc import Iterator
 
 import psutil
@@ -147,15 +148,16 @@ def rename_database(server_url: str, name: str, new_name: str) -> bool:
     return True
 
 
-def _scratch_mark() -> str:
-    return f"{OUR_MARK}: throwaway, on {socket.gethostname()} in process "
+def scratch_mark() -> str:
+    """The comment on this process's throwaway databases."""
+    return f"{OUR_MARK}: throwaway, on {socket.gethostname()} in process {os.getpid()}"
 
 
 @contextlib.contextmanager
 def scratch_database(server_url: str) -> Iterator[str]:
     """The URL of an empty database that is dropped afterwards."""
     name = f"scratch_{secrets.token_hex(6)}"
-    url = create_database(server_url, name, f"{_scratch_mark()}{os.getpid()}")
+    url = create_database(server_url, name, scratch_mark())
     try:
         yield url
     finally:
@@ -171,7 +173,7 @@ def drop_abandoned(server_url: str) -> None:
             "SELECT datname, shobj_description(oid, 'pg_database') FROM pg_database "
             "WHERE datdba = (SELECT oid FROM pg_roles WHERE rolname = current_user) "
             "AND starts_with(shobj_description(oid, 'pg_database'), %s)",
-            [_scratch_mark()],
+            [scratch_mark().rstrip(string.digits)],
         )
         databases = cursor.fetchall()
     for name, comment in databases:

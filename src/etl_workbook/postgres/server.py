@@ -1,12 +1,13 @@
 """One private PostgreSQL server, kept whole in one folder."""
 
 import contextlib
+import errno
 import hashlib
-import json
 import os
 import random
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import psutil
 from filelock import FileLock
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.files import read_json, write_json
 from etl_workbook.postgres.databases import local_url
 from etl_workbook.postgres.programs import account, find_programs
 
@@ -25,6 +27,7 @@ USER = "workbook"
 # Below the range that systems hand to outgoing connections, so that our port is still free next time.
 PORTS = range(20_000, 30_000)
 START_ATTEMPTS = 20
+STOP_SECONDS = 60
 CONFIGURATION = """
 listen_addresses = '127.0.0.1'
 unix_socket_directories = ''
@@ -49,40 +52,71 @@ class PostgresServer:
 
     @property
     def url(self) -> str:
-        port, password = self._read_settings()
-        return local_url(USER, password, port)
+        settings = read_json(self._settings)
+        return local_url(USER, settings["password"], settings["port"])
 
     @property
     def pid(self) -> int | None:
         """The running server's process id, if it is running."""
-        try:
-            pid = int((self._data / "postmaster.pid").read_bytes().split()[0])
-            return pid if self._mark in " ".join(psutil.Process(pid).cmdline()) else None
-        except (OSError, ValueError, IndexError, psutil.Error):
-            return None
+        pid = self._recorded_pid()
+        return pid if pid and _has_mark(pid, self._mark) else None
 
     def start(self) -> bool:
-        """Make sure that the server is up. True if this call started it."""
+        """Make sure that the server is up. True if it was not."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._lock:
-            if self.pid:
+            is_damaged = not {"port", "password"} <= read_json(self._settings).keys()
+            if self.pid and not is_damaged:
                 return False
+            was_running = self.stop()
             if not self._data.exists():
                 self._create()
+            elif is_damaged:
+                self._renew_settings()
             self._launch()
-            return True
+            return not was_running
 
     def stop(self) -> bool:
         """Stop the server, keeping its data. True if it was running."""
-        if not self.folder.exists():
-            return False
-        with self._lock:
+        with self._lock if self.folder.exists() else contextlib.nullcontext():
             if not self.pid:
-                return False
+                return self._stop_strays()
             mode = "fast" if self.durable else "immediate"
             if not self._run(self._programs() / "pg_ctl", "stop", "--mode", mode) and self.pid:
                 raise self._failure("stop")
             return True
+
+    def _recorded_pid(self) -> int | None:
+        try:
+            return int((self._data / "postmaster.pid").read_bytes().split()[0])
+        except (OSError, ValueError, IndexError):
+            return None
+
+    def _stop_strays(self) -> bool:
+        """A server whose folder was moved from here or to here while it ran, or whose postmaster.pid is damaged."""
+        named_postgres = [one.pid for one in psutil.process_iter(["name"]) if "postgres" in (one.info["name"] or "")]
+        strays = {pid: self._mark for pid in named_postgres if _has_mark(pid, self._mark)}
+        earlier, pid = PostgresServer(Path(read_json(self._settings).get("folder", self.folder))), self._recorded_pid()
+        # If the earlier folder still names this process, then this folder is a copy, and the server is not ours.
+        if pid and pid != earlier._recorded_pid() and _has_mark(pid, earlier._mark):
+            strays[pid] = earlier._mark
+        deadline = time.monotonic() + STOP_SECONDS
+        for pid, mark in strays.items():
+            os.kill(pid, signal.SIGINT)  # PostgreSQL's fast shutdown
+            while _has_mark(pid, mark):
+                if time.monotonic() > deadline:
+                    raise WorkbookError(f"The private PostgreSQL did not stop. End the process with the id {pid}.")
+                time.sleep(0.05)
+        return bool(strays)
+
+    def _renew_settings(self) -> None:
+        """The password is lost, so set another. In single-user mode, PostgreSQL asks for none and has no port open."""
+        password = secrets.token_hex(16)
+        (self._data / "postmaster.pid").unlink(missing_ok=True)
+        alter = f"ALTER ROLE {USER} PASSWORD '{password}'\n"
+        if not self._run(self._programs() / "postgres", "--single", "-c", "exit_on_error=on", "postgres", text=alter):
+            raise self._failure("be given a new password")
+        self._write_settings(random.SystemRandom().choice(PORTS), password)
 
     def _create(self) -> None:
         programs = find_programs()
@@ -109,7 +143,8 @@ class PostgresServer:
 
     def _launch(self) -> None:
         programs = self._programs()
-        port, password = self._read_settings()
+        settings = read_json(self._settings)
+        port, password = settings["port"], settings["password"]
         # After `kill -9`, the old server's workers hold its memory for a moment more.
         for _ in range(START_ATTEMPTS):
             (self._data / "postmaster.pid").unlink(missing_ok=True)
@@ -126,13 +161,13 @@ class PostgresServer:
     def _programs(self) -> Path:
         return find_programs(int((self._data / "PG_VERSION").read_bytes()))
 
-    def _run(self, program: Path, *arguments: str, data: str = "data") -> bool:
+    def _run(self, program: Path, *arguments: str, data: str = "data", text: str = "") -> bool:
         # PGPORT and its kin are meant for some other server.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
         with self._cluster_path() as (cluster, descriptors), self.log.open("ab") as log:
             finished = subprocess.run(
                 [program, *(argument.format(cluster=cluster) for argument in arguments)],
-                stdin=subprocess.DEVNULL,
+                input=text.encode(),
                 stdout=log,
                 stderr=log,
                 env=environment | {"PGDATA": f"{cluster}/{data}", "LC_ALL": "C"},
@@ -156,19 +191,21 @@ class PostgresServer:
         finally:
             os.close(descriptor)
 
-    def _read_settings(self) -> tuple[int, str]:
-        settings = json.loads(self._settings.read_bytes())
-        return settings["port"], settings["password"]
-
     def _write_settings(self, port: int, password: str) -> None:
-        draft = self._settings.with_suffix(".new")
-        draft.touch(mode=0o600)
-        draft.write_text(json.dumps({"port": port, "password": password}), encoding="utf-8")
-        draft.replace(self._settings)
+        write_json(self._settings, {"port": port, "password": password, "folder": str(self.folder)}, mode=0o600)
 
     def _failure(self, action: str) -> WorkbookError:
         last_lines = self.log.read_text(encoding="utf-8", errors="replace").splitlines()[-8:]
+        if any(os.strerror(errno.ENOSPC) in line for line in last_lines):
+            return WorkbookError(f"The disk that holds {self.folder} is full. Free some space there, and run again.")
         return WorkbookError("\n  ".join([f"The private PostgreSQL could not {action}. {self.log} ends:", *last_lines]))
+
+
+def _has_mark(pid: int, mark: str) -> bool:
+    try:
+        return mark in " ".join(psutil.Process(pid).cmdline())
+    except psutil.Error:
+        return False
 
 
 def _is_free(port: int) -> bool:

@@ -1,6 +1,7 @@
 """The processes of `workbook airflow`. Their ids are kept in a file, so that another command can stop them."""
 
 import contextlib
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -60,7 +61,7 @@ class AirflowProcesses:
 
     def _recorded(self) -> list[int]:
         """After a restart of the computer an id may be another program's, which does not work in Airflow's home."""
-        ids = self._record.read_text(encoding="utf-8").split() if self._record.exists() else []
+        ids = re.findall(rb"\d+", self._record.read_bytes()) if self._record.exists() else []
         return [leader for leader in map(int, ids) if any(map(self._is_at_home, processes.session(leader)))]
 
     def _is_at_home(self, process: psutil.Process) -> bool:
