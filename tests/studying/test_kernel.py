@@ -23,12 +23,12 @@ class Kernel:
 
         def note(message):
             content = message["content"]
-            shown.append(content.get("text") or content.get("data", {}).get("text/plain", ""))
-            shown.extend(content.get("traceback", []))
+            lines = [content["data"]["text/plain"]] if "data" in content else content.get("traceback", [])
+            shown.extend([content.get("text", ""), *(f"{line}\n" for line in lines)])
 
         for cell in cells:
             self.client.execute_interactive(cell, output_hook=note, timeout=90, stop_on_error=False)
-        return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(filter(None, shown))).strip("\n")
+        return re.sub(r"\x1b\[[\d;]*m", "", "".join(shown)).strip("\n")
 
     def close(self):
         self.client.stop_channels()
@@ -206,7 +206,7 @@ def test_a_second_sitting_in_a_new_kernel_has_the_variables_and_leaves_tables_an
     copy.write("cheap", "1 / 0")
     with contextlib.closing(Kernel(copy)) as second:
         assert "`1 / 0` failed. ZeroDivisionError" in second.run(mark)
-        assert second.run(second_sitting).startswith("Second sitting: 8 200\n\nfruit (3 rows)")
+        assert second.run(second_sitting).startswith("Second sitting: 8 200\nfruit (3 rows)")
         own_engine = "with engine.connect() as c: logging.warning(c.exec_driver_sql('TABLE fruit').rowcount)"
         assert second.run(own_engine) == "3"
     assert (copy.files / "notes.txt").read_text(encoding="utf-8") == "mine"
