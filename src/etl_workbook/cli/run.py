@@ -21,10 +21,8 @@ def command(lessons: tuple[str, ...], given: tuple[tuple[str, str], ...], out: P
         click.echo("This copy holds no solutions, so the lessons run with blank exercises. Your own work is not used.")
     pages = Site(out, entries)
     counts: Counter[str] = Counter()
-    # Lessons that are told to share one database take turns.
-    keep = bool(dict(given).get("database"))
-    with execution.server_for_run(keep), execution.running(planned, together=not keep) as runs:
-        pages.begin()  # while the first kernels start
+    with execution.running(planned, keep=bool(dict(given).get("database"))) as runs:
+        pages.begin()  # while the first lessons run
         for run in runs:
             pages.add(run)
             counts[run.status] += 1

@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 from etl_workbook.course.catalog import Entry
 from etl_workbook.course.editions import learner_edition, read_if_ours, solved_edition, stamp, write
 from etl_workbook.errors import WorkbookError
-from etl_workbook.publishing.execution import running, server_for_run
+from etl_workbook.publishing.execution import running
 from etl_workbook.publishing.soundness import describe_failure, require_sound
 
 EDITIONS = {"learner": ("notebooks", learner_edition), "solved": ("solutions", solved_edition)}
@@ -64,7 +64,7 @@ def build(entries: list[Entry], rerun: bool = False) -> Iterator[str]:
 
 def _solve(entries: list[Entry]) -> Iterator[str]:
     failures = []
-    with server_for_run(), running({entry: {"strict": True} for entry in entries}) as runs:
+    with running({entry: {"strict": True} for entry in entries}) as runs:
         for run in runs:
             if run.status == "passed":
                 solved = stamp(_tidy(run.notebook), run.entry, "solved")

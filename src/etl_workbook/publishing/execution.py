@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -66,10 +66,18 @@ def server_for_run(keep: bool = False) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def running(jobs: Mapping[Entry, Mapping[str, Any]], together: bool = True) -> Iterator[Iterator[Run]]:
-    """Start each entry's solved edition with its parameters. The results come in the same order."""
-    with side_by_side(together) as pool:
-        yield pool.map(run_one, jobs, jobs.values())
+def running(jobs: Mapping[Entry, Mapping[str, Any]], keep: bool = False) -> Iterator[Iterator[Run]]:
+    """Start each entry's solved edition with its parameters, and a server. The results come in the same order."""
+    url: Future[str] = Future()
+    # Lessons that keep their tables are told to share one database, so they take turns.
+    with contextlib.ExitStack() as server, side_by_side(together=not keep) as pool:
+        try:
+            runs = pool.map(lambda entry: run_one(entry, jobs[entry], url), jobs)
+            server.enter_context(server_for_run(keep))  # while the first kernels start
+            url.set_result(os.environ["WORKBOOK_DATABASE_URL"])
+        finally:
+            url.cancel()  # or, with no server, they would wait for ever
+        yield runs
 
 
 @contextlib.contextmanager
@@ -90,13 +98,13 @@ def end_kernels() -> None:
     processes.kill(processes.descendants(psutil.Process()))
 
 
-def run_one(entry: Entry, parameters: Mapping[str, Any]) -> Run:
+def run_one(entry: Entry, parameters: Mapping[str, Any], url: Future[str] | None = None) -> Run:
     run = Run(entry, solved_edition(entry))
     if entry.needs and (obstacle := _obstacle(entry)):
         run.status, run.reason = "skipped", obstacle
         return run
     started = time.monotonic()
-    run.notebook, run.reason = execute(run.notebook, parameters)
+    run.notebook, run.reason = execute(run.notebook, parameters, url)
     run.status, run.seconds = "failed" if run.reason else "passed", time.monotonic() - started
     return run
 
@@ -107,8 +115,10 @@ def _obstacle(entry: Entry) -> str | None:
     return lesson_code.obstacle(entry)
 
 
-def execute(notebook: NotebookNode, parameters: Mapping[str, Any]) -> tuple[NotebookNode, str]:
-    """The notebook as far as it ran, and why it stopped if it did not finish."""
+def execute(
+    notebook: NotebookNode, parameters: Mapping[str, Any], url: Future[str] | None = None
+) -> tuple[NotebookNode, str]:
+    """The notebook as far as it ran, and why it stopped if it did not finish. No cell runs before `url` is known."""
     for cell in notebook.cells:
         cell.metadata.setdefault("tags", [])
     after = next((place + 1 for place, cell in enumerate(notebook.cells) if "parameters" in cell.metadata.tags), 0)
@@ -128,6 +138,9 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, Any]) -> tuple[Note
     cell = next(cell for cell in notebook.cells if cell.cell_type == "code")
     try:
         with client.setup_kernel(), contextlib.suppress(CellExecutionError):
+            if url and client.kc:
+                setting = f"__import__('os').environ['WORKBOOK_DATABASE_URL'] = {url.result()!r}"
+                client.wait_for_reply(client.kc.execute(setting, silent=True))
             for place, cell in enumerate(notebook.cells):
                 started = time.monotonic()
                 client.execute_cell(cell, place)
