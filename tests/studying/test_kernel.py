@@ -60,6 +60,8 @@ def test_sql_is_sent_as_written_and_shown_as_postgresql_spells_it(kernel):
     ]
     assert kernel.run("print(kept, frame.price[0] + 1, frame.yes.dtype)") == f"{query} 1.5 bool"
     assert kernel.run("%%sql\nSELECT generate_series(1, 5000)").endswith("(The first 20 of 5,000 rows)")
+    assert "cost=" in kernel.run("%%sql\nEXPLAIN TABLE fruit")
+    assert kernel.run("%%sql --into none\nTABLE fruit LIMIT 0", "print(*none)").endswith("(0 rows)\nname price")
     assert kernel.run("%%sql later --no-run\nDROP TABLE fruit", "print(later)") == "DROP TABLE fruit"
 
 
@@ -71,6 +73,10 @@ def test_an_sql_error_points_at_its_place_and_undoes_the_cell(kernel):
     assert "no COMMIT" in kernel.run("%%sql\nBEGIN; DELETE FROM fruit")
     assert "The SQL starts on the next line" in kernel.run("%%sql SELECT *\nFROM fruit")
     assert "(2 rows)" in kernel.run("%%sql\nTABLE fruit")
+
+
+def test_a_result_that_would_fill_the_memory_is_stopped(kernel):
+    assert "over 500 MB" in kernel.run("%%sql\nSELECT repeat('x', 1000000) FROM generate_series(1, 3000)")
 
 
 def test_an_interrupt_stops_the_statement_in_postgresql(kernel):

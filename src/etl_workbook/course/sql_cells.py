@@ -2,9 +2,11 @@
 
 import keyword
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+import psutil
 import psycopg2
 from IPython.core.interactiveshell import InteractiveShell
 from psycopg2 import extensions
@@ -15,9 +17,13 @@ from etl_workbook.course import showing
 from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 
+if TYPE_CHECKING:  # slow to import, and most cells keep no frame
+    from pandas import DataFrame
+
 USAGE = "The first line is `%%sql [NAME] [--into FRAME] [--no-run] [--expect-error]`. The SQL starts on the next line."
 COMMENT = re.compile(r"--.*")
 ROWS_SHOWN = 20
+LARGEST_RESULT_MB = 500
 BOOLEAN = 16  # PostgreSQL's number for the type
 NUMBERS = {20, 21, 23, 700, 701, 1700}
 
@@ -46,10 +52,9 @@ def register(shell: InteractiveShell, database_url: str) -> None:
         try:
             with postgres.connect(database_url) as cursor:
                 _execute(cursor, statements)
-                rows = cursor.fetchall() if cursor.description else []
+                _show(cursor)
                 if options.into:
-                    shell.user_ns[options.into] = _as_frame(cursor, rows)
-                _show(cursor, rows)
+                    shell.user_ns[options.into] = _as_frame(cursor)
         except SqlError as error:
             if not options.expect_error:
                 raise
@@ -88,7 +93,7 @@ def _execute(cursor: Cursor, statements: str) -> None:
     extensions.register_type(extensions.new_type(tuple(extensions.string_types), "TEXT", lambda text, _: text), cursor)
     with ThreadPoolExecutor(1) as thread:  # psycopg2 cannot be interrupted, so this thread only waits
         try:
-            thread.submit(cursor.execute, statements).result()
+            _wait_for(thread.submit(cursor.execute, statements), cursor)
         except KeyboardInterrupt:
             cursor.connection.cancel()
             raise SqlError("You interrupted this cell, and PostgreSQL has stopped running it.") from None
@@ -96,6 +101,17 @@ def _execute(cursor: Cursor, statements: str) -> None:
             raise SqlError(full_disk_message(error) or _explain(error, statements)) from None
     if cursor.connection.info.transaction_status != extensions.TRANSACTION_STATUS_IDLE:
         raise SqlError("This cell has a BEGIN with no COMMIT, so its changes were undone. End it in the same cell.")
+
+
+def _wait_for(running: Future[None], cursor: Cursor) -> None:
+    """A join with no condition can give more rows than the computer has memory for."""
+    kernel = psutil.Process()
+    limit = kernel.memory_info().rss + LARGEST_RESULT_MB * 2**20
+    while wait([running], timeout=0.1).not_done:
+        if kernel.memory_info().rss > limit:
+            cursor.connection.cancel()
+            raise SqlError(f"The result is over {LARGEST_RESULT_MB} MB. Check each JOIN's condition, or add a LIMIT.")
+    running.result()
 
 
 def _explain(error: psycopg2.Error, statements: str) -> str:
@@ -110,31 +126,32 @@ def _explain(error: psycopg2.Error, statements: str) -> str:
     return "\n".join(lines + [f"{label}: {note}" for label, note in notes.items() if note])
 
 
-def _as_frame(cursor: Cursor, rows: list[tuple[str | None, ...]]) -> object:
+def _as_frame(cursor: Cursor) -> "DataFrame":
     import pandas
 
     if not cursor.description:
         raise WorkbookError("The SQL ran, but its last statement gives no rows, so `--into` has nothing to keep.")
+    if cursor.rownumber:
+        cursor.scroll(0, "absolute")
     typed, types = cursor.connection.cursor(), [column.type_code for column in cursor.description]
-    values = [[typed.cast(kind, text) for kind, text in zip(types, row, strict=True)] for row in rows]  # type: ignore[arg-type]
+    values = [[typed.cast(kind, text) for kind, text in zip(types, row, strict=True)] for row in cursor]
     return pandas.DataFrame.from_records(values, columns=[one.name for one in cursor.description], coerce_float=True)
 
 
-def _show(cursor: Cursor, rows: list[tuple[str | None, ...]]) -> None:
+def _show(cursor: Cursor) -> None:
     columns = cursor.description
     if not columns:
         print(f"Done: {cursor.statusmessage}")
     elif cursor.statusmessage == "EXPLAIN":
-        print(*(row[0] for row in rows), sep="\n")
+        print(*(row[0] for row in cursor), sep="\n")
     else:
         words = [{"t": "true", "f": "false"} if column.type_code == BOOLEAN else {} for column in columns]
-        first = [
-            [word.get(text or "", text) for word, text in zip(words, row, strict=True)] for row in rows[:ROWS_SHOWN]
-        ]
-        count = showing.count(len(rows), "row")
+        rows = cursor.fetchmany(ROWS_SHOWN)
+        first = [[word.get(text, text) for word, text in zip(words, row, strict=True)] for row in rows]
+        count = showing.count(cursor.rowcount, "row")
         showing.show_table(
             [column.name for column in columns],
             first,
-            footer=f"The first {ROWS_SHOWN} of {count}" if len(rows) > ROWS_SHOWN else count,
+            footer=f"The first {ROWS_SHOWN} of {count}" if cursor.rowcount > ROWS_SHOWN else count,
             on_the_right={place for place, column in enumerate(columns) if column.type_code in NUMBERS},
         )
