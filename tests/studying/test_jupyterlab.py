@@ -24,6 +24,13 @@ pytestmark = pytest.mark.skipif(not CHROMIUM or sys.platform == "win32", reason=
 expect.set_options(timeout=90_000)
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 class Lab:
     """`workbook lab`, and a tab on the address that it prints."""
 
@@ -140,8 +147,7 @@ def test_work_survives_ctrl_c_an_interrupt_a_killed_kernel_and_kill_9(copy, star
 
     started = copy.files / "started"
     verdict = lab.answer(f"open({str(started)!r}, 'w'); __import__('time').sleep(60)")
-    while not started.exists():
-        lab.page.wait_for_timeout(50)
+    wait_until(started.exists)
     lab.choose("Kernel", "Interrupt Kernel")
     expect(verdict).to_contain_text(re.compile("interrupt", re.IGNORECASE))
     expect(lab.answer("return 2 * number")).to_contain_text("Right.")
@@ -206,7 +212,13 @@ def test_the_home_page_opens_files_resets_restores_and_updates(copy, start_lab, 
 
     lab.choose("File", "New", "Terminal")
     page.locator(".xterm-screen").click()
-    page.keyboard.type(f"workbook progress > '{tmp_path}/draft' 2>&1; mv '{tmp_path}/draft' '{tmp_path}/said'\n")
-    while not (tmp_path / "said").exists():
-        page.wait_for_timeout(100)
-    assert "2 right" in (tmp_path / "said").read_text(encoding="utf-8")
+    said = tmp_path / "said"
+    said.touch()
+
+    def ask_for_progress():  # again, if the shell was not yet listening
+        page.keyboard.type("workbook progress >> ../said\n")
+        page.wait_for_timeout(1000)
+        return said.stat().st_size
+
+    wait_until(ask_for_progress)
+    assert "2 right" in said.read_text(encoding="utf-8")
