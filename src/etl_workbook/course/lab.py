@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from etl_workbook import paths, postgres
+from etl_workbook import paths
 from etl_workbook.course import catalog, places
 from etl_workbook.course.state import backups_folder, files_folder
 
@@ -27,8 +27,11 @@ def run_lab(options: Sequence[str]) -> int:
         "WORKBOOK_COURSE": str(course.root),
         "PATH": paths.search_path(),  # for JupyterLab's terminal
     }
-    with postgres.short_lived_url(), subprocess.Popen([*command, *options], cwd=root, env=environment) as lab:
+    with contextlib.ExitStack() as database, subprocess.Popen([*command, *options], cwd=root, env=environment) as lab:
         try:
+            from etl_workbook import postgres  # only now, so that it loads and starts while JupyterLab does
+
+            database.enter_context(postgres.short_lived_url())
             return lab.wait()
         except KeyboardInterrupt:
             return 0

@@ -40,8 +40,9 @@ def short_lived_url() -> Iterator[str]:
         yield url
         return
     server = learner_server()
-    started = server.start()
+    started = not server.pid  # for a start that is interrupted
     try:
+        started = server.start()
         yield server.url
     finally:
         if started:
