@@ -2,7 +2,6 @@
 
 import difflib
 import os
-from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Self
 from unittest import mock
@@ -14,18 +13,24 @@ from pydantic import StringConstraints, model_validator
 from _support.loads import (
     ERROR_HIDDEN,
     LOAD_ERRORS,
+    LOAD_MISTAKES,
     NOT_COMMITTED,
-    SEVERAL_TRANSACTIONS,
-    TABLE_DROPPED,
+    PLAIN_STRING,
     call_load,
+    expect_loaded,
+    expect_refused,
     in_scratch_database,
     watch,
 )
-from _support.made_up import COUNTRIES, PLACES, university
-from _support.tables import create, exists, fill, require_sql, rows_of, run_statement
+from _support.made_up import PLACES, university
+from _support.tables import Row, create, exists, fill, require_sql, rows_of, run_statement
 from etl_workbook.checks import LessonParameters, Trial, exercise
 from etl_workbook.practice_api import PracticeApi
 
+NO_SCHEMA = (
+    "Your function did not look for the table in `raw`. SQL needs `raw.` before the table's name. `to_sql` needs the "
+    'name alone, and `schema="raw"`.'
+)
 TYPE_ADVICE = {
     "university_name": "A name can be of any length: use `text`.",
     "postcode": "Postcodes differ in length, and are kept just as they are written: use `text`.",
@@ -57,46 +62,53 @@ class Parameters(LessonParameters):
         'Four of the settings are `os.environ[...]`. The port is `int(os.environ.get(f"{prefix}_PORT", 5432))`.',
     ],
     mistakes={
-        "prefix_ignored": "Your URL is for the database in the `POSTGRES_` variables, whatever the prefix. Build each "
-        'name from the argument, as in `f"{prefix}_USER"`.',
-        "glued_url": "The password's special characters were read as parts of the URL. Do not glue the URL together: "
-        "hand the parts to `URL.create`.",
-        "no_underscore": "The variable's name lacks its underscore. The prefix has none, so add it, as in "
-        '`f"{prefix}_USER"`.',
+        "prefix_ignored": "Your function read a variable with a fixed prefix, and not the one that it was given. Build "
+        "each name from the argument `prefix`.",
+        "glued_url": "The password's special characters were read as parts of the URL. Do not join the URL yourself: "
+        "pass the parts to `URL.create`.",
+        "no_underscore": "The variable's name lacks its underscore. The prefix has none, so you must add it.",
         "password_masked": "`str` hides a URL's password behind `***`, so this text could not log in. Return what "
         "`URL.create` gives, as it is.",
-        "port_required": "Your function failed when the port's variable was not set. Square brackets raise `KeyError` "
-        "for a missing name: use `os.environ.get`, with 5432 as the default.",
+        "port_required": "Your function works when the port's variable is set, but has no default for it. Give "
+        "`os.environ.get` a second argument, 5432.",
+        "port_ignored": "Your URL has the port 5432, although the port's variable holds another. 5432 is the default.",
     },
 )
-@in_scratch_database
 def url_for(trial: Trial, answer: Any) -> None:
-    for prefix, port in [("REPORTS", trial.random.randint(6000, 6999)), ("ARCHIVE", None)]:
+    others = dict.fromkeys(["USER", "PASSWORD", "HOST", "DB"], "other") | {"PORT": "7777"}
+    for prefix, port in [("REPORTS", trial.random.randint(6000, 6999)), ("ARCHIVE", None), ("EXAMS", 5433)]:
         user, host, name = (place.lower() for place in trial.random.sample(PLACES, 3))
         password = f"{trial.random.randint(10, 99)}@%41 b"
         settings = {"USER": user, "HOST": f"{host}.invalid", "DB": name} | ({"PORT": str(port)} if port else {})
         variables = {f"{prefix}_{part}": value for part, value in settings.items()}
         trial.situation = f"The environment held {variables}, and a password with @, % and a space in it."
+        variables = {
+            f"{fixed}_{part}": others[part] for fixed in ("POSTGRES", "REPORTS") for part in others
+        } | variables
         # A KeyError's message is the missing name, in quotes.
-        causes = {repr(prefix + part): "no_underscore" for part in [*settings, "PASSWORD"]}
-        causes[repr(f"{prefix}_PORT")] = "port_required"
+        causes = {repr(prefix + part): "no_underscore" for part in others}
+        causes |= {} if port else dict.fromkeys([repr(f"{prefix}_PORT"), "NoneType"], "port_required")
         with mock.patch.dict(os.environ, variables | {f"{prefix}_PASSWORD": password}):
             if not port:
                 os.environ.pop(f"{prefix}_PORT", None)
             got = trial.call(answer, prefix, if_raises=causes)
-        if not isinstance(got, sqlalchemy.URL | str):
-            trial.fail("Return the URL, which is what `URL.create` gives.", f"Came back: {type(got).__name__}")
-        url = sqlalchemy.make_url(got)
-        if url.database == trial.engine.url.database:
+        try:
+            url = sqlalchemy.make_url(got)
+        except (sqlalchemy.exc.ArgumentError, ValueError):
+            trial.fail("Return the URL, which is what `URL.create` gives.", f"Came back: a {type(got).__name__}")
+        if "other" in (url.username, url.password, url.host, url.database) or url.port == 7777:
             trial.mistake("prefix_ignored")
         if "@" in (url.host or ""):
             trial.mistake("glued_url")
-        parts = [url.get_backend_name(), url.username, url.host, url.port, url.database]
-        trial.expect(parts, ["postgresql", user, settings["HOST"], port or 5432, name])
+        parts = {"kind": url.get_backend_name(), "user": url.username, "host": url.host, "database": url.database}
+        expected = {"kind": "postgresql", "user": user, "host": settings["HOST"], "database": name}
+        wrong = {"port_ignored": expected | {"port": 5432}} if port else {"port_required": expected | {"port": None}}
+        summary = "The URL does not have the expected parts."
+        trial.expect(parts | {"port": url.port}, expected | {"port": port or 5432}, summary, mistakes=wrong)
         if url.password == "***":
             trial.mistake("password_masked")
         if url.password != password:
-            trial.fail(f"The URL's password is not the one in `{prefix}_PASSWORD`. Hand it to `URL.create` as it is.")
+            trial.fail(f"The URL's password is not the one in `{prefix}_PASSWORD`. Pass it to `URL.create` as it is.")
 
 
 @exercise(
@@ -106,26 +118,29 @@ def url_for(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "not_committed": NOT_COMMITTED,
-        "plain_string": "`execute` does not take a plain string. Wrap each statement in `text()`.",
-        "commit_each": "The statements before the faulty one left their changes behind. Each had a transaction of "
-        "its own: put the loop inside one `engine.begin()` block.",
-        "error_hidden": "A statement failed, and your function returned as if all were well. Let the error be raised.",
+        "plain_string": PLAIN_STRING,
+        "first_only": "Only the first statement ran. Does a `return` or a `break` end your loop early?",
+        "commit_each": "The statements before the faulty one were committed, so their changes stayed. Run them all in "
+        "one transaction, which commits only after the last.",
+        "error_hidden": ERROR_HIDDEN,
     },
 )
 @in_scratch_database
 def run_all(trial: Trial, answer: Any) -> None:
-    places, more = trial.random.sample(range(2, 50), 2)
+    places = trial.random.randint(2, 50)
     trial.sql("CREATE TABLE offers (places integer)")
-    statements = [f"INSERT INTO offers VALUES ({places})", f"UPDATE offers SET places = places + {more}"]
-    trial.call(answer, trial.engine, statements, if_raises={sqlalchemy.exc.ObjectNotExecutableError: "plain_string"})
-    expected = [(places + more,)]
-    summary = "The table `offers` does not hold what the statements should have left."
-    trial.expect(rows_of(trial, "TABLE offers"), expected, summary, mistakes={"not_committed": []})
+    watch(trial, "offers")
+    trial.sql("SELECT setval('writes_number_seq', 1)")
+    # Each statement adds a digit, so the result shows which ran, and in what order.
+    steps = [f"UPDATE offers SET places = places * 10 + {digit}" for digit in (3, 1, 1, 4, 2, 5)]
+    statements = [f"INSERT INTO offers VALUES ({places})", *steps]
+    trial.call(answer, trial.engine, statements, if_raises={"Not an executable object": "plain_string"})
+    expected = [(int(f"{places}311425"),)]
+    expect_loaded(trial, "offers", expected, first_only=[(places,)])
 
     trial.situation = "The second statement is faulty."
-    outcome = trial.attempt(answer, trial.engine, ["DELETE FROM offers", "INSERT INTO nowhere VALUES (1)"])
-    if rows_of(trial, "TABLE offers") != expected:
-        trial.mistake("commit_each")
+    outcome = trial.attempt(answer, trial.engine, ["DELETE FROM offers", "SELECT * FROM nowhere", steps[0]])
+    trial.expect(rows_of(trial, "TABLE offers"), expected, "`offers` has changed.", mistakes={"commit_each": []})
     if not outcome.error:
         trial.mistake("error_hidden")
 
@@ -140,10 +155,13 @@ def run_all(trial: Trial, answer: Any) -> None:
         "left_as_text": "A column that is not text was declared as text, so it would sort and compare wrongly.",
         "postcode_as_number": "As a number, the postcode `02139` becomes 2139. A code that nobody adds up is `text`.",
         "inexact_money": "`fee` must keep an amount such as 9250.10 exactly. Floating-point types round it a little, "
-        "and whole numbers lose the pence: use `numeric`.",
-        "no_decimals": "Your `numeric` keeps too few decimal places, so it rounded 9250.10. Write `numeric` with no "
+        "and whole numbers lose the cents: use `numeric`.",
+        "no_decimals": "Your `numeric` keeps too few decimal places, so it rounded 9250.15. Write `numeric` with no "
         "brackets, or `numeric(10, 2)` for ten digits, two of them after the point.",
         "name_optional": "The table would accept a row with no `university_name`. Add `NOT NULL` to that column.",
+        "too_strict": "Only `university_name` is required. This column may be missing, so it must not be `NOT NULL`.",
+        "day_as_instant": "`deadline` is a day, and your type holds a time of day as well. Use `date`.",
+        "no_schema": "Your statement made `fees` in the schema `public`. Put `raw.` before the table's name.",
     },
 )
 @in_scratch_database
@@ -155,7 +173,9 @@ def create_fees(trial: Trial, answer: Any) -> None:
         WHERE table_schema = 'raw' AND table_name = 'fees'"""
     columns = rows_of(trial, described)
     if not columns:
-        trial.fail("Your statement ran, but there is no table `raw.fees`. Name the schema too.")
+        if exists(trial, "public.fees"):
+            trial.mistake("no_schema")
+        trial.fail("Your statement ran, but there is no table `raw.fees`.")
     words = {"text", "character varying"}
     fitting = {"university_name": words, "postcode": words, "students": {"integer", "bigint"}}
     fitting |= {"fee": {"numeric"}, "deadline": {"date"}, "languages": {"ARRAY"}}
@@ -169,17 +189,19 @@ def create_fees(trial: Trial, answer: Any) -> None:
                 trial.mistake("postcode_as_number", found)
             if name == "fee" and kind in ("real", "double precision", "integer", "bigint"):
                 trial.mistake("inexact_money", found)
+            if name == "deadline" and kind.startswith("timestamp"):
+                trial.mistake("day_as_instant", found)
             trial.fail(TYPE_ADVICE[name], found)
         if name == "university_name" and nullable == "YES":
             trial.mistake("name_optional")
         if name != "university_name" and nullable == "NO":
-            trial.fail(f"`{name}` may be missing, so it should not be `NOT NULL`.")
+            trial.mistake("too_strict", f"The column is {name}.")
     insert = """
         INSERT INTO raw.fees (university_name, postcode, students, fee, deadline, languages)
-        VALUES ('Avon College', '02139', 11920, 9250.10, '2027-01-15', '{English,French}')"""
-    trial.situation = "The check inserted the exercise's example row."
+        VALUES ('Avon College', '02139', 119200, 9250.15, '2027-01-15', '{English,French}')"""
+    trial.situation = "The check inserted a row like the exercise's example."
     run_statement(trial, insert)
-    if trial.sql("SELECT fee FROM raw.fees").iat[0, 0] != Decimal("9250.10"):
+    if trial.sql("SELECT fee FROM raw.fees").iat[0, 0] != Decimal("9250.15"):
         trial.mistake("no_decimals")
 
 
@@ -190,56 +212,60 @@ def create_fees(trial: Trial, answer: Any) -> None:
         "Test `frame.empty` before anything else, and give `to_sql` the `connection`, with `index=False`.",
     ],
     mistakes={
-        "not_committed": NOT_COMMITTED,
-        "several_transactions": SEVERAL_TRANSACTIONS,
-        "table_dropped": TABLE_DROPPED,
-        "old_rows_stay": "A table kept its old rows beside the new ones. Each of the two needs its own `DELETE`.",
-        "copied_too_late": "`raw.partners_before` did not get the previous list. Copy the rows before you delete or "
-        "replace them.",
+        **LOAD_MISTAKES,
+        "old_rows_stay": "A table kept its old rows beside the new ones. Empty each of the two before you fill it.",
+        "copied_too_late": "`raw.partners_before` got the new list. Copy the previous one before you replace it.",
+        "not_copied": "`raw.partners_before` did not get the previous list. The copy must come after that table is "
+        "emptied, and before `raw.partners` is.",
         "frame_ignored": "Your function loads the lesson's `partners`, whatever it is given. Load `frame`.",
-        "empty_accepted": "An empty frame was published. Raise `ValueError` for it, before anything is changed.",
-        "no_schema": 'The new rows went into a new table, `public.partners`. Give `to_sql` `schema="raw"`.',
+        "empty_accepted": "The frame was empty, and your function raised no error. Raise `ValueError` for it.",
+        "tested_too_late": "Your function raised `ValueError`, but had already changed a table. Test the frame first.",
+        "no_schema": NO_SCHEMA,
         "wrong_table": "Your function loads the lesson's `universities_bronze`. This exercise is about `raw.partners` "
         "and `raw.partners_before`.",
+        "error_hidden": ERROR_HIDDEN,
     },
 )
 @in_scratch_database
 def publish(trial: Trial, answer: Any) -> None:
-    rows = [(f"{place} College", trial.random.randint(1, 40)) for place in trial.random.sample(PLACES, 6)]
-    oldest, old, new = rows[:1], rows[1:3], rows[3:]
+    rows: list[Row] = [(f"{place} College", trial.random.randint(1, 40)) for place in trial.random.sample(PLACES, 11)]
+    oldest, old, new = rows[:1], [*rows[1:3], rows[1], ("Oak College", None)], [rows[2], *rows[4:]]
     tables = ["raw.partners", "raw.partners_before"]
-    for table, held in zip(tables, [old, oldest], strict=True):
-        create(trial, table, "university_name text NOT NULL, places integer", held)
+    for table in tables:
+        create(trial, table, "university_name text NOT NULL, places integer")
     watch(trial, *tables)
-    frame = pd.DataFrame(new, columns=["university_name", "places"])
+    causes = LOAD_ERRORS | {'"raw.universities_bronze"': "wrong_table"}
+    causes |= dict.fromkeys(['"partners" does not exist', '"partners_before" does not exist'], "no_schema")
+    lessons: list[Row] = [("Avon College", 4), ("Birch University", 12)]
 
-    def expect_tables(*mistakes: Mapping[str, Any]) -> None:
-        for table, expected, wrong in zip(tables, [new, old], mistakes or [{}, {}], strict=True):
-            summary = f"`{table}` does not hold the expected rows."
-            trial.expect(rows_of(trial, f"TABLE {table}"), expected, summary, ordered=False, mistakes=wrong)
-
-    trial.situation = f"raw.partners held {old}, and raw.partners_before held {oldest}."
-    call_load(trial, answer, frame.copy(), if_raises=LOAD_ERRORS | {"universities_bronze": "wrong_table"})
-    if exists(trial, "public.partners"):
-        trial.mistake("no_schema")
-    if {name for name, _ in rows_of(trial, "TABLE raw.partners")} == {"Avon College", "Birch University"}:
-        trial.mistake("frame_ignored")
-    if rows_of(trial, "TABLE raw.partners_before") in ([], new):
-        trial.mistake("copied_too_late")
-    expect_tables({"not_committed": old, "old_rows_stay": old + new}, {"old_rows_stay": oldest + old})
-    if trial.sql("SELECT count(*) FROM pg_views WHERE schemaname = 'raw'").iat[0, 0] != len(tables):
-        trial.mistake("table_dropped")
+    for held, given in [(old, new), ([], rows[3:4]), (old, new)]:
+        fill(trial, "raw.partners", held)
+        fill(trial, "raw.partners_before", oldest)
+        trial.situation = f"raw.partners held {held}, and raw.partners_before held {oldest}."
+        frame = pd.DataFrame(given, columns=["university_name", "places"])
+        call_load(trial, answer, frame.copy(), if_raises=causes)
+        if (
+            exists(trial, "public.partners")
+            or exists(trial, 'public."raw.partners"')
+            or exists(trial, 'raw."raw.partners"')
+        ):
+            trial.mistake("no_schema")
+        expect_loaded(trial, "raw.partners", given, old_rows_stay=held + given, frame_ignored=lessons)
+        wrong = {"old_rows_stay": oldest + held, "copied_too_late": given, "not_copied": []}
+        expect_loaded(trial, "raw.partners_before", held, "*", **wrong)
 
     trial.situation = "The frame was empty."
-    if not isinstance(trial.attempt(answer, trial.engine, frame.head(0)).error, ValueError):
-        trial.mistake("empty_accepted")
-    expect_tables()
-
-    trial.situation = "The last row has no name, so the database refuses it. Neither table should change."
-    outcome = trial.attempt(answer, trial.engine, frame.assign(university_name=frame["university_name"].head(2)))
-    expect_tables()
+    outcome = trial.attempt(answer, trial.engine, frame.head(0))
     if not outcome.error:
-        trial.fail(ERROR_HIDDEN)
+        trial.mistake("empty_accepted")
+    if not isinstance(outcome.error, ValueError):
+        trial.fail("Your function should raise `ValueError` here.")
+    if trial.sql("SELECT count(DISTINCT transaction_id) > 1 FROM writes").iat[0, 0]:
+        trial.mistake("tested_too_late")
+
+    refused = frame.astype(object)  # so that None stays None: a driver sends NaN as the text "NaN"
+    refused.loc[len(frame) - 1, "university_name"] = None
+    expect_refused(trial, answer, refused, tables=tables)
 
 
 @exercise(
@@ -249,35 +275,56 @@ def publish(trial: Trial, answer: Any) -> None:
         "country}`.",
     ],
     mistakes={
-        "others_deleted": "The other country's rows were deleted too. Give the `DELETE` a `WHERE`.",
-        "old_rows_stay": "The country's old rows are still there beside the new ones. `DELETE` them first.",
-        "quoted_parameter": "A bound parameter needs no quotes, because the driver adds its own. Write "
-        "`country = :country`.",
-        "glued_value": "The apostrophe in the country's name ended the SQL string. Use a bound parameter, `:country`, "
-        "with no quotes round it.",
-        "not_committed": NOT_COMMITTED,
-        "several_transactions": SEVERAL_TRANSACTIONS,
-        "table_dropped": TABLE_DROPPED,
+        **LOAD_MISTAKES,
+        "others_deleted": "Every country's rows were deleted. Give the `DELETE` a `WHERE`.",
+        "where_matches_all": "Your `WHERE` is true of every row, so every country was deleted. Without a colon, "
+        "`country` is the column, and not a bound parameter.",
+        "where_matches_none": "Your `DELETE` ran, but matched none of the country's rows. Compare the column `country` "
+        "with the argument `country`.",
+        "old_rows_stay": "Your function deleted nothing, so the old rows are still there beside the new ones.",
+        "deleted_too_late": "The `DELETE` ran after the append, so it removed the new rows too. Delete first.",
+        "quoted_parameter": "A bound parameter needs no quotes, because the driver adds its own.",
+        "value_missing": "Your SQL has a bound parameter, but no value of that name came with it. Give `execute` a "
+        "dictionary as its second argument.",
+        "glued_value": "The country's name was put into the SQL itself, and was read as SQL. Use a bound parameter.",
+        "no_schema": NO_SCHEMA,
+        "error_hidden": ERROR_HIDDEN,
     },
 )
 @in_scratch_database
 def load_country(trial: Trial, answer: Any) -> None:
-    trial.sql("""
-        CREATE TABLE raw.universities_bronze (
+    table = "raw.universities_bronze"
+    trial.sql(f"""
+        CREATE TABLE {table} (
             university_name text NOT NULL, country text NOT NULL, alpha_two_code text, state text,
             domains text[], web_pages text[], source text, loaded_at timestamptz DEFAULT now())""")
-    watch(trial, "raw.universities_bronze")
-    ordinary, other = trial.random.sample(COUNTRIES, 2)
-    for country in (ordinary, "Côte d'Ivoire"):
-        names = [f"{place} College" for place in trial.random.sample(PLACES, 4)]
-        kept, old, new = [(names[0], other)], [(names[1], country)], [(name, country) for name in names[2:]]
-        fill(trial, "raw.universities_bronze", kept + old)
+    watch(trial, table)
+    for country, how_many in (("Guinea", 2), ("Côte d'Ivoire", 1), ("Peru", 0)):
+        names = [f"{place} College" for place in trial.random.sample(PLACES, 8)]
+        kept: list[Row] = [(names[0], "Guinea-Bissau"), (names[1], "Papua New Guinea"), (names[2], "Fiji")]
+        old: list[Row] = [(name, country) for name in names[:how_many]]
+        new: list[Row] = [(name, country) for name in [*names[1:], names[1]]]  # a name can occur twice
+        fill(trial, table, kept + old)
         frame = pd.DataFrame([university(*row) | {"source": "practice"} for row in new])
         frame = frame.rename(columns={"name": "university_name", "state-province": "state"})
         trial.situation = f"The table held {kept + old}."
         # SQLAlchemy's error quotes the statement, in which :country has become %(country)s.
-        glued = {"syntax error": "glued_value"} if "'" in country else {"'%(": "quoted_parameter"}
-        call_load(trial, answer, country, frame, if_raises=LOAD_ERRORS | glued)
-        got = rows_of(trial, "SELECT university_name, country FROM raw.universities_bronze")
-        wrong = {"others_deleted": new, "old_rows_stay": kept + old + new, "not_committed": kept + old}
-        trial.expect(got, kept + new, "The table does not hold the expected rows.", ordered=False, mistakes=wrong)
+        causes = LOAD_ERRORS | {"'%(": "quoted_parameter", "A value is required": "value_missing"}
+        causes |= dict.fromkeys(['at or near "Ivoire"', 'column "guinea"', 'column "Guinea"'], "glued_value")
+        call_load(trial, answer, country, frame, if_raises=causes | {'"universities_bronze" does not': "no_schema"})
+        if exists(trial, "public.universities_bronze") or exists(trial, f'public."{table}"'):
+            trial.mistake("no_schema")
+
+        # Different faults leave the same rows, so look also at the statements that ran.
+        writes = rows_of(trial, "SELECT operation, statement ~* 'delete[^;]*where' FROM writes ORDER BY number")
+        operations, has_where = [operation for operation, _ in writes], any(where for _, where in writes)
+        wrong = {
+            "where_matches_all" if has_where else "others_deleted": new,
+            "where_matches_none" if "DELETE" in operations else "old_rows_stay": kept + old + new,
+        }
+        wrong |= {"deleted_too_late": kept} if operations == ["INSERT", "DELETE"] else {}
+        expect_loaded(trial, table, kept + new, "university_name, country", **wrong)
+
+    refused = frame.astype(object)  # so that None stays None: a driver sends NaN as the text "NaN"
+    refused.loc[len(frame) - 1, "university_name"] = None
+    expect_refused(trial, answer, country, refused, tables=[table])

@@ -18,6 +18,16 @@ def page_count(total, size):
     return total / size
 
 
+# %% page_count: rounded_to_nearest
+def page_count(total, size):
+    return round(total / size)
+
+
+# %% page_count: page_for_nothing
+def page_count(total, size):
+    return max(1, (total + size - 1) // size)
+
+
 # %% all_universities: right
 def all_universities(url, size):
     records, offset = [], 0
@@ -104,6 +114,70 @@ def all_universities(url, size):
         records += found
 
 
+# %% all_universities: offset_stuck
+def all_universities(url, size):
+    records = []
+    for _ in range(1000):
+        response = requests.get(url, params={"offset": 0, "limit": size}, timeout=30)
+        response.raise_for_status()
+        page = response.json()
+        if not page:
+            return records
+        records.extend(page)
+    raise ValueError("There was no end in sight after 1,000 pages.")
+
+
+# %% all_universities: one_page
+def all_universities(url, size):
+    records = []
+    for _ in range(1000):
+        response = requests.get(url, params={"offset": len(records), "limit": size}, timeout=30)
+        response.raise_for_status()
+        page = response.json()
+        if not page:
+            return records
+        return page
+    raise ValueError("There was no end in sight after 1,000 pages.")
+
+
+# %% all_universities: limit_too_low
+def all_universities(url, size):
+    records = []
+    for _ in range(50):
+        response = requests.get(url, params={"offset": len(records), "limit": size}, timeout=30)
+        response.raise_for_status()
+        page = response.json()
+        if not page:
+            return records
+        records.extend(page)
+    raise ValueError("There was no end in sight after 50 pages.")
+
+
+# %% all_universities: stops_silently
+def all_universities(url, size):
+    records = []
+    for _ in range(1000):
+        response = requests.get(url, params={"offset": len(records), "limit": size}, timeout=30)
+        response.raise_for_status()
+        page = response.json()
+        if not page:
+            return records
+        records.extend(page)
+    return records
+
+
+# %% all_universities: stops_silently
+def all_universities(url, size):
+    records = []
+    for offset in range(0, 10_000, size):
+        response = requests.get(url, params={"offset": offset, "limit": size}, timeout=5)
+        response.raise_for_status()
+        if not response.json():
+            break
+        records += response.json()
+    return records
+
+
 # %% first_bad_page: right
 def first_bad_page(bodies):
     seen = []
@@ -174,6 +248,87 @@ def first_bad_page(bodies):
         seen += ids
 
 
+# %% first_bad_page: always_first
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        seen.update(ids)
+        if ids & seen or body["total_data"] != bodies[0]["total_data"]:
+            return position
+    return None
+
+
+# %% first_bad_page: never_finds
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        if ids & seen or body["total_data"] != bodies[0]["total_data"]:
+            return position
+        seen.update(ids)
+        return None
+
+
+# %% first_bad_page: ids_ignored
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        if body["total_data"] != bodies[0]["total_data"]:
+            return position
+        seen.update(ids)
+    return None
+
+
+# %% first_bad_page: whole_records
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {str(record) for record in body["dataSekolah"]}
+        if ids & seen or body["total_data"] != bodies[0]["total_data"]:
+            return position
+        seen.update(ids)
+    return None
+
+
+# %% first_bad_page: repeat_within_page
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        if len(ids | seen) < len(seen) + len(body["dataSekolah"]) or body["total_data"] != bodies[0]["total_data"]:
+            return position
+        seen.update(ids)
+    return None
+
+
+# %% first_bad_page: ids_first
+def first_bad_page(bodies):
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        if ids & seen:
+            return position
+        seen.update(ids)
+    changed = [n for n, body in enumerate(bodies, start=1) if body["total_data"] != bodies[0]["total_data"]]
+    return changed[0] if changed else None
+
+
+# %% first_bad_page: totals_first
+def first_bad_page(bodies):
+    for position, body in enumerate(bodies, start=1):
+        if body["total_data"] != bodies[0]["total_data"]:
+            return position
+    seen = set()
+    for position, body in enumerate(bodies, start=1):
+        ids = {record["id"] for record in body["dataSekolah"]}
+        if ids & seen:
+            return position
+        seen.update(ids)
+    return None
+
+
 # %% next_wait: right
 def next_wait(status, headers, attempt):
     if status in WORTH_RETRYING:
@@ -186,92 +341,190 @@ def next_wait(status, headers, attempt):
 
 # %% next_wait: retries_everything
 def next_wait(status, headers, attempt):
-    if status >= 400:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return min(60, 2**attempt / 2)
-        return None if asked > 60 else asked
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: retries_any_5xx
+def next_wait(status, headers, attempt):
+    if status < 500 and status != 429:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: header_before_status
+def next_wait(status, headers, attempt):
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    if status not in WORTH_RETRYING:
+        return None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: starts_at_two
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return min(60, 2**attempt)
-        return None if asked > 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2**attempt, 60)
+
+
+# %% next_wait: not_doubled
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(attempt, 60)
 
 
 # %% next_wait: no_ceiling
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return 2**attempt / 2
-        return None if asked > 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return 2 ** (attempt - 1)
+
+
+# %% next_wait: gives_up_backing_off
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return 2 ** (attempt - 1) if attempt < 7 else None
 
 
 # %% next_wait: header_ignored
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return min(60, 2**attempt / 2)
-        return None if asked > 60 else max(asked, 2**attempt / 2)
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry_After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: longer_of_two
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return max(int(asked), 2 ** (attempt - 1)) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: zero_as_absent
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit() and int(asked):
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: header_as_text
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = headers["Retry-After"]
-        except (KeyError, ValueError):
-            return min(60, 2**attempt / 2)
-        return None if asked > 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return asked if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: text_compared
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if asked <= 60 else None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: date_crashes
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except KeyError:
-            return min(60, 2**attempt / 2)
-        return None if asked > 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked:
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: gives_up_at_date
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked:
+        return int(asked) if asked.isdigit() and int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: comes_back_early
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return min(60, 2**attempt / 2)
-        return min(asked, 60)
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return min(int(asked), 60)
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: waits_too_long
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked)
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: no_header
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except ValueError:
-            return min(60, 2**attempt / 2)
-        return None if asked > 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After")
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: no_header
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers["Retry-After"]
+    if asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% next_wait: gives_up_at_sixty
 def next_wait(status, headers, attempt):
-    if status in WORTH_RETRYING:
-        try:
-            asked = int(headers["Retry-After"])
-        except (KeyError, ValueError):
-            return min(60, 2**attempt / 2)
-        return None if asked >= 60 else asked
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if asked.isdigit():
+        return int(asked) if int(asked) < 60 else None
+    return min(2 ** (attempt - 1), 60)
 
 
 # %% extract_schools: right
@@ -319,32 +572,6 @@ def extract_schools(url, size, first_wait):
     return to_frame(read_bodies(url, size, first_wait, get_patiently)).to_dict("records")
 
 
-# %% extract_schools: no_back_off
-def fetch_again(url, params, first_wait):
-    for attempt in range(4):
-        response = requests.get(url, params=params, timeout=5)
-        if response.ok:
-            return response.json()
-        time.sleep(first_wait)
-
-
-def extract_schools(url, size, first_wait):
-    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
-
-
-# %% extract_schools: retry_after_ignored
-def fetch_again(url, params, first_wait):
-    for attempt in range(4):
-        response = requests.get(url, params=params, timeout=5)
-        if response.ok:
-            return response.json()
-        time.sleep(first_wait * 2**attempt)
-
-
-def extract_schools(url, size, first_wait):
-    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
-
-
 # %% extract_schools: too_many_attempts
 def extract_schools(url, size, first_wait):
     try:
@@ -373,28 +600,6 @@ def extract_schools(url, size, first_wait):
     return to_frame(bodies).to_dict("records")
 
 
-# %% extract_schools: no_back_off
-def fetch_again(url, params, first_wait):
-    for attempt in range(4):
-        response = requests.get(url, params=params, timeout=5)
-        if response.ok:
-            return response.json()
-        time.sleep(first_wait * (attempt + 1))
-
-
-def extract_schools(url, size, first_wait):
-    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
-
-
-# %% extract_schools: no_back_off
-def fetch_again(url, params, first_wait):
-    return session.get(url, params=params, timeout=5).json()
-
-
-def extract_schools(url, size, first_wait):
-    return to_frame(read_bodies(url, size, first_wait, fetch_again)).to_dict("records")
-
-
 # %% extract_schools: returns_frame
 def extract_schools(url, size, first_wait):
     return to_frame(get_pages(url, size))
@@ -421,3 +626,177 @@ def extract_schools(url, size, first_wait):
     if first_bad_page(bodies):
         bodies += read_bodies(url, size, first_wait)
     return to_frame(bodies).to_dict("records")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 3 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait, int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait)
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 3 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait * 2 ** (attempt + 1), int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait * 2 ** (attempt + 1))
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: no_back_off
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 3 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait * 2**attempt, int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: retry_after_ignored
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 3 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(first_wait * 2**attempt)
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: too_few_attempts
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 2 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait * 2**attempt, int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 2:
+                raise
+            time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: error_lost
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait * 2**attempt, int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(2):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")
+
+
+# %% extract_schools: too_many_passes
+def fetch_again(url, params, first_wait):
+    for attempt in range(4):
+        try:
+            response = requests.get(url, params=params, timeout=5)
+            response.raise_for_status()
+            return response.json()
+        except requests.HTTPError:
+            if attempt == 3 or response.status_code not in WORTH_RETRYING:
+                raise
+            time.sleep(max(first_wait * 2**attempt, int(response.headers.get("Retry-After", 0))))
+        except requests.exceptions.ChunkedEncodingError:
+            if attempt == 3:
+                raise
+            time.sleep(first_wait * 2**attempt)
+
+
+def extract_schools(url, size, first_wait):
+    for _ in range(3):
+        bodies = read_bodies(url, size, first_wait, fetch_again)
+        if first_bad_page(bodies) is None:
+            return to_frame(bodies).to_dict("records")
+    raise ValueError("incomplete")

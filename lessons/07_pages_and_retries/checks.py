@@ -1,15 +1,18 @@
 """Checks and hints for lesson 07, Pages and retries."""
 
+from collections import Counter
+from itertools import pairwise
+from random import Random
 from typing import Annotated, Any, Self
 
 import pandas as pd
 import requests
 from pydantic import Field, model_validator
+from requests.exceptions import ChunkedEncodingError
 
 from _support.made_up import invent_schools, require_request, serve_universities, university
-from _support.surroundings import attempt_without_waiting
-from etl_workbook.checks import LessonParameters, Outcome, Trial, exercise, unused_arguments
-from etl_workbook.practice_api import PracticeApi
+from etl_workbook.checks import Case, LessonParameters, Outcome, Trial, cases, exercise
+from etl_workbook.practice_api import PracticeApi, Request, Response, json_response
 
 FIRST_WAIT = 0.08  # not the lesson's 0.05, which its `session` has built in
 
@@ -30,26 +33,40 @@ class Parameters(LessonParameters):
         return PracticeApi(schools=self.schools)
 
 
-@exercise(
+def page_count_cases(random: Random) -> list[Case]:
+    full, size = random.randint(3, 90), random.randint(20, 400)
+    just_over, just_under = full * size + 1, (full + 1) * size - 1
+    return [
+        Case(21, 10, gives=3, mistakes={"rounded_down": 2, "rounded_to_nearest": 2, "fraction": 2.1}),
+        Case(1, 10, gives=1, mistakes={"rounded_down": 0, "rounded_to_nearest": 0, "fraction": 0.1}),
+        Case(30, 10, gives=3, mistakes={"always_one_more": 4}),
+        Case(0, size, gives=0, mistakes={"always_one_more": 1, "page_for_nothing": 1}),
+        Case(full, 1, gives=full, mistakes={"always_one_more": full + 1}),
+        Case(just_under, size, gives=full + 1, mistakes={"rounded_down": full, "fraction": just_under / size}),
+        Case(
+            just_over,
+            size,
+            gives=full + 1,
+            mistakes={"rounded_down": full, "rounded_to_nearest": full, "fraction": just_over / size},
+        ),
+    ]
+
+
+page_count = cases(
+    page_count_cases,
     hints=[
         "Work out 25 records at 10 a page by hand, then 30 at 10 a page. What does `//` give for each?",
         "Divide, and round up. `math.ceil` does that, after `import math`.",
     ],
     mistakes={
         "rounded_down": "The last, part-full page was left out, and its records with it. Round up.",
+        "rounded_to_nearest": "You rounded to the nearest number, which loses a last page that is under half full.",
         "always_one_more": "When the last page is exactly full, there is no page after it. Add one only if some "
         "records are left over.",
+        "page_for_nothing": "No records need no pages, so this should be 0.",
         "fraction": "You cannot ask for part of a page. Round up to a whole number.",
     },
 )
-def page_count(trial: Trial, answer: Any) -> None:
-    for _ in range(2):
-        full, size = trial.random.randint(3, 90), trial.random.randint(20, 400)
-        total = full * size + trial.random.randint(1, 9)
-        wrong = {"rounded_down": full, "fraction": total / size}
-        trial.expect(trial.call(answer, total, size), full + 1, mistakes=wrong)
-        trial.expect(trial.call(answer, full * size, size), full, mistakes={"always_one_more": full + 1})
-    trial.expect(trial.call(answer, 0, size), 0)
 
 
 @exercise(
@@ -61,47 +78,118 @@ def page_count(trial: Trial, answer: Any) -> None:
     mistakes={
         "page_numbers": "This API does not know `page` or `perPage`, and ignores them. Send `offset` and `limit`.",
         "offset_counts_pages": "`offset` went up by one each time, so the pages overlap. It counts records, not pages.",
+        "offset_stuck": "Every request had the same `offset`, so the same page came again and again.",
         "first_skipped": "The first request skipped some records. `offset` starts at 0.",
+        "one_page": "Your function sent one request, and returned the first page. Go on until a page is empty.",
         "list_of_pages": "You returned a list of pages. `append` adds a page as one item: use `extend`.",
         "last_page_lost": "The last, part-full page is missing. Keep a page's records before you decide to stop.",
         "status_ignored": "Your function should raise `requests.HTTPError` here. Call `raise_for_status()` for every "
-        "page.",
+        "page, and let its error be raised.",
+        "stops_silently": "Your loop ended before the list did, and returned a part as if it were the whole. Go on "
+        "until a page is empty, or raise `ValueError` when the loop reaches its limit.",
+        "limit_too_low": "Your loop gave up before 100 pages. Raise its limit.",
     },
+    seconds=120,  # for a thousand requests on a busy machine
 )
 def all_universities(trial: Trial, answer: Any) -> None:
-    for size, left_over in [(trial.random.randint(3, 4), 2), (trial.random.randint(5, 6), 0)]:
-        full = size * trial.random.randint(2, 4)
+    verdicts = []
+    for size, pages, left_over in [
+        (trial.random.randint(3, 4), 3, 2),
+        (trial.random.randint(5, 6), 2, 0),
+        (4, 1, 1),
+        (3, 0, 0),
+    ]:
+        full = size * pages
         records = [university(f"College {n}", "Peru") for n in trial.random.sample(range(99), full + left_over)]
         url = serve_universities(trial, records)
         trial.situation = f"The server held {len(records)} records."
-        trial.api.fail(400, after=40)  # ends a loop that would go on for ever
-        outcome = trial.attempt(answer, url, size)
+        trial.api.fail(400, after=40, times=None)  # ends a loop that would go on for ever
+        outcome = trial.attempt(answer, url, size, skip_sleeps=True)
         trial.api.heal()
         sent = [request.params for request in trial.requests]
         offsets = [params.get("offset", "0") for params in sent]
-        if sent and {"page", "perPage"} & set(sent[0]):
+        if sent and {"page", "perPage"} & set(sent[0]) and not {"offset", "limit"} <= set(sent[0]):
             trial.mistake("page_numbers")
-        if offsets[:2] in (["0", "1"], ["1", "2"]):
+        if offsets[:3] in (["0", "1", "2"], ["1", "2", "3"]):
             trial.mistake("offset_counts_pages")
         if len(sent) > 40:
-            trial.fail("Your loop did not stop. Move `offset` on each time, and stop at an empty page.")
+            if len(set(offsets)) == 1:
+                trial.mistake("offset_stuck")
+            trial.fail("Your loop was still asking after 40 requests. It should stop at an empty page.")
         trial.require_no_error(outcome)
         require_request(trial)
-        if offsets[0] != "0":
-            trial.mistake("first_skipped")
         if any(params.get("limit") != str(size) for params in sent):
             trial.fail("Each request should ask for `size` records, with `limit`.")
-        if isinstance(outcome.value, list) and any(isinstance(item, list) for item in outcome.value):
+        if isinstance(outcome.value, list) and outcome.value[:1] == [records[:size]]:
             trial.mistake("list_of_pages")
-        trial.expect(outcome.value, records, mistakes={"last_page_lost": records[:full]})
+        wrong = {"first_skipped": records[int(offsets[0]) :]} if offsets[0].isdigit() else {}
+        wrong |= {"one_page": records[:size]} if len(sent) == 1 else {}
+        wrong |= {"last_page_lost": records[:full]} if str(full) in offsets else {}
+        trial.expect(outcome.value, records, mistakes=wrong)
+        verdicts.append(isinstance(outcome.value, list | tuple) and list(outcome.value) == records)
 
-    trial.situation = "The server was set to answer with status 503 from the second request on."
-    trial.api.fail(503, after=1, times=20)  # not for ever, so that a loop which ignores the status still ends
-    if not isinstance(trial.attempt(answer, url, size).error, requests.HTTPError):
-        trial.mistake("status_ignored")
+    url = serve_universities(trial, [university(f"College {n}", "Peru") for n in range(7)])
+    for status, after in [(503, 1), (404, 0)]:
+        trial.situation = f"The server was set to answer with status {status} from request {after + 1} on."
+        trial.api.fail(status, after=after, times=20)  # not for ever, so that a loop which ignores it still ends
+        verdicts.append(isinstance(trial.attempt(answer, url, 3, skip_sleeps=True).error, requests.HTTPError))
+        if not verdicts[-1]:
+            trial.mistake("status_ignored")
+        trial.api.heal()
+    if all(verdicts):  # it takes seconds, so `verify --mutants` should not go on to it after a failure
+        expect_long_list(trial, answer)
 
 
-@exercise(
+def expect_long_list(trial: Trial, answer: Any) -> None:
+    """It is longer than the limits that people choose: 1,000 pages, or 10,000 records."""
+    many = [{"name": str(n)} for n in range(10_025)]
+
+    def long_list(request: Request) -> Response:
+        offset = request.number("offset", 0)
+        return json_response(many[offset : offset + request.number("limit", 10)])
+
+    trial.api.mount("/long", long_list)
+    trial.situation = f"The server held {len(many):,} records."
+    outcome = trial.attempt(answer, trial.api.url("/long"), 10, skip_sleeps=True)
+    if outcome.error and len(trial.requests) >= 100:
+        return  # it reached its limit, and said so
+    trial.require_no_error(outcome, {ValueError: "limit_too_low"})
+    if not isinstance(outcome.value, list) or outcome.value != many:  # far quicker than `expect`
+        trial.expect(outcome.value, many, mistakes={"stops_silently": many[: 10 * len(trial.requests)]})
+
+
+def first_bad_page_cases(random: Random) -> list[Case]:
+    ids = [f"S{number}" for number in random.sample(range(10, 100), 16)]
+
+    def body(page: int, *places: int, total: int = 16, name: str = "SD 1") -> dict[str, Any]:
+        records = [{"id": ids[place], "sekolah": name} for place in places or (2 * page - 2, 2 * page - 1)]
+        return {"page": page, "total_data": total, "dataSekolah": records}
+
+    def case(bodies: list[dict[str, Any]], bad: int | None, **mistakes: int | None) -> Case:
+        everywhere = {"counts_from_zero": bad and bad - 1, "always_first": 1, "never_finds": None}
+        return Case(bodies, gives=bad, mistakes=everywhere | mistakes)
+
+    sound = [body(page) for page in range(1, 9)]
+    one, two, three = sound[:3]
+    return [
+        case([one], None),
+        case(sound, None),
+        case([one, body(2, 2, 2), three], None, repeat_within_page=2),
+        case([one, body(2, total=15)], 2, total_ignored=None),
+        case([one, two, body(3, total=17), body(4, total=17)], 3, total_ignored=None, shrinking_only=None),
+        case([one, two, two], 3, trusts_page_field=2, ids_ignored=None),
+        case([one, body(2, 1, 2)], 2, whole_pages_only=None, ids_ignored=None),
+        case([one, body(2, 2, 0)], 2, whole_pages_only=None, ids_ignored=None),
+        case([one, body(2, 0, 1, name="SD 2")], 2, ids_ignored=None, whole_records=None),
+        case([one, two, one], 3, trusts_page_field=1, ids_ignored=None, neighbour_only=None),
+        case([*sound[:7], two], 8, trusts_page_field=2, ids_ignored=None, neighbour_only=None),
+        case([one, body(2, total=15), body(3, 2, 3)], 2, total_ignored=3, ids_first=3),
+        case([one, one, body(3, total=15)], 2, trusts_page_field=1, ids_ignored=3, totals_first=3),
+    ]
+
+
+first_bad_page = cases(
+    first_bad_page_cases,
     hints=[
         "Keep a set of the ids seen so far, starting from `seen = set()`. Make it before the loop.",
         "For each body, test its total and whether any of its ids is `in seen`. Only then add its ids, with "
@@ -109,41 +197,65 @@ def all_universities(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "counts_from_zero": "Your answer is one too small. Count the bodies from 1.",
+        "always_first": "Your function returns 1, whatever it is given. Does it add a body's ids to those that it has "
+        "seen before it tests them?",
+        "never_finds": "Your function returns `None`, whatever it is given. Does it return the position that it finds, "
+        "and return `None` only after the loop?",
         "trusts_page_field": "You returned the body's own `page`, and a repeated page carries the number of the "
         "original. Return its position in the list.",
         "neighbour_only": "This body repeats one from further back. Keep the ids of all the earlier bodies, and not "
         "only those of the one before.",
-        "whole_pages_only": "Only one record of this body had been seen before, and that is enough. Compare the ids "
-        "one by one, and not whole pages.",
-        "total_ignored": "No id is repeated here, but `total_data` changed. Compare each with the first body's.",
+        "whole_pages_only": "Only one record of this body had been seen before, and that is enough.",
+        "whole_records": "A record came again with the same `id` and another name. Compare the ids alone.",
+        "repeat_within_page": "An `id` is twice in one body, but in no earlier body. Test all of a body's ids before "
+        "you add any of them.",
+        "ids_ignored": "Your function finds a changed total, but never a repeated `id`.",
+        "total_ignored": "Your function finds a repeated `id`, but never a changed `total_data`.",
         "shrinking_only": "A total that grows is a change too. Compare the totals with `!=`.",
+        "ids_first": "Two bodies are bad, and you returned the later one. Test total and ids together.",
+        "totals_first": "Two bodies are bad, and you returned the later one. Test ids and total together.",
     },
 )
-def first_bad_page(trial: Trial, answer: Any) -> None:
-    records, bad = invent_schools(trial, 12), trial.random.randint(3, 5)
-    sound = [{"page": n + 1, "total_data": 12, "dataSekolah": records[2 * n : 2 * n + 2]} for n in range(6)]
-    earlier, own, later = sound[: bad - 1], sound[bad - 1], sound[bad:]
-    overlapping = own | {"dataSekolah": [records[2 * bad - 2], records[2 * bad - 3]]}
-    shrunk = [body | {"total_data": 11} for body in [own, *later]]
 
-    trial.situation = "Nothing is wrong with these bodies."
-    trial.expect(trial.call(answer, sound), None)
-    cases: list[tuple[str, list[Any], dict[str, Any]]] = [
-        ("has a smaller total", shrunk, {"total_ignored": None, "counts_from_zero": bad - 1}),
-        ("is the one before it again", [earlier[-1], *later], {"trusts_page_field": bad - 1}),
-        ("shares one id with the one before it", [overlapping, *later], {"whole_pages_only": None}),
-        ("is the first one again", [earlier[0], *later], {"neighbour_only": None}),
+
+def next_wait_cases(random: Random) -> list[Case]:
+    def backs_off(status: int, header: str | None, attempt: int, wait: int, **mistakes: Any) -> Case:
+        wrong = {"starts_at_two": min(2 * wait, 60), "not_doubled": attempt} | mistakes
+        wrong |= {"date_crashes": ValueError, "gives_up_at_date": None} if header else {"no_header": Exception}
+        return Case(status, {"Retry-After": header} if header else {}, attempt, gives=wait, mistakes=wrong)
+
+    def obeys(status: int, asked: int, wait: int | None, **mistakes: Any) -> Case:
+        wrong = {"header_ignored": 8, "header_as_text": wait if wait is None else str(wait), "text_compared": TypeError}
+        return Case(status, {"Retry-After": str(asked)}, 4, gives=wait, mistakes=wrong | mistakes)
+
+    statuses, date = random.sample([429, 500, 502, 503, 504], 5), "Sun, 15 Feb 2026 09:30:00 GMT"
+    short, long, too_long = random.randint(2, 7), random.randint(9, 59), random.randint(100, 599)
+    return [
+        *[
+            backs_off(status, None, n + 1, wait)
+            for n, (status, wait) in enumerate(zip(statuses, [1, 2, 4, 8, 16], strict=True))
+        ],
+        backs_off(503, None, 6, 32),
+        backs_off(503, None, 7, 60, no_ceiling=64, gives_up_backing_off=None),
+        backs_off(503, date, 3, 4),
+        backs_off(429, "1.5", 2, 2),
+        backs_off(429, date, 9, 60, no_ceiling=256, gives_up_backing_off=None),
+        *[Case(status, {}, 1, gives=None, mistakes={"retries_everything": 1}) for status in (400, 401, 404)],
+        *[
+            Case(status, {}, 1, gives=None, mistakes={"retries_everything": 1, "retries_any_5xx": 1})
+            for status in (501, 505)
+        ],
+        Case(403, {"Retry-After": "5"}, 1, gives=None, mistakes={"retries_everything": 5, "header_before_status": 5}),
+        obeys(503, short, short, longer_of_two=8),
+        obeys(429, 0, 0, longer_of_two=8, zero_as_absent=8),
+        obeys(429, long, long),
+        obeys(429, 60, 60, gives_up_at_sixty=None),
+        *[obeys(429, asked, None, comes_back_early=60, waits_too_long=asked) for asked in (61, too_long)],
     ]
-    for description, rest, wrong in cases:
-        trial.situation = f"Body {bad} {description}."
-        trial.expect(trial.call(answer, earlier + rest), bad, mistakes=wrong)
-    trial.situation = "Body 2 has a larger total, and body 3 is the first one again."
-    trial.expect(
-        trial.call(answer, [sound[0], sound[1] | {"total_data": 13}, sound[0]]), 2, mistakes={"shrinking_only": 3}
-    )
 
 
-@exercise(
+next_wait = cases(
+    next_wait_cases,
     hints=[
         "Take the three rules in order, each with its own `return`.",
         '`headers.get("Retry-After", "")` is always a string, so you can ask it `.isdigit()` before you call `int`.',
@@ -151,44 +263,36 @@ def first_bad_page(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "retries_everything": "This status will be the same next time. Return `None` unless it is in `WORTH_RETRYING`.",
+        "retries_any_5xx": "Not every status from 500 up is worth retrying. Look for it in `WORTH_RETRYING`.",
+        "header_before_status": "This status is not worth retrying, whatever `Retry-After` says. Test it first.",
         "starts_at_two": "Your back-off is one step ahead. After attempt 1 the wait is 1, which is `2 ** 0`.",
+        "not_doubled": "Your back-off grows by one second each time. It should double.",
         "no_ceiling": "Doubling soon gives waits of hours. Keep the back-off to 60 seconds at most.",
-        "header_ignored": "The server said how long to wait, and your function backed off instead. Return the number "
-        "in `Retry-After`, even when it is the shorter of the two.",
-        "header_as_text": "A header is text, and `time.sleep` needs a number. Convert it with `int`.",
-        "date_crashes": "`Retry-After` held a date, which is no number. Test it with `.isdigit()` first.",
+        "gives_up_backing_off": "When your own back-off passes 60 seconds, wait for 60. Give up only when the server "
+        "asks for more than that.",
+        "header_ignored": "The server said how long to wait, and your function used its own back-off.",
+        "longer_of_two": "You took the longer of the back-off and `Retry-After`. Here the wait is exactly what the "
+        "server asks for, even when that is shorter.",
+        "zero_as_absent": "`Retry-After` was 0, which is a whole number too. Python treats 0 as false in an `if`.",
+        "header_as_text": "You returned the header as text, and `time.sleep` needs a number. Convert it with `int`.",
+        "text_compared": "A header is text, and your function used it as a number. Convert it with `int`.",
+        "date_crashes": "`Retry-After` was not a whole number, so `int` failed. Test it with `.isdigit()` first.",
+        "gives_up_at_date": "`Retry-After` was not a whole number. That is no reason to give up: use the back-off.",
         "comes_back_early": "The server asked for more than 60 seconds. Coming back after 60 would disobey it, so "
         "give up.",
-        "no_header": "Many answers have no `Retry-After`, and your function needs one. "
-        '`headers.get("Retry-After", "")` gives an empty string in its place.',
+        "waits_too_long": "The server asked for more than 60 seconds. Give up, by returning `None`.",
+        "no_header": "Many answers have no `Retry-After`, and your function fails without one. Give `headers.get` an "
+        "empty string as its default.",
         "gives_up_at_sixty": "A wait of exactly 60 seconds is allowed. Give up only when it is over 60.",
     },
 )
-def next_wait(trial: Trial, answer: Any) -> None:
-    for attempt, status in enumerate(trial.random.sample([429, 500, 502, 503, 504], 5), start=1):
-        wait = [1, 2, 4, 8, 16][attempt - 1]
-        got = trial.call(answer, status, {}, attempt, if_raises=dict.fromkeys([AttributeError, KeyError], "no_header"))
-        trial.expect(got, wait, mistakes={"starts_at_two": 2 * wait})
-    trial.expect(trial.call(answer, 503, {}, 8), 60, mistakes={"no_ceiling": 128})
-    for status, headers in [(404, {}), (400, {}), (401, {}), (501, {}), (403, {"Retry-After": "5"})]:
-        if (got := trial.call(answer, status, headers, 1)) is not None:
-            trial.mistake("retries_everything", f"Came back: {got!r}")
-    for status, asked in [(429, trial.random.randint(9, 59)), (503, trial.random.randint(1, 7)), (429, 60), (429, 0)]:
-        got = trial.call(answer, status, {"Retry-After": str(asked)}, 4, if_raises={TypeError: "header_as_text"})
-        if asked == 60 and got is None:
-            trial.mistake("gives_up_at_sixty")
-        trial.expect(got, asked, mistakes={"header_ignored": 8, "header_as_text": str(asked)})
-    dated = {"Retry-After": "Sun, 15 Feb 2026 09:30:00 GMT"}
-    trial.expect(trial.call(answer, 503, dated, 3, if_raises={ValueError: "date_crashes"}), 4)
-    too_long = {"Retry-After": str(trial.random.randint(61, 4000))}
-    trial.expect(trial.call(answer, 429, too_long, 1), None, mistakes={"comes_back_early": 60})
 
 
 @exercise(
     hints=[
         "Split the job in three: get one page, with retries; read all the pages and prove them; and do that a second "
         "time if need be. Try each part before you write the next.",
-        "The first part is `get_patiently`, with `try` and `except requests.exceptions.ChunkedEncodingError` round "
+        "The first part is `get_patiently`, with `try` and `except requests.exceptions.ChunkedEncodingError` around "
         "its request. A cut-off body leaves you no response, so its wait is the plain back-off.",
         "The second is `get_pages`, calling the first, and then `prove_complete`. The third calls the second inside "
         "`try`, and calls it once more under `except ValueError`.",
@@ -196,98 +300,157 @@ def next_wait(trial: Trial, answer: Any) -> None:
     mistakes={
         "returns_bodies": "You returned the pages' bodies. Return one list of the records in their `dataSekolah`.",
         "returns_frame": "You returned a DataFrame. Return the list of records that `to_frame` would make one from.",
-        "no_retry": "A passing failure ended the extract. The lesson's `get_pages` never retries: fetch each page "
-        "as `get_patiently` does, with four attempts.",
+        "no_retry": "A status in `WORTH_RETRYING` ended the extract, and the request was not sent again.",
+        "too_few_attempts": "Your function gave up too soon. Each request has four attempts of its own, so it must "
+        "succeed after three failures.",
         "cut_off_escapes": "A cut-off body ended the extract. It has no error status: `requests.get` itself raises "
         "`requests.exceptions.ChunkedEncodingError`. Catch that inside the retry loop.",
-        "no_back_off": "The waits were too short. They should be `first_wait`, then twice that, then four times that.",
+        "no_back_off": "The waits are wrong. Whatever the failures, each request should wait `first_wait`, then twice "
+        "that, then four times that. Only a longer `Retry-After` changes a wait.",
         "retry_after_ignored": "The server asked for a wait in `Retry-After`, and your function came back sooner.",
         "too_many_attempts": "The failing request was sent more than four times. After the fourth, let the error be "
         "raised. Start again from page 1 only for a failed proof, which is a `ValueError`.",
-        "nested_retries": "One retry loop is inside another, so their attempts multiply. `get_patiently` and `session` "
-        "each count for themselves: write one loop, round `requests.get`, for both kinds of failure.",
+        "nested_retries": "Each kind of failure has its own count, so a mixture got more than four attempts. Count "
+        "both kinds in one loop. Note that `get_patiently` and `session` each have a loop of their own.",
+        "error_lost": "A page never arrived, but its request's error did not come out of your function. After the last "
+        "attempt, let that error be raised.",
         "first_pass_kept": "The records of the failed pass are still in your result. Begin each pass with an empty "
         "list of bodies.",
         "retries_everything": "A status that will not change was retried. Retry only those in `WORTH_RETRYING`.",
-        "not_proved": "The list was incomplete, and your function returned it. Call `prove_complete` on the bodies.",
-        "no_second_pass": "The proof failed, rightly, and your function gave up. Start again from page 1, once, with "
-        "an empty list of bodies.",
+        "not_proved": "Your function returned a list that was not complete. Every pass needs both parts of the proof: "
+        "one total on all pages, and that many different ids.",
+        "no_second_pass": "The proof failed, rightly, and your function gave up. Start again from page 1, once.",
+        "too_many_passes": "Your function read the list more than twice. After the second failed proof, raise.",
     },
 )
 def extract_schools(trial: Trial, answer: Any) -> None:
     size = trial.random.randint(3, 6)
-    trial.api.serve("schools", invent_schools(trial, 3 * size + 1))
+    schools = invent_schools(trial, 3 * size + 1)
+    trial.api.serve("schools", schools)
 
-    def run(situation: str) -> tuple[Outcome, list[float]]:
+    def run(situation: str) -> Outcome:
         trial.situation = situation
-        result = attempt_without_waiting(trial, answer, trial.api.url("schools"), size, FIRST_WAIT)
+        trial.api.fail(
+            400, after=2 * len(trial.api.records("schools")) + 20, times=None
+        )  # ends a loop that would go on for ever
+        outcome = trial.attempt(answer, trial.api.url("schools"), size, FIRST_WAIT, skip_sleeps=True)
         trial.api.heal()
-        return result
+        return outcome
 
-    def expect_all(outcome: Outcome, mistake: str | None = None, if_raises: type = Exception) -> None:
-        trial.require_no_error(outcome, {if_raises: mistake} if mistake else None)
-        require_request(trial)
-        if isinstance(outcome.value, list) and any("dataSekolah" in item for item in outcome.value):
-            trial.mistake("returns_bodies")
-        if isinstance(outcome.value, pd.DataFrame):
-            trial.mistake("returns_frame")
-        if mistake == "no_second_pass" and outcome.value != trial.api.records("schools"):
-            trial.mistake("first_pass_kept" if len(outcome.value or []) > 4 * size else "not_proved")
-        trial.expect(outcome.value, trial.api.records("schools"))
+    def failures() -> int:
+        return sum(request.fault is not None for request in trial.requests)
 
-    def times_asked(page: int) -> int:
-        return sum(request.params.get("page", "1") == str(page) for request in trial.requests)
+    def first_pages() -> int:
+        return sum(request.params.get("page", "1") == "1" for request in trial.requests)
 
-    expect_all(run("The server was healthy.")[0])
+    healthy = run("The server was healthy.")
+    trial.require_no_error(healthy)
+    require_request(trial)
+    if isinstance(healthy.value, pd.DataFrame):
+        trial.mistake("returns_frame")
+    if isinstance(healthy.value, list) and any(isinstance(one, dict) and "dataSekolah" in one for one in healthy.value):
+        trial.mistake("returns_bodies")
+    trial.expect(healthy.value, schools)
     if any(request.params.get("perPage") != str(size) for request in trial.requests):
         trial.fail("Each request should ask for `size` records, with `perPage`.")
+    requests_a_pass, first_pages_a_pass = len(trial.requests), first_pages()
 
-    status = trial.random.choice([500, 502, 503, 504])
-    trial.api.fail(status, times=3, after=1)
-    outcome, waits = run(f"The server was set to answer page 2 with status {status} three times.")
-    expect_all(outcome, "no_retry", requests.HTTPError)
-    if times_asked(1) > 1:
-        trial.fail("Retry only the request that failed. Page 1 had arrived safely, and was fetched again.")
-    # A little under 1 + 2 + 4 first waits, because urllib3 makes its first retry at once.
-    if sum(waits) < 5.5 * FIRST_WAIT or max(waits) < 3.5 * FIRST_WAIT or "first_wait" in unused_arguments(answer):
-        trial.mistake("no_back_off")
+    def expect_recovery(situation: str) -> list[float]:
+        """The waits after the failures."""
+        outcome = run(situation)
+        if isinstance(outcome.error, requests.HTTPError | ChunkedEncodingError) and failures():
+            at_once = "no_retry" if isinstance(outcome.error, requests.HTTPError) else "cut_off_escapes"
+            trial.mistake(at_once if failures() == 1 else "too_few_attempts")
+        trial.require_no_error(outcome)
+        trial.expect(outcome.value, schools)
+        if len(trial.requests) > requests_a_pass + failures():
+            trial.fail("Retry only the request that failed. A page that had arrived safely was fetched again.")
+        # Pauses between pages are no back-off.
+        return sorted((Counter(filter(None, outcome.slept)) - Counter(healthy.slept)).elements())
 
-    trial.api.fail(429, after=1, retry_after=1)
-    outcome, waits = run("The server was set to answer page 2 with status 429 and Retry-After: 1.")
-    expect_all(outcome, "no_retry", requests.HTTPError)
-    if sum(waits) < 0.95:
-        trial.mistake("retry_after_ignored")
+    def expect_waits(situation: str, expected: list[float], mistake: str = "no_back_off") -> None:
+        waits = expect_recovery(situation)
+        # After `from time import sleep` the waits are real, and a slow machine can only lengthen them.
+        gaps = sorted(later.at - one.at for one, later in pairwise(trial.requests) if one.fault)
+        if mistake == "retry_after_ignored":
+            is_right = sum(waits or gaps) >= 0.98 * sum(expected)
+        else:
+            most = 1.5 if waits else float("inf")  # room for jitter
+            pairs = zip(waits or gaps, sorted(expected), strict=False)
+            is_right = len(waits or gaps) == len(expected) and all(0.98 <= got / due < most for got, due in pairs)
+        if not is_right:
+            slept = [round(wait, 3) for wait in waits]
+            trial.mistake(
+                mistake, f"Expected waits: {sorted(expected)}\nYour waits:     {slept or 'none, or too short'}"
+            )
 
-    trial.api.fail("cut_off", times=2, after=2)
-    outcome, _ = run("The server was set to cut page 3 off twice.")
-    expect_all(outcome, "cut_off_escapes", requests.exceptions.ChunkedEncodingError)
+    back_off = [FIRST_WAIT, 2 * FIRST_WAIT, 4 * FIRST_WAIT]
+    for status in (500, 502, 503, 504):
+        trial.api.fail(status, after=1)
+        expect_recovery(f"The server was set to answer the second request with status {status}, once.")
+    trial.api.fail(503, times=3, after=1)
+    expect_waits("The server was set to answer page 2 with status 503 three times.", back_off)
+    for status, seconds in [(429, 1), (503, 2)]:
+        trial.api.fail(status, after=1, retry_after=seconds)
+        situation = f"The server was set to answer page 2 with status {status} and Retry-After: {seconds}."
+        expect_waits(situation, [seconds], "retry_after_ignored")
+    trial.api.fail("cut_off", times=3, after=2)
+    expect_waits("The server was set to cut page 3 off three times.", back_off)
+    trial.api.fail(503, times=3, retry_after=0)
+    trial.api.fail(502, times=3, after=2)
+    expect_waits(
+        "Page 1 was to get 503 with Retry-After: 0 three times, and page 3 was to get 502 three times.", back_off * 2
+    )
 
-    lasting: list[tuple[str | int, int, str]] = [
-        (trial.random.choice([400, 401, 403, 404]), 1, "retries_everything"),
-        (503, 4, "too_many_attempts"),
-        ("cut_off", 4, "too_many_attempts"),
+    lasting: list[tuple[list[str | int], int, str]] = [
+        ([trial.random.choice([400, 401, 403])] * 6, 1, "retries_everything"),
+        ([404] * 6, 1, "retries_everything"),
+        ([501] * 6, 1, "retries_everything"),
+        ([503] * 9, 4, "too_many_attempts"),
+        (["cut_off"] * 9, 4, "too_many_attempts"),
+        ([503, 503, "cut_off", 503, 503, 503], 4, "nested_retries"),
     ]
-    for fault, most, mistake in lasting:
-        trial.api.fail(fault, times=6, after=1)
-        outcome, _ = run(f"The server was set to answer six requests in a row with {fault}, from page 2 on.")
-        if sum(request.fault is not None for request in trial.requests) > most:
+    for faults, most, mistake in lasting:
+        for place, fault in enumerate(faults):
+            trial.api.fail(fault, after=int(place == 0))
+        outcome = run(f"From the second request on, the server was set to answer with {faults}.")
+        failed_pages = [request.number("page", 1) for request in trial.requests if request.fault]
+        if failed_pages and max(failed_pages) > failed_pages[0]:
+            trial.mistake("error_lost", "It went on to the next page.")
+        if failures() > most:
             trial.mistake(mistake)
-        if not isinstance(outcome.error, requests.RequestException):
-            trial.fail("Page 2 never arrived, so your function should let that request's error be raised.")
+        if not isinstance(outcome.error, ChunkedEncodingError if faults[0] == "cut_off" else requests.HTTPError):
+            trial.mistake("error_lost")
 
-    trial.api.fail(503, times=2, after=1)
+    trial.api.fail(503, after=1)
     trial.api.fail("cut_off")
-    trial.api.fail(503, times=2)
-    run("The server was set to answer page 2 with 503 twice, then a cut-off body, then 503 twice more.")
-    if times_asked(2) > 4:
-        trial.mistake("nested_retries")
+    trial.api.fail(502)
+    expect_waits("The server was set to answer page 2 with 503, then a cut-off body, then 502.", back_off)
 
-    trial.api.fail("repeat_page", after=1)
-    expect_all(run("The server was set to send page 1 in place of page 2, once.")[0], "no_second_pass", ValueError)
-    trial.api.fail("shift_pages", after=1, by=-1)
-    expect_all(run("The first school closed after page 1 had been read.")[0], "no_second_pass", ValueError)
+    def expect_second_pass(situation: str) -> None:
+        outcome = run(situation)
+        expected, has_restarted = trial.api.records("schools"), first_pages() > first_pages_a_pass
+        trial.require_no_error(outcome, None if has_restarted else {ValueError: "no_second_pass"})
+        wrong = {} if has_restarted else {"not_proved": outcome.value}
+        if has_restarted and isinstance(outcome.value, list) and outcome.value[-len(expected) :] == expected:
+            wrong = {"first_pass_kept": outcome.value}
+        trial.expect(outcome.value, expected, mistakes=wrong)
 
-    trial.api.serve("schools", [*(records := invent_schools(trial, 2 * size)), records[0]])
-    outcome, _ = run("Every time, the server's total is one more than its number of different ids.")
-    if not isinstance(outcome.error, ValueError) or times_asked(1) != 2:
+    trial.api.fail("repeat_page", after=first_pages_a_pass)
+    expect_second_pass("The server was set to send page 1 in place of page 2, once.")
+    trial.api.fail("shift_pages", after=first_pages_a_pass, by=-1)
+    expect_second_pass("The first school closed after page 1 had been read.")
+
+    trial.api.serve("schools", [*schools[: 2 * size], schools[0]])
+    outcome = run("Every time, the server's total is one more than its number of different ids.")
+    if first_pages() > 2 * first_pages_a_pass:
+        trial.mistake("too_many_passes")
+    if isinstance(outcome.value, list):
+        trial.mistake("not_proved")
+    if not isinstance(outcome.error, ValueError) or first_pages() == first_pages_a_pass:
         trial.fail("Your function should read the list twice, and then raise `ValueError`.")
+
+    trial.api.serve("schools", many := invent_schools(trial, 102 * size))
+    outcome = run("The server was healthy, and held 102 pages.")
+    trial.require_no_error(outcome)
+    trial.expect(outcome.value, many)

@@ -249,7 +249,7 @@ print(f"All {len(to_frame(bodies)):,} schools are here.")
 # - holds an `id` that was in **any** earlier body, or
 # - has a different `total_data` from the first body.
 #
-# If there is no such body, it returns `None`. Do not trust a body's own `page` field: a repeated page repeats that too. `enumerate(bodies, start=1)` gives each position with its body. `set()` makes an empty set, and its `.update(ids)` adds to it.
+# If there is no such body, it returns `None`. Do not trust a body's own `page` field: a repeated page repeats that too. An `id` that is twice in one body does not make that body bad. `enumerate(bodies, start=1)` gives each position with its body. `set()` makes an empty set, and its `.update(ids)` adds to it.
 
 
 # %% exercise="first_bad_page"

@@ -15,16 +15,6 @@ def auth_header(variable):
     return {"Authorization": os.environ[variable].strip()}
 
 
-# %% auth_header: not_stripped
-def auth_header(variable):
-    return {"Authorization": f"Bearer {os.environ[variable]}"}
-
-
-# %% auth_header: bare_key_error
-def auth_header(variable):
-    return {"Authorization": f"Bearer {os.environ[variable].strip()}"}
-
-
 # %% auth_header: sends_nothing
 def auth_header(variable):
     key = os.environ.get(variable)
@@ -33,7 +23,7 @@ def auth_header(variable):
     return {"Authorization": f"Bearer {key.strip()}"}
 
 
-# %% auth_header: wrong
+# %% auth_header: key_printed
 def auth_header(variable):
     key = os.environ.get(variable, "").strip()
     print(key)
@@ -55,6 +45,62 @@ def auth_header(variable):
     if variable not in os.environ or os.environ[variable].strip() == "":
         return RuntimeError(variable + " is not set")
     return dict(Authorization="Bearer " + os.environ[variable].strip())
+
+
+# %% auth_header: not_stripped
+def auth_header(variable):
+    key = os.environ.get(variable, "")
+    if not key:
+        raise RuntimeError(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+# %% auth_header: bare_key_error
+def auth_header(variable):
+    key = os.environ[variable].strip()
+    if not key:
+        raise RuntimeError(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+# %% auth_header: sends_nothing
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        print(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+# %% auth_header: name_as_key
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise RuntimeError(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {variable}"}
+
+
+# %% auth_header: no_default
+def auth_header(variable):
+    key = os.environ.get(variable).strip()
+    if not key:
+        raise RuntimeError(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+# %% auth_header: wrong_error
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise ValueError(f"Put your API key in the environment variable {variable}.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+# %% auth_header: name_not_given
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise RuntimeError("There is no key.")
+    return {"Authorization": f"Bearer {key}"}
 
 
 # %% differing_codes: right
@@ -85,7 +131,7 @@ def differing_codes(old, new):
     return sorted(merged[merged["_merge"] != "both"]["code"])
 
 
-# %% differing_codes: one_side
+# %% differing_codes: new_missed
 def differing_codes(old, new):
     merged = old.merge(new, how="left", indicator=True)
     return sorted(set(merged[merged["_merge"] != "both"]["code"]))
@@ -101,6 +147,30 @@ def differing_codes(old, new):
 def differing_codes(old, new):
     merged = old.merge(new, on=["code", "name", "population"], how="outer", indicator=True)
     return sorted(set(merged[merged["_merge"] != "both"]["code"]))
+
+
+# %% differing_codes: gone_missed
+def differing_codes(old, new):
+    merged = old.merge(new, how="right", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
+
+
+# %% differing_codes: not_sorted
+def differing_codes(old, new):
+    merged = old.merge(new, how="outer", indicator=True)
+    return list(merged[merged["_merge"] != "both"]["code"].unique())
+
+
+# %% differing_codes: null_as_zero
+def differing_codes(old, new):
+    merged = old.fillna(0).merge(new.fillna(0), how="outer", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]))
+
+
+# %% differing_codes: one_side
+def differing_codes(old, new):
+    merged = old.merge(new, how="outer", indicator=True)
+    return sorted(set(merged[merged["_merge"] != "both"]["code"]) & set(old["code"]) & set(new["code"]))
 
 
 # %% drift: right
@@ -138,6 +208,42 @@ def drift(records, expected):
     return set(expected) - columns, columns - set(expected)
 
 
+# %% drift: last_record_only
+def drift(records, expected):
+    missing, new = set(), set()
+    for record in records:
+        missing = set(expected) - set(record)
+        new = set(record) - set(expected)
+    return sorted(missing), sorted(new)
+
+
+# %% drift: repeated
+def drift(records, expected):
+    missing, new = [], []
+    for record in records:
+        missing.extend(set(expected) - set(record))
+        new.extend(set(record) - set(expected))
+    return sorted(missing), sorted(new)
+
+
+# %% drift: zero_as_missing
+def drift(records, expected):
+    missing, new = set(), set()
+    for record in records:
+        missing.update(name for name in expected if not record.get(name))
+        new.update(set(record) - set(expected))
+    return sorted(missing), sorted(new)
+
+
+# %% drift: not_sorted
+def drift(records, expected):
+    missing, new = set(), set()
+    for record in records:
+        missing.update(set(expected) - set(record))
+        new.update(set(record) - set(expected))
+    return [name for name in expected if name in missing], sorted(new)
+
+
 # %% refresh_within: right
 def refresh_within(engine, records, most_bad):
     bad = []
@@ -158,86 +264,143 @@ def refresh_within(engine, records, most_bad):
     return []
 
 
+# %% refresh_within: good_refused
+def refresh_within(engine, records, most_bad):
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(to_row(record)).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    upsert_countries(engine, rows)
+    return refused
+
+
 # %% refresh_within: stops_too_soon
 def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
+    rows, refused = [], []
     for record in records:
         try:
             rows.append(Country.model_validate(record).model_dump())
         except ValidationError:
-            bad.append(record)
-    if len(bad) >= most_bad:
-        raise RuntimeError("Too many")
+            refused.append(record)
+    if len(refused) >= most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
     upsert_countries(engine, rows)
-    return bad
+    return refused
 
 
 # %% refresh_within: not_validated
 def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
+    rows, refused = [], []
     for record in records:
         try:
             rows.append(to_row(record))
         except ValidationError:
-            bad.append(record)
-    if len(bad) > most_bad:
-        raise RuntimeError("Too many")
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
     upsert_countries(engine, rows)
-    return bad
+    return refused
 
 
 # %% refresh_within: not_dumped
 def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
+    rows, refused = [], []
     for record in records:
         try:
             rows.append(Country.model_validate(record))
         except ValidationError:
-            bad.append(record)
-    if len(bad) > most_bad:
-        raise RuntimeError("Too many")
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
     upsert_countries(engine, rows)
-    return bad
+    return refused
+
+
+# %% refresh_within: nothing_loaded
+def refresh_within(engine, records, most_bad):
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    return refused
+
+
+# %% refresh_within: returns_good
+def refresh_within(engine, records, most_bad):
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    upsert_countries(engine, rows)
+    return rows
+
+
+# %% refresh_within: returns_count
+def refresh_within(engine, records, most_bad):
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    upsert_countries(engine, rows)
+    return len(refused)
 
 
 # %% refresh_within: never_stops
 def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
+    rows, refused = [], []
     for record in records:
         try:
             rows.append(Country.model_validate(record).model_dump())
         except ValidationError:
-            bad.append(record)
+            refused.append(record)
+    if len(refused) > most_bad:
+        print(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
     upsert_countries(engine, rows)
-    return bad
+    return refused
+
+
+# %% refresh_within: wrong_error
+def refresh_within(engine, records, most_bad):
+    rows, refused = [], []
+    for record in records:
+        try:
+            rows.append(Country.model_validate(record).model_dump())
+        except ValidationError:
+            refused.append(record)
+    if len(refused) > most_bad:
+        raise ValueError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    upsert_countries(engine, rows)
+    return refused
 
 
 # %% refresh_within: loads_first
 def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
+    rows, refused = [], []
     for record in records:
         try:
             rows.append(Country.model_validate(record).model_dump())
         except ValidationError:
-            bad.append(record)
+            refused.append(record)
     upsert_countries(engine, rows)
-    if len(bad) > most_bad:
-        raise RuntimeError("Too many")
-    return bad
-
-
-# %% refresh_within: wrong
-def refresh_within(engine, records, most_bad):
-    rows, bad = [], []
-    for record in records:
-        try:
-            rows.append(Country.model_validate(record).model_dump())
-        except ValidationError:
-            bad.append(record)
-    if len(bad) > most_bad:
-        raise RuntimeError("Too many")
-    upsert_countries(engine, rows)
-    return rows
+    if len(refused) > most_bad:
+        raise RuntimeError(f"{len(refused)} of {len(records)} records were refused. Has the source changed?")
+    return refused
 
 
 # %% load_arrivals: right

@@ -10,8 +10,8 @@ from pydantic import Field, ValidationError
 from sqlalchemy.exc import ArgumentError, DataError
 
 from _support.made_up import PLACES
-from _support.tables import fill
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from _support.tables import fill, rows_of
+from etl_workbook.checks import Case, LessonParameters, Trial, cases, exercise
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.practice_api.clock import DAY
 
@@ -31,49 +31,62 @@ class Parameters(LessonParameters):
 
 @exercise(
     hints=[
-        "`variable` holds a name, so `os.environ.get(variable, ...)`, with no quotes round it, looks that name up.",
+        "`variable` holds a name, so `os.environ.get(variable, ...)`, with no quotes around it, looks that name up.",
         'Strip the key first. Then `if not key:` covers both a missing variable and a blank one: `raise RuntimeError(f"'
         '... {variable}")` there, and otherwise return the dictionary.',
     ],
     mistakes={
         "fixed_variable": "Your function read RESTCOUNTRIES_API_KEY, whatever name it was given. Look up `variable`.",
-        "name_in_quotes": "The variable was set, and your function did not find it. Look up `variable`, with no "
-        "quotes round it: it holds the name.",
-        "error_returned": "Your function returned the error, so its caller would carry on. Write `raise`.",
+        "name_in_quotes": "Your function looked up the word `variable` itself. Leave out the quotes: the argument "
+        "holds the name.",
+        "name_as_key": "The header holds the variable's name. Look that name up in `os.environ`, to get the key.",
+        "key_printed": "Your function printed the key. Outputs are saved with the notebook, so never print one.",
+        "error_returned": "Your function returned the error, so its caller would continue. Write `raise`.",
         "no_bearer": "The header holds the key alone. It should be the word `Bearer`, a space, and then the key.",
-        "not_stripped": "The white space round the key is still there, and would be refused. Use `.strip()`.",
+        "not_stripped": "White space from around the key is still in the header. Use `.strip()` on the key.",
         "bare_key_error": "A `KeyError` does not tell anyone what to do. Read the variable with `.get`, and raise a "
         "`RuntimeError` that says what to set.",
-        "sends_nothing": "There was no key, and your function made a header all the same. The server's 401 would hide "
-        "the real cause. Strip the key, and raise a `RuntimeError` if nothing is left.",
+        "no_default": "The variable was not set, so your function got `None`, and tried to use it as text. Give `.get` "
+        "an empty string as its default.",
+        "sends_nothing": "There was no key, and your function raised no error. A server's 401 would then hide the real "
+        "cause. Raise a `RuntimeError` if nothing is left of the key after `.strip()`.",
+        "wrong_error": "Your function raised another kind of error. It should be a `RuntimeError`.",
+        "name_not_given": "The error's message should include the variable's name, so that people know what to set.",
     },
 )
 def auth_header(trial: Trial, answer: Any) -> None:
     variable = f"{trial.random.choice(PLACES).upper()}_API_KEY"
-    key, decoy = (f"{trial.random.getrandbits(64):x}" for _ in range(2))
+    key, fixed, quoted = (f"Key-{trial.random.getrandbits(64):x}" for _ in range(3))
     # No feedback here shows what came back: it could hold the learner's real key.
-    with patch.dict(os.environ, {"RESTCOUNTRIES_API_KEY": decoy}):
-        for stored, description in ((key, "a key"), (f" {key}\n", "a key between a space and a line break")):
+    with patch.dict(os.environ, {"RESTCOUNTRIES_API_KEY": fixed, "variable": quoted}):
+        for stored, description in ((key, "a key"), (f" \t{key} \r\n", "a key with white space on both sides")):
             os.environ[variable] = stored
             trial.situation = f"{variable} held {description}."
             outcome = trial.attempt(answer, variable)
             if key in outcome.printed or "Bearer" in outcome.printed:
                 outcome.printed = ""
-                trial.fail("Your function printed the key. Outputs are saved with the notebook, so never print one.")
-            trial.require_no_error(outcome, {RuntimeError: "name_in_quotes", KeyError: "name_in_quotes"})
-            if decoy in str(outcome.value):
-                trial.mistake("fixed_variable")
-            if outcome.value == {"Authorization": key}:
-                trial.mistake("no_bearer")
-            if stored != key and outcome.value == {"Authorization": f"Bearer {stored}"}:
+                trial.mistake("key_printed")
+            trial.require_no_error(outcome)
+            header = outcome.value.get("Authorization") if isinstance(outcome.value, dict) else None
+            if outcome.value == {"Authorization": f"Bearer {key}"}:
+                continue
+            wrong = {
+                f"Bearer {fixed}": "fixed_variable",
+                f"Bearer {quoted}": "name_in_quotes",
+                f"Bearer {variable}": "name_as_key",
+                key: "no_bearer",
+            }
+            if isinstance(header, str) and header in wrong:
+                trial.mistake(wrong[header])
+            if stored != key and str(header).split() == ["Bearer", key]:
                 trial.mistake("not_stripped")
-            if outcome.value != {"Authorization": f"Bearer {key}"}:
-                trial.fail('Return `{"Authorization": "Bearer KEY"}`, with the value of the variable in place of KEY.')
+            trial.fail('Return `{"Authorization": "Bearer KEY"}`, with the value of the variable in place of KEY.')
 
         del os.environ[variable]
         require_refusal(trial, answer, variable, "was not set")
-        os.environ[variable] = "  "
-        require_refusal(trial, answer, variable, "held two spaces")
+        for blank in ("", " \n"):
+            os.environ[variable] = blank
+            require_refusal(trial, answer, variable, f"held {blank!r}")
 
 
 def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> None:
@@ -81,10 +94,30 @@ def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> Non
     outcome = trial.attempt(answer, variable)
     if (error := outcome.error) is None:
         trial.mistake("error_returned" if isinstance(outcome.value, Exception) else "sends_nothing")
-    if isinstance(error, KeyError):
-        trial.mistake("bare_key_error")
-    if not isinstance(error, RuntimeError) or variable not in str(error):
-        trial.fail("Your function should raise a `RuntimeError` here, with the variable's name in its message.")
+    if not isinstance(error, RuntimeError):
+        trial.name_cause(error, {KeyError: "bare_key_error", "'NoneType' object has no": "no_default"})
+        trial.mistake("wrong_error")
+    if variable not in str(error):
+        trial.mistake("name_not_given")
+
+
+DIFFERENCE_MISTAKES = {
+    "not_a_list": "Return a list of the codes themselves. `sorted` makes one from a set or a column.",
+    "not_sorted": "These are the right codes, but they are not sorted.",
+    "by_position": "Your function compares the tables row by row, but their rows are in different orders. Match "
+    "them with `merge`.",
+    "nulls_differ": "A row that is null in both tables was reported. To `!=`, a missing value differs even from "
+    "another one. A `merge` on every column counts them as equal.",
+    "null_as_zero": "A null became 0, and your function missed the change. Compare the values as they are.",
+    "repeated": "A changed row was reported twice, once from each side. Report its code once.",
+    "one_side": "Your function misses every code that is in only one of the tables. An outer merge keeps them.",
+    "new_missed": "Your function misses a code that is only in `new`. Look at the unmatched rows of both tables.",
+    "gone_missed": "Your function misses a code that is only in `old`. Look at the unmatched rows of both tables.",
+    "codes_only": "You found the codes that came and went, but not the rows whose values changed. Compare every "
+    "column, and not only `code`.",
+    "some_columns": "A change in a column that the lesson's table lacks was missed. Compare all the columns, whatever "
+    "they are called.",
+}
 
 
 @exercise(
@@ -94,45 +127,63 @@ def require_refusal(trial: Trial, answer: Any, variable: str, state: str) -> Non
         'Keep the rows where `merged["_merge"] != "both"`, and take their `code` column. `set` drops the repeats, and '
         "`sorted` makes a sorted list.",
     ],
-    mistakes={
-        "not_a_list": "Return a list of the codes themselves. `sorted` makes one from a set or a column.",
-        "by_position": "Your function compares the tables row by row, but their rows are in different orders. Match "
-        "them with `merge`.",
-        "nulls_differ": "A row that is null in both tables was reported. To `!=`, a missing value differs even from "
-        "another one. A `merge` on every column counts them as equal.",
-        "repeated": "A changed row is in the merged table twice, once from each side. Report its code once.",
-        "one_side": 'A code that is in only one table was missed. Merge with `how="outer"`, and keep every row that '
-        "is not in `both`.",
-        "codes_only": "You found the codes that came and went, but not the rows whose values changed. Merge on every "
-        "column, by leaving out `on`.",
-        "some_columns": "A change in one of the columns was missed. Compare them all, whatever they are called.",
-    },
+    mistakes=DIFFERENCE_MISTAKES,
 )
 def differing_codes(trial: Trial, answer: Any) -> None:
-    places = trial.random.sample(PLACES, 7)
+    places = sorted(trial.random.sample(PLACES, 8), reverse=True)
     codes = [place[:3].upper() for place in places]
-    renamed, resized, blanked, gone, added = codes[:5]
-    table = pd.DataFrame({"code": codes, "name": places, "population": range(100, 800, 100), "area": [*range(6), None]})
+    # The key is not the first column, so the order of a merge's rows is not that of the codes.
+    table = pd.DataFrame({"population": range(100, 900, 100), "code": codes, "name": places, "area": 5.0})
+    pair, [first, second] = table.head(2), codes[:2]
 
-    trial.situation = "The tables held the same rows, in opposite orders."
-    got = trial.call(answer, table.copy(), table[::-1].reset_index(drop=True))
+    got = trial.call(answer, pair.copy(), pair.copy())
     if isinstance(got, set | pd.Series | pd.DataFrame):
         trial.mistake("not_a_list")
-    if isinstance(got, list) and len(got) >= len(codes) - 1:
-        trial.mistake("by_position", f"Came back: {got}")
-    trial.expect(got, [], mistakes={"nulls_differ": codes[-1:]})
+    trial.expect(got, [])
+    trial.situation = "The tables held the same rows, in opposite orders. In the same order, your function was right."
+    outcome = trial.attempt(answer, pair.copy(), pair[::-1].reset_index(drop=True))
+    trial.require_no_error(outcome, {"identically-labeled": "by_position"})
+    trial.expect(outcome.value, [], mistakes={"by_position": sorted(codes[:2])})
+    trial.situation = ""
 
-    trial.situation = f"{renamed}, {resized} and {blanked} had changed, {gone} had gone, and {added} was new."
-    old, new = table[table["code"] != added], table[table["code"] != gone].copy()
-    new.loc[0, "name"], new.loc[1, "population"], new.loc[2, "area"] = "Newland", 250, None
-    got = trial.call(answer, old.reset_index(drop=True), new[::-1].reset_index(drop=True))
-    changed, moved = [renamed, resized, blanked], [gone, added]
-    if isinstance(got, list) and all(isinstance(code, str) for code in got) and set(got) < {*changed, *moved}:
-        details = f"Expected:  {sorted(changed + moved)}\nCame back: {got}"
-        if not set(moved) <= set(got):
-            trial.mistake("one_side", details)
-        trial.mistake("some_columns" if set(changed) & set(got) else "codes_only", details)
-    trial.expect(got, sorted(changed + moved), mistakes={"repeated": sorted(changed * 2 + moved)})
+    everything = (table, table.assign(population=table["population"] + 1))
+    got = trial.call(answer, *(one.copy() for one in everything))
+    if isinstance(got, list) and got != sorted(codes) and sorted(map(str, got)) == sorted(codes):
+        trial.mistake("not_sorted", f"Came back: {got}")
+
+    def changed(old: dict[str, Any], new: dict[str, Any], *missed_by: str) -> Case:
+        wrong: dict[str, list[str]] = {name: [] for name in ("codes_only", *missed_by)}
+        return Case(pair.assign(**old), pair.assign(**new), gives=[first], mistakes=wrong | {"repeated": [first] * 2})
+
+    unknown: dict[str, Any] = {"area": [None, 5.0]}
+    rows = [
+        Case(pair.assign(**unknown), pair.assign(**unknown), gives=[], mistakes={"nulls_differ": [first]}),
+        Case(pair, pair.head(1), gives=[second], mistakes={"gone_missed": [], "one_side": []}),
+        Case(pair.head(1), pair, gives=[second], mistakes={"new_missed": [], "one_side": []}),
+        changed({}, {"population": [101, 200]}),
+        changed({}, {"name": ["Newland", places[1]]}),
+        changed({}, {"area": [6.0, 5.0]}, "some_columns"),
+        changed({}, unknown, "some_columns"),
+        changed(unknown, {"area": [0.0, 5.0]}, "some_columns", "null_as_zero"),
+        Case(*everything, gives=sorted(codes), mistakes={"codes_only": [], "repeated": sorted(codes * 2)}),
+    ]
+    cases(rows, mistakes=DIFFERENCE_MISTAKES).check(trial, answer)
+
+
+DRIFT_MISTAKES = {
+    "first_record_only": "Your function reports only on the first record. Look at them all.",
+    "last_record_only": "Your function reports only on the last record. Add to what the earlier records showed, and "
+    "do not replace it.",
+    "not_two_lists": "Return two lists, as `return missing, new`. `sorted` turns a set into a sorted list.",
+    "not_sorted": "These are the right fields, but they are not sorted.",
+    "repeated": "A field is listed once for each record. List it only once.",
+    "swapped": "The two lists are the wrong way round. Return the missing fields first, and the new ones second.",
+    "null_as_missing": "A field that holds `None` was reported as missing. Ask whether the field is `in` the record, "
+    "not what it holds.",
+    "zero_as_missing": "A field that holds `None` or `0` was reported as missing. Ask whether the field is `in` the "
+    "record, not whether its value is true.",
+    "pooled_fields": "A field that only some records lack was not reported. It is missing if even one record lacks it.",
+}
 
 
 @exercise(
@@ -141,34 +192,45 @@ def differing_codes(trial: Trial, answer: Any) -> None:
         "Start with two empty sets, `set()`. For each record, add its two differences to them with `.update(...)`. "
         "After the loop, `sorted` turns each set into a sorted list.",
     ],
-    mistakes={
-        "first_record_only": "The change began after the first record, and your function missed it. Look at them all.",
-        "not_two_lists": "Return two lists, as `return missing, new`. `sorted` turns a set into a sorted list.",
-        "swapped": "The two lists are the wrong way round. Return the missing fields first, and the new ones second.",
-        "null_as_missing": "A field that holds `None` or `0` was reported as missing. Ask whether the field is `in` "
-        "the record, not what it holds.",
-        "pooled_fields": "A field that only some records lack was not reported. Compare each record with `expected`, "
-        "not all their fields pooled together.",
-    },
+    mistakes=DRIFT_MISTAKES,
 )
 def drift(trial: Trial, answer: Any) -> None:
-    kept, empty, *renamed = trial.random.sample(["area", "borders", "capital", "flag", "region", "status"], 4)
-    expected = [kept, empty, *sorted(renamed, reverse=True)]
-    sound = dict.fromkeys(expected, 1)
-    trial.situation = "Nothing had changed."
-    got = trial.call(answer, [dict(sound), sound | {empty: None}, sound | {empty: 0}], list(expected))
+    fields = sorted(["area", "borders", "capital", "flag", "name", "region", "status"], reverse=True)
+    kept, old = trial.random.sample(fields, 2)
+    new, expected = f"{old}_v2", [kept, old]
+    sound, renamed = {kept: 1, old: 1}, {kept: 1, new: 1}
+
+    got = trial.call(answer, [dict(sound)], list(expected))
     if isinstance(got, dict | set) or (isinstance(got, tuple | list) and any(isinstance(one, set) for one in got)):
         trial.mistake("not_two_lists", f"Came back: {got}")
-    if got and empty in got[0]:
-        trial.mistake("null_as_missing")
-    trial.expect(got, ([], []))
+    capitals = [field.upper() for field in fields]
+    all_changed = (sorted(fields), sorted(capitals))
+    got = trial.call(answer, [dict.fromkeys(capitals, 1)], list(fields))
+    is_pair = isinstance(got, tuple | list) and all(isinstance(one, list) for one in got)
+    if is_pair and tuple(got) != all_changed and tuple(sorted(map(str, one)) for one in got) == all_changed:
+        trial.mistake("not_sorted", f"Came back: {got}")
 
-    trial.situation = "Two fields had new names, in the middle two records only."
-    missing, new = sorted(renamed), sorted(f"{name}_v2" for name in renamed)
-    changed = dict.fromkeys([kept, empty, *reversed(new)], 1)
-    got = trial.call(answer, [dict(sound), dict(changed), dict(changed), dict(sound)], list(expected))
-    wrong = {"first_record_only": ([], []), "swapped": (new, missing), "pooled_fields": ([], new)}
-    trial.expect(got, (missing, new), mistakes=wrong)
+    def case(records: list[dict[str, Any]], gives: tuple[list[str], list[str]], **mistakes: Any) -> Case:
+        return Case(records, expected, gives=gives, mistakes={"swapped": gives[::-1]} | mistakes)
+
+    nothing: tuple[list[str], list[str]] = ([], [])
+    found, only_new = ([old], [new]), (nothing[0], [new])
+    table = [
+        case([sound], nothing),
+        case([sound | {old: None}], nothing, null_as_missing=([old], []), zero_as_missing=([old], [])),
+        case([sound | {old: 0}], nothing, zero_as_missing=([old], [])),
+        case([sound | {new: None}], only_new),
+        case([sound | {kept: {"inner": 1}}], nothing),
+        case([{kept: 1}], ([old], [])),
+        case([renamed, renamed], found, repeated=([old] * 2, [new] * 2)),
+        case([renamed, sound], found, last_record_only=nothing, pooled_fields=only_new),
+        case([*[sound] * 6, renamed], found, first_record_only=nothing, pooled_fields=only_new),
+        case(
+            [sound, renamed, sound], found, first_record_only=nothing, last_record_only=nothing, pooled_fields=only_new
+        ),
+        Case([dict.fromkeys(capitals, 1)], fields, gives=all_changed, mistakes={"swapped": all_changed[::-1]}),
+    ]
+    cases(table, mistakes=DRIFT_MISTAKES).check(trial, answer)
 
 
 @exercise(
@@ -178,55 +240,80 @@ def drift(trial: Trial, answer: Any) -> None:
         "append the record to the other. After the loop, compare that list's length with `most_bad`.",
     ],
     mistakes={
-        "stops_at_first": "One bad record ended the run. Catch the `ValidationError` inside the loop, and go on.",
-        "stops_too_soon": "No more than `most_bad` records were bad, and your function stopped. Compare with `>`, and "
-        "give `Country` each record as it arrived, not what `to_row` makes of it.",
-        "not_validated": "A bad record was sent to the table. `to_row` lets anything through: validate with `Country`.",
+        "stops_at_first": "A `ValidationError` came out of your function, so one bad record ended the run. Catch it "
+        "for each record, and go on with the good ones.",
+        "good_refused": "Every record was good, but your function stopped. Give `Country` each record as it arrived, "
+        "and stop only when more than `most_bad` are refused.",
+        "stops_too_soon": "Exactly `most_bad` records were bad, and your function stopped. Stop only for more.",
+        "not_validated": "A bad record was sent to the table. Load only what `Country` accepts.",
         "not_dumped": "`upsert_countries` takes a list of dictionaries. `.model_dump()` makes one from a `Country`.",
+        "nothing_loaded": "The table has not changed. The good records should be upserted.",
+        "returns_good": "You returned the good rows. Return the records that were refused.",
+        "returns_count": "You returned the number of refused records. Return the records themselves, in a list.",
         "never_stops": "More than `most_bad` records were bad, and your function raised nothing. Compare the number "
         "refused with `most_bad`, and `raise` if it is larger.",
+        "wrong_error": "Your function raised another kind of error. It should be a `RuntimeError`.",
         "loads_first": "Your function raised the error, but it had already changed the table. Load last of all.",
     },
 )
 def refresh_within(trial: Trial, answer: Any) -> None:
     trial.sql("CREATE TABLE countries (code text PRIMARY KEY, name text NOT NULL, population bigint)")
-    causes = {
-        ValidationError: "stops_at_first",
-        RuntimeError: "stops_too_soon",
-        DataError: "not_validated",
-        ArgumentError: "not_dumped",
-    }
-    renamed, misspelt = {"inhabitants": 500}, {"population": "many"}
-    for most_bad, faults in ((0, []), (3, [renamed] * 3), (2, [misspelt]), (1, [renamed] * 2)):
-        trial.situation = f"Of six records, the model should refuse {len(faults)}. Every population in the table was 1."
-        before = [{"code": name[:3].upper(), "name": name, "population": 1} for name in trial.random.sample(PLACES, 6)]
-        fill(trial, "countries", [tuple(row.values()) for row in before])
-        # The bad records stand between a good one and some more, of which the last has an honest null.
-        good = [{"population": trial.random.randint(1000, 9000)} for _ in range(5 - len(faults))]
-        values: list[Any] = [good[0], *faults, *good[1:], {"population": None}]
-        records, after = [], []
-        for row, value in zip(before, values, strict=True):
-            records.append({"codes": {"alpha_3": row["code"]}, "names": {"common": row["name"]}} | value)
-            after.append(row if value in faults else row | value)
-        refused = copy.deepcopy(records[1 : 1 + len(faults)])
+    renamed, misspelt, nameless = {"inhabitants": 500}, {"population": "many"}, {"population": 7, "names": {}}
+    # How many are allowed, the faults of the bad records, and how many are good.
+    runs: list[tuple[int, list[Any], int]] = [
+        (5, [], 8),
+        (5, [renamed], 3),
+        (5, [misspelt, nameless], 3),
+        (3, [renamed] * 3, 3),
+        (0, [], 3),
+        (2, [renamed] * 2, 0),
+        (1, [renamed] * 2, 3),
+        (0, [misspelt], 3),
+        (6, [renamed] * 7, 3),
+    ]
+    for most_bad, faults, good in runs:
+        # The bad records come after a good one, and the last good one has an honest null.
+        sound: list[Any] = [{"population": trial.random.randint(1000, 9000) if n else None} for n in range(good)][::-1]
+        values = [*sound[:1], *faults, *sound[1:]]
+        *places, absent = trial.random.sample(PLACES, len(values) + 1)
+        records = [
+            {"codes": {"alpha_3": name[:3].upper()}, "names": {"common": name}} | value
+            for name, value in zip(places, values, strict=True)
+        ]
+        refused = [copy.deepcopy(record) for record, value in zip(records, values, strict=True) if value in faults]
+        # The table lacks the first record's country, and has one that no record is about.
+        before = {name: (name[:3].upper(), name, 1) for name in [*places[1:], absent]}
+        loaded = {
+            name: (name[:3].upper(), name, value["population"])
+            for name, value in zip(places, values, strict=True)
+            if value not in faults
+        }
+        fill(trial, "countries", list(before.values()))
+        trial.situation = f"The model should refuse {len(faults)} of the records. Every population in the table was 1."
 
         outcome = trial.attempt(answer, trial.engine, records, most_bad)
-        table = trial.sql("SELECT * FROM countries ORDER BY code")
+        table = rows_of(trial, "TABLE countries")
         if len(faults) > most_bad:
             if outcome.error is None:
                 trial.mistake("never_stops")
             if not isinstance(outcome.error, RuntimeError):
-                trial.fail("Your function should raise a `RuntimeError` here.")
-            if set(table["population"]) != {1} or len(table) != len(before):
+                trial.mistake("stops_at_first" if isinstance(outcome.error, ValidationError) else "wrong_error")
+            if set(table) != set(before.values()):
                 trial.mistake("loads_first")
-        else:
-            trial.require_no_error(outcome, causes)
-            if table["population"].isna().sum() > 1:
-                trial.mistake("not_validated")
-            expected = pd.DataFrame(after, dtype=object)
-            summary = "The table should have the good records' new values, and keep its other rows."
-            trial.expect(table, expected, summary, ordered=False)
-            trial.expect(outcome.value, refused, "Return a list of the refused records.", ordered=False)
+            continue
+        causes: dict[Any, str] = {ArgumentError: "not_dumped", DataError: "not_validated"}
+        if len(faults) == most_bad:
+            causes[RuntimeError] = "stops_too_soon"
+        elif not faults:
+            causes |= {RuntimeError: "good_refused", ValidationError: "good_refused"}
+        trial.require_no_error(outcome, {ValidationError: "stops_at_first"} | causes)
+        emptied = {name: (name[:3].upper(), name, None) for name in places}
+        wrong = {"nothing_loaded": list(before.values()), "not_validated": list((before | emptied | loaded).values())}
+        summary = "The table should have the good records' new values, and keep its other rows."
+        trial.expect(table, list((before | loaded).values()), summary, ordered=False, mistakes=wrong)
+        rows = [dict(zip(["code", "name", "population"], row, strict=True)) for row in loaded.values()]
+        returned = {"returns_good": rows, "returns_count": len(refused)}
+        trial.expect(outcome.value, refused, "Return a list of the refused records.", ordered=False, mistakes=returned)
 
 
 @exercise(
@@ -240,13 +327,13 @@ def refresh_within(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "late_row_lost": "A row that was taken weeks ago has only just arrived, and your job missed it. No lookback on "
-        "`taken_at` is long enough for every row: ask with `received_after`.",
+        "`taken_at` is long enough for every row: ask with `received_after` alone.",
         "same_second_lost": "A row received in the same second as your watermark was lost, because `received_after` "
-        "means strictly after. Start one second earlier.",
+        "means strictly after. Start a little earlier.",
         "inserted_twice": "A row that the table already had was inserted again. Runs must overlap a little, so skip "
         "such rows with `ON CONFLICT`, as `insert_new` does.",
         "asks_too_much": "The table is right, but your job asked again for rows that it received long ago. "
-        "`received_after` should be at most a minute before the table's largest `received_at` (not `taken_at`).",
+        "`received_after` should be at most a minute before the table's largest `received_at`.",
         "null_watermark": "The table was empty, so `max` gave null, which is `None` in Python. Use `coalesce(..., 0)`.",
     },
 )
@@ -256,20 +343,20 @@ def load_arrivals(trial: Trial, answer: Any) -> None:
     trial.api.clock.advance(3 * DAY)
     held: list[dict[str, Any]] = []
     mount_archive(trial.api, held)
-    newest = start + 5 * HOUR
+    newest = start + 9 * HOUR
     runs = [
-        ("The table and the archive were both empty.", [], None),
-        ("The table was empty.", [position(start + n * HOUR, start + n * HOUR + 2) for n in range(3)], None),
-        ("One new row had arrived, taken 30 days before.", [position(start - 30 * DAY, newest)], "late_row_lost"),
-        ("One more row had arrived in that same second.", [position(start + HOUR // 2, newest)], "same_second_lost"),
-        ("Nothing new had arrived.", [], None),
+        ("The table and the archive were both empty.", []),
+        ("The table was empty.", [position(start + n * HOUR, start + n * HOUR + 2) for n in range(7)]),
+        ("One new row had arrived, taken 30 days before.", [position(start - 30 * DAY, newest)]),
+        ("One more row had arrived in that same second.", [position(start + HOUR // 2, newest)]),
+        ("Nothing new had arrived.", []),
     ]
-    for number, (situation, arrived, mistake) in enumerate(runs, start=1):
+    for number, (situation, arrived) in enumerate(runs, start=1):
         trial.situation = f"Run {number}. {situation}"
         watermark = max((one["received_at"] for one in held), default=None)
         held += arrived
         outcome = trial.attempt(answer, trial.engine, trial.api.url("/archive"))
-        if watermark is None and isinstance(outcome.error, TypeError) and "NoneType" in str(outcome.error):
+        if watermark is None and not trial.requests and "for -: 'NoneType'" in str(outcome.error):
             trial.mistake("null_watermark")
         # By its words, because pandas wraps the database's error in one of its own.
         trial.require_no_error(outcome, {"duplicate key": "inserted_twice"})
@@ -277,9 +364,12 @@ def load_arrivals(trial: Trial, answer: Any) -> None:
             trial.fail("Your function did not ask the archive that it was given. Use its `url` argument.")
         table = trial.sql("SELECT * FROM positions ORDER BY taken_at").to_dict("records")
         expected = sorted(held, key=lambda one: one["taken_at"])
-        wrong = {mistake: [one for one in expected if one not in arrived]} if mistake else {}
-        trial.expect(table, expected, "The table does not hold what the archive does.", mistakes=wrong)
+        # Both mistakes lose the new row. What the job asked for tells them apart.
         asked_from = min(int(request.params.get("received_after", 0)) for request in trial.requests)
+        by_time_taken = any("taken_after" in request.params for request in trial.requests)
+        mistake = "late_row_lost" if by_time_taken else "same_second_lost" if asked_from == newest else None
+        wrong = {mistake: [one for one in expected if one not in arrived]} if mistake and number > 2 else {}
+        trial.expect(table, expected, "The table does not hold what the archive does.", mistakes=wrong)
         # Judged once the late row is in, so that a job which would lose it is told that first.
         if watermark == newest and asked_from < newest - MINUTE - 1:
             trial.mistake("asks_too_much")

@@ -17,11 +17,6 @@ def safe_job(engine, url, day):
     nightly_job(engine, url, day)
 
 
-# %% safe_job: no_retry
-def safe_job(engine, url, day):
-    copy_schools(engine, url, day)
-
-
 # %% safe_job: rerun_repeats
 def safe_job(engine, url, day):
     for attempt in range(3):
@@ -69,6 +64,89 @@ def safe_job(engine, url, day):
     raise RuntimeError("Gave up")
 
 
+# %% safe_job: no_retry
+def safe_job(engine, url, day):
+    records, page, failures = [], 1, 0
+    while True:
+        try:
+            batch = get_page(url, page)
+        except requests.RequestException:
+            failures += 1
+            if failures == 2:
+                raise
+            time.sleep(0.02 * 2**failures)
+            continue
+        if not batch:
+            break
+        records += batch
+        page += 1
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM register WHERE day = :day"), {"day": day})
+        to_rows(records, day).to_sql("register", connection, if_exists="append", index=False)
+
+
+# %% safe_job: page_skipped
+def safe_job(engine, url, day):
+    records, page, failures = [], 1, 0
+    while True:
+        try:
+            batch = get_page(url, page)
+        except requests.RequestException:
+            failures += 1
+            if failures == 3:
+                raise
+            time.sleep(0.02 * 2**failures)
+            page += 1
+            continue
+        if not batch:
+            break
+        records += batch
+        page += 1
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM register WHERE day = :day"), {"day": day})
+        to_rows(records, day).to_sql("register", connection, if_exists="append", index=False)
+
+
+# %% safe_job: error_hidden
+def safe_job(engine, url, day):
+    records, page, failures = [], 1, 0
+    while True:
+        try:
+            batch = get_page(url, page)
+        except requests.RequestException:
+            failures += 1
+            if failures == 3:
+                return
+            time.sleep(0.02 * 2**failures)
+            continue
+        if not batch:
+            break
+        records += batch
+        page += 1
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM register WHERE day = :day"), {"day": day})
+        to_rows(records, day).to_sql("register", connection, if_exists="append", index=False)
+
+
+# %% safe_job: never_gives_up
+def safe_job(engine, url, day):
+    records, page, failures = [], 1, 0
+    while True:
+        try:
+            batch = get_page(url, page)
+        except requests.RequestException:
+            failures += 1
+            time.sleep(0.02 * 2**failures)
+            continue
+        if not batch:
+            break
+        records += batch
+        page += 1
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM register WHERE day = :day"), {"day": day})
+        to_rows(records, day).to_sql("register", connection, if_exists="append", index=False)
+
+
 # %% repair_register: right
 def repair_register(engine):
     rows = pd.read_sql("SELECT day, id, name FROM register", engine).drop_duplicates()
@@ -110,3 +188,10 @@ def repair_register(engine):
 def repair_register(engine):
     rows = pd.read_sql("SELECT * FROM register", engine).drop_duplicates(["day", "id"])
     rows.to_sql("register", engine, if_exists="replace", index=False)
+
+
+# %% repair_register: nothing_changed
+def repair_register(engine):
+    first_rows = "SELECT min(row_id) FROM register GROUP BY day, id"
+    with engine.connect() as connection:
+        connection.execute(text(f"DELETE FROM register WHERE row_id NOT IN ({first_rows})"))

@@ -140,7 +140,7 @@ lesson.show(axes.figure, alt=f"Bars for Monday to Friday, of {', '.join(map(str,
 #
 # Copy what you need of the job, and fix it as `safe_job(engine, url, day)`. `day` is a `datetime.date`, and you may call `get_page` and `to_rows`.
 #
-# - When it returns, `register` holds each of the API's schools exactly once for `day`. That goes for a second run on the same day too, when the list may have changed.
+# - When it returns, `register` holds each of the API's schools exactly once for `day`. That goes for a second run on the same day too, when the list may have grown.
 # - It still succeeds on a night when one or two requests fail, in any way. Keep the waits short.
 # - If the server stays down, it raises an exception and leaves the table as it found it.
 # - The rows of other days never change.

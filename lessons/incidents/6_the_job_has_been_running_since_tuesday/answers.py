@@ -32,20 +32,6 @@ def sync_all(engine, url):
             return insert_new(engine, records)
 
 
-# %% sync_all: gives_up_quietly
-def sync_all(engine, url):
-    since = watermark(engine)
-    for offset in range(0, 320, 40):
-        insert_new(engine, ask(url, since=since, offset=offset)["donations"])
-
-
-# %% sync_all: counts_on_50
-def sync_all(engine, url):
-    since = watermark(engine)
-    for offset in range(0, 300, 50):
-        insert_new(engine, ask(url, since=since, offset=offset)["donations"])
-
-
 # %% sync_all: both_move
 def sync_all(engine, url):
     offset = 0
@@ -54,10 +40,139 @@ def sync_all(engine, url):
         offset += len(records)
 
 
+# %% sync_all: gives_up_quietly
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            return
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: counts_on_50
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += 50
+
+
 # %% sync_all: full_load
 def sync_all(engine, url):
-    for offset in range(0, 320, 40):
-        insert_new(engine, ask(url, offset=offset)["donations"])
+    since, offset, seen = 0, 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: last_page_lost
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        if not body["more"]:
+            return
+        insert_new(engine, body["donations"])
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: trusts_more
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen = ids
+        offset += len(body["donations"])
+
+
+# %% sync_all: trusts_more
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: still_loops
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: false_alarm
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
+
+
+# %% sync_all: false_alarm
+def sync_all(engine, url):
+    since, offset, seen = watermark(engine), 0, set(pd.read_sql("SELECT id FROM donations", engine)["id"])
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {record["id"] for record in body["donations"]}
+        if not ids - seen:
+            raise ValueError(f"The page at offset {offset} brought nothing new")
+        seen.update(ids)
+        offset += len(body["donations"])
 
 
 # %% repair_donations: right
@@ -95,3 +210,10 @@ def repair_donations(engine, records):
 def repair_donations(engine, records):
     insert_new(engine, records)
     run_sql(engine, "DELETE FROM runs WHERE status = 'running'")
+
+
+# %% repair_donations: inserted_twice
+def repair_donations(engine, records):
+    pd.DataFrame(records).to_sql("donations", engine, if_exists="append", index=False)
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE runs SET status = 'failed' WHERE status = 'running'"))

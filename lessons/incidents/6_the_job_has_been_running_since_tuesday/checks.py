@@ -1,5 +1,7 @@
 """Checks and hints for incident 6, The job has been running since Tuesday. This gives the cause away."""
 
+import itertools
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -7,121 +9,173 @@ import pandas as pd
 from pydantic import Field
 
 from _support.incidents import execute, moment
-from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
-from etl_workbook.practice_api.clock import DAY, START
+from etl_workbook.checks import Outcome, PracticeOnlyParameters, Trial, exercise
+from etl_workbook.practice_api import Request, Response, json_response
+from etl_workbook.practice_api.clock import DAY, START, Clock
 
-from .helpers import INSERT_THANKED, PAGE_SIZE, PATH, TABLES, Donations, donations_at
+from .helpers import INSERT_THANKED, PAGE_SIZE, PATH, TABLES, Donation, Donations, donations_at
 
-MOST_REQUESTS = 20  # in one call of an answer. Past them the server refuses, so that an endless loop ends quickly
+SPARE_REQUESTS = 20  # past them the server refuses, so that an endless loop ends quickly
 
 
 class Parameters(PracticeOnlyParameters):
     daily: Annotated[int, Field(ge=5, le=40)]
 
 
+class Stuck(Donations):
+    """A faulty server, whose page depends only on how many requests it has had."""
+
+    def __init__(self, clock: Clock, page: Callable[[int], list[Donation]]) -> None:
+        super().__init__(clock, [])
+        self.page, self.numbers = page, itertools.count(1)
+
+    def answer(self, request: Request) -> Response:
+        super().answer(request)  # which refuses when there have been too many
+        return json_response({"donations": self.page(next(self.numbers)), "more": True})
+
+
 @exercise(
     hints=[
         "When a whole page has one `received_at`, no value of `since` gives the next page. What else does the API "
         "offer for turning a page?",
-        "Leave `since` at the watermark for the whole run. Start `offset` at 0, and add each page's length to it.",
-        "Keep a set of the ids that this run has seen. If `more` is true and a page adds nothing to the set, raise.",
+        "The offset counts from `since`. So which of the two should stay the same for the whole run?",
+        "To know that a page brought nothing new, the run must remember something about all its earlier pages.",
     ],
     mistakes={
-        "still_loops": "Your function asked the same question until the check stopped it. When more than a page of "
-        "donations share one second, moving `since` to the last of them moves nothing.",
-        "skips_some": "Your function ended, but left donations behind. Stepping past a crowded second, or stopping "
-        "at it, loses the rest of that second. Use `offset` to reach them.",
-        "counts_on_50": "Your function took every page to hold 50 donations, but the API promises only *at most* 50. "
-        "Add the length of each page to `offset`, and let `more` say when to stop.",
+        "still_loops": "The server was healthy, but your function sent the same request again, and so got no further.",
+        "skips_some": "Your function moved `since` past a second before it had all of that second's donations.",
+        "counts_on_50": "Your function took every page to hold 50 donations, but the API promises only *at most* 50.",
         "both_move": "Donations were skipped, because `since` and `offset` both moved on. The offset counts from "
-        "`since`, so read the watermark once, before the loop.",
-        "trusts_more": "The server's pages stopped moving on, and your function kept asking until the check stopped "
-        "it. Raise `ValueError` when a page brings no `id` that this run has not seen.",
+        "`since`.",
+        "last_page_lost": "Your function asked for the last page, but did not save it.",
+        "false_alarm": "The server was healthy, but your function raised `ValueError`. That error is only for a page "
+        "that promises `more`, and has no donation that is new to this run.",
+        "trusts_more": "The server's pages stopped bringing donations that this run had not seen, and your function "
+        "kept asking until the check stopped it.",
         "gives_up_quietly": "The server's pages stopped moving on, and your function returned as if it had finished. "
         "Raise `ValueError`, so that the run is marked as failed.",
-        "full_load": "Your function asked for donations from before the watermark. Keep sending `since`.",
+        "full_load": "Your function asked for donations from before the watermark.",
     },
 )
 def sync_all(trial: Trial, answer: Any) -> None:
-    start = START + trial.random.randint(20, 40) * DAY
+    start, size = START + trial.random.randint(20, 40) * DAY, trial.random.randint(40, 48)
     crowds = [start + 600] * trial.random.randint(51, 70) + [start + 601] * trial.random.randint(101, 140)
     times = [start - 9 * DAY, start, start, *range(start + 60, start + 600, 60), *crowds, start + 900]
     donations = donations_at(trial.random, times, trial.random.randint(100, 900))
-    service = Donations(trial.api.clock, donations, page_size=trial.random.randint(40, 48))
-    trial.api.mount(PATH, service)
 
-    def attempt(if_endless: str) -> BaseException | None:
+    def run(service: Donations, loaded: list[Donation]) -> tuple[Outcome, bool]:
+        """What the call gave, and whether the server had to stop it."""
         trial.sql(TABLES)
-        execute(trial.engine, INSERT_THANKED, donations[:2])
-        service.requests_left = MOST_REQUESTS
-        outcome = trial.attempt(answer, trial.engine, trial.api.url(PATH), if_stuck=if_endless)
-        service.requests_left = float("inf")
-        if len(trial.requests) > MOST_REQUESTS:
-            trial.mistake(if_endless)
-        return outcome.error
+        if loaded:
+            execute(trial.engine, INSERT_THANKED, loaded)
+        trial.api.mount(PATH, service)
+        service.requests_left = 2 * len(service.donations) // service.page_size + SPARE_REQUESTS
+        outcome = trial.attempt(answer, trial.engine, trial.api.url(PATH), skip_sleeps=True)
+        was_stopped, service.requests_left = service.requests_left < 0, float("inf")
+        return outcome, was_stopped
 
-    trial.situation = f"The server was healthy. {len(crowds)} of its donations were received within two seconds."
-    if attempt("still_loops"):
-        trial.fail("Your code raised an error, although every donation could have been fetched.")
-    got = trial.sql("SELECT id, received_at, pounds FROM donations")
-    asked = [(request.params.get("since"), request.params.get("offset", "0")) for request in trial.requests]
-    symptoms = {
-        "counts_on_50": len(got) > 2 and (len(asked) == 1 or asked[1][1] == str(PAGE_SIZE)),
-        "both_move": len({since for since, _ in asked}) > 1 and any(offset != "0" for _, offset in asked),
-        "skips_some": 2 < len(got) < len(donations),
+    def expect_all(served: list[Donation], already: int, page_size: int) -> None:
+        trial.situation = (
+            f"The server was healthy, and held {len(served)} donations. The table had the first {already}."
+        )
+        outcome, was_stopped = run(Donations(trial.api.clock, served, page_size), served[:already])
+        asked = [
+            (int(float(one.params.get("since", 0))), one.params.get("offset", "0"))
+            for one in trial.requests
+            if one.status == 200
+        ]
+        if (was_stopped or outcome.error) and len(asked) > 1 and asked[-1] == asked[-2]:
+            trial.mistake("still_loops")
+        trial.require_no_error(outcome, {ValueError: "false_alarm"})
+        got = trial.sql("SELECT id, received_at, pounds FROM donations")
+        lost = [one for one in served if one["id"] not in set(got["id"])]
+        sinces, offsets = {since for since, _ in asked}, [offset for _, offset in asked]
+        since, offset = asked[-1] if asked else (0, "0")
+        last_asked = [one for one in served if one["received_at"] >= since][int(offset) :]
+        symptoms = {
+            "counts_on_50": lost and offsets[:3] == ["0", str(PAGE_SIZE), str(2 * PAGE_SIZE)] and len(sinces) == 1,
+            "both_move": lost and len(sinces) > 1 and set(offsets) != {"0"} and len(got) > already,
+            "skips_some": lost and any(one["received_at"] + 1 in sinces for one in lost),
+            "last_page_lost": len(asked) > 1 and 0 < len(lost) <= page_size and lost == last_asked,
+        }
+        expected = pd.DataFrame(served, columns=list(got.columns))
+        trial.examine(got, expected, "The table `donations` does not hold the right rows.", symptoms)
+        # A second's overlap does no harm.
+        if already and min(sinces, default=0) < served[already - 1]["received_at"] - 1:
+            trial.mistake("full_load")
+
+    expect_all(donations, 2, size)
+    expect_all(donations, times.index(start + 601) + 2 * size, size)  # as after a run that was killed in a crowd
+    expect_all([], 0, size)
+
+    faults: dict[str, Callable[[int], list[Donation]]] = {
+        "its first page again and again": lambda number: donations[1:4],
+        "its first two pages in turn": lambda number: donations[1:4] if number % 2 else donations[4:7],
+        "empty pages": lambda number: [],
     }
-    trial.examine(got, pd.DataFrame(donations), "The table `donations` does not hold the right rows.", symptoms)
-    if any(int(request.params.get("since", 0)) <= times[0] for request in trial.requests):
-        trial.mistake("full_load")
+    for fault, page in faults.items():
+        trial.situation = f"The server was set to send {fault}, and always to say that there was more."
+        outcome, was_stopped = run(Stuck(trial.api.clock, page), donations[:2])
+        if was_stopped:
+            trial.mistake("trusts_more")
+        if outcome.error is None:
+            trial.mistake("gives_up_quietly")
+        if not isinstance(outcome.error, ValueError):
+            trial.fail("Your function should raise `ValueError` here.")
 
-    trial.situation = "The server was set to send its first page again and again, whatever it was asked."
-    trial.api.fail("repeat_page", after=1, times=None)
-    error = attempt("trusts_more")
-    if error is None:
-        trial.mistake("gives_up_quietly")
-    if not isinstance(error, ValueError):
-        trial.fail("Your function should raise `ValueError` here.")
+    expect_all(donations[:105], 0, 1)
 
 
 @exercise(
     hints=[
         "Two things are wrong: donations are missing, on both sides of the one that Owen typed in, and the dead run "
         "still blocks every new one.",
-        "`insert_new` skips the rows that are there already, so give it the whole export. Then `UPDATE` the runs "
-        "whose status is `'running'`.",
+        "Which of the job's functions adds only the rows that the table lacks? For the runs, see how `nightly_job` "
+        "changes a status.",
     ],
     mistakes={
-        "history_lost": "Rows that were in `donations` have gone, or have lost their `thanked`, so people would be "
-        "thanked twice. The export has neither the old donations nor the staff's work. Only add to the table.",
-        "hole_left": "Donations from before the one that Owen typed in are still missing. His row moved the "
-        "watermark past them, so do not go by the watermark.",
-        "still_blocked": "A run is still marked as running, so tonight's will not start. Killing a job does not tidy "
-        "up after it. Find such runs by their status, whatever their day.",
-        "runs_rewritten": "`runs` no longer says what happened. The stuck run should stay, as `'failed'`, and the "
+        "history_lost": "Rows that were in `donations` have gone or changed. The export has neither the old donations "
+        "nor the staff's work, so people could be thanked twice.",
+        "inserted_twice": "Your repair tried to add a donation that the table has already.",
+        "hole_left": "The newest donations are there, but some from before Owen's are still missing.",
+        "still_blocked": "A run is still marked as running, so tonight's will not start. The check's week is not the "
+        "one in the story.",
+        "runs_rewritten": "`runs` no longer says what happened. A stuck run should stay, as `'failed'`, and the "
         "others should not change.",
     },
 )
 def repair_donations(trial: Trial, answer: Any) -> None:
-    times = [START + (30 + day) * DAY + trial.random.randrange(DAY) for day in range(7)]
+    times = [START + (30 + day) * DAY + trial.random.randrange(DAY) for day in range(10)]
+    times[3] = times[4] = times[2]
     donations = donations_at(trial.random, times, trial.random.randint(100, 900))
-    loaded = [*donations[:3], donations[5]]
-    days = [moment(times[0]).date() + timedelta(days=day) for day in range(3)]
-    runs = pd.DataFrame({"day": days, "status": ["failed", "done", "running"]})
+    typed = donations[7] | {"pounds": 5000}  # not what the export says
+    loaded, missing = [*donations[:3], typed], [*donations[3:7], *donations[8:]]
+    days = [moment(times[0]).date() + timedelta(days=day) for day in range(5)]
+    runs = pd.DataFrame({"day": days, "status": ["failed", "running", "done", "running", "done"]})
     trial.sql(TABLES)
     execute(trial.engine, INSERT_THANKED, loaded)
     runs.to_sql("runs", trial.engine, if_exists="append", index=False)
-    trial.situation = f"The run of {days[2]} had been killed, and donation {donations[5]['id']} typed in by hand."
+    trial.situation = f"Two runs had been killed, and donation {typed['id']} had been typed in by hand."
 
-    trial.call(answer, trial.engine, [dict(donation) for donation in donations[1:]])
+    def table(added: list[Donation]) -> pd.DataFrame:
+        return pd.DataFrame([donation | {"thanked": donation in loaded} for donation in loaded + added])
+
+    export = [dict(donation) for donation in donations[1:]]
+    trial.call(answer, trial.engine, export, if_raises={'unique constraint "donations_pkey"': "inserted_twice"})
     got = trial.sql("SELECT * FROM donations")
-    thanked = {row["id"]: row.get("thanked") for row in got.to_dict("records")}
-    symptoms = {
-        "history_lost": not all(thanked.get(donation["id"]) for donation in loaded),
-        "hole_left": donations[6]["id"] in thanked and donations[3]["id"] not in thanked,
-    }
-    expected = pd.DataFrame([donation | {"thanked": donation in loaded} for donation in donations])
-    trial.examine(got, expected, "The table `donations` does not hold the right rows.", symptoms)
+    wrong = {"hole_left": table(donations[8:])}
+    if any(donation | {"thanked": True} not in got.to_dict("records") for donation in loaded):
+        wrong = {"history_lost": got}
+    trial.expect(
+        got, table(missing), "The table `donations` does not hold the right rows.", ordered=False, mistakes=wrong
+    )
 
     got = trial.sql("SELECT * FROM runs")
-    symptoms = {"still_blocked": "running" in list(got["status"]), "runs_rewritten": True}
-    trial.examine(got, runs.replace("running", "failed"), "The table `runs` is not as it should be.", symptoms)
+    wrong = {"still_blocked" if "running" in list(got["status"]) else "runs_rewritten": got}
+    trial.expect(
+        got,
+        runs.replace("running", "failed"),
+        "The table `runs` is not as it should be.",
+        ordered=False,
+        mistakes=wrong,
+    )
