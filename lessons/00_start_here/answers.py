@@ -13,7 +13,7 @@ def in_millions(population):
     return round(population / 1_000_000)
 
 
-# %% in_millions: prints
+# %% in_millions: no_return
 def in_millions(population):
     print(round(population / 1_000_000, 1))
 
@@ -69,7 +69,7 @@ smallest_query = pd.read_sql("SELECT name, population FROM countries", lesson.en
 smallest_query = "SELECT name, people FROM countries"
 
 
-# %% smallest_query: wrong
+# %% smallest_query: not_sorted
 smallest_query = "SELECT name, population FROM countries WHERE population > 0 LIMIT 5"
 
 
@@ -156,3 +156,88 @@ def load_region(url, engine, region):
     for r in extract(url):
         if r["region"] == region:
             pd.DataFrame([to_row(r)]).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% in_millions: floor_division
+def in_millions(population):
+    return round(population // 1_000_000, 1)
+
+
+# %% in_millions: cut_off
+def in_millions(population):
+    return int(population / 100_000) / 10
+
+
+# %% in_millions: two_places
+def in_millions(population):
+    return round(population / 1_000_000, 2)
+
+
+# %% in_millions: zero_missing
+def in_millions(population):
+    return round(population / 100000, 1)
+
+
+# %% in_millions: zero_too_many
+def in_millions(population):
+    return round(population / 10000000, 1)
+
+
+# %% in_millions: thousands
+def in_millions(population):
+    return round(population / 1000, 1)
+
+
+# %% to_density_row: multiplied
+def to_density_row(record):
+    return {"name": record["name"]["official"], "density": record["population"] * record["area"]}
+
+
+# %% to_density_row: rounded
+def to_density_row(record):
+    return {"name": record["name"]["official"], "density": round(record["population"] / record["area"], 4)}
+
+
+# %% smallest_query: no_limit
+smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY population"
+
+
+# %% smallest_query: only_africa
+smallest_query = "SELECT name, population FROM countries WHERE region = 'Africa' AND population > 0 ORDER BY 2 LIMIT 5"
+
+
+# %% smallest_query: only_empty
+smallest_query = "SELECT name, population FROM countries WHERE population = 0 ORDER BY population LIMIT 5"
+
+
+# %% smallest_query: one_person_lost
+smallest_query = "SELECT name, population FROM countries WHERE population > 1 ORDER BY population LIMIT 5"
+
+
+# %% load_region: not_transformed
+def load_region(url, engine, region):
+    rows = [record for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: other_regions
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] != region]
+    pd.DataFrame(rows).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: head_only
+def load_region(url, engine, region):
+    rows = [to_row(record) for record in extract(url) if record["region"] == region]
+    pd.DataFrame(rows).head().to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: first_row_only
+def load_region(url, engine, region):
+    for record in extract(url):
+        if record["region"] == region:
+            return pd.DataFrame([to_row(record)]).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% smallest_query: by_name
+smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY name LIMIT 5"

@@ -329,7 +329,14 @@ lesson.check("load_region")
 #
 # **When you have forgotten a word,** the [glossary](../docs/glossary.md) explains it, and names the lesson that teaches it.
 #
-# **To see your progress,** run `!workbook progress` in a new cell. It shows which exercises are right, and what to do next.
+# **The Home tab**, which `workbook lab` opens beside this notebook, shows every lesson, with a circle for each exercise. Click on a lesson to open it.
+#
+# | Button | Does |
+# |---|---|
+# | **Continue** | Goes back to where you stopped |
+# | **Reset** | Gives you a lesson blank again. Your notebook, tables and files are kept as a backup, which **Restore** brings back |
+#
+# **When you come back another day,** your answers and tables are still there, but Python has forgotten its names. Select the cell that you want to go on from, and click **Catch up** in the toolbar. [Studying in JupyterLab](../docs/studying.md) says more.
 
 # %% [markdown] tags=["extras"]
 # ---

@@ -91,7 +91,7 @@ def diagnose(url, seconds):
         return "unreachable"
 
 
-# %% diagnose: wrong
+# %% diagnose: gave_up_early
 def diagnose(url, seconds):
     try:
         return "ok" if requests.get(url, timeout=0.5).ok else "error"
@@ -99,23 +99,6 @@ def diagnose(url, seconds):
         return "slow"
     except requests.RequestException:
         return "unreachable"
-
-
-# %% diagnose: no_timeout
-def diagnose(url, seconds):
-    try:
-        return "ok" if requests.get(url).ok else "error"
-    except requests.Timeout:
-        return "slow"
-
-
-# %% diagnose: status_ignored
-def diagnose(url, seconds):
-    try:
-        requests.get(url, timeout=seconds)
-    except requests.HTTPError:
-        return "error"
-    return "ok"
 
 
 # %% diagnose: parent_first
@@ -129,7 +112,7 @@ def diagnose(url, seconds):
     return "ok"
 
 
-# %% diagnose: builtin_exception
+# %% diagnose: not_caught
 def diagnose(url, seconds):
     try:
         return "ok" if requests.get(url, timeout=seconds).ok else "error"
@@ -152,25 +135,147 @@ def survey(url, countries, seconds):
     return counts, [country for country in countries if country not in counts]
 
 
+# %% first_pages: last_page
+def first_pages(records):
+    return [record["web_pages"][-1] for record in records]
+
+
+# %% first_pages: domains
+def first_pages(records):
+    return [record["domains"][0] for record in records]
+
+
+# %% first_pages: last_record_only
+def first_pages(records):
+    pages = []
+    for record in records:
+        pages = [record["web_pages"][0]]
+    return pages
+
+
+# %% first_pages: wrong
+def first_pages(records):
+    return [record["web_pages"].pop(0) for record in records]
+
+
+# %% search: first_only
+def search(url, country, name):
+    records = requests.get(url, params={"country": country, "name": name}).json()
+    return records[0]["name"]
+
+
+# %% search: namesakes_lost
+def search(url, country, name):
+    records = requests.get(url, params={"country": country, "name": name}).json()
+    return list({record["name"] for record in records})
+
+
+# %% owner_of: whole_record
+def owner_of(url, domain):
+    response = requests.get(url, params={"domain": domain})
+    response.raise_for_status()
+    records = response.json()
+    return records[0] if records else None
+
+
+# %% owner_of: not_none
+def owner_of(url, domain):
+    response = requests.get(url, params={"domain": domain})
+    response.raise_for_status()
+    records = response.json()
+    return records[0]["name"] if records else "None"
+
+
+# %% owner_of: other_error
+def owner_of(url, domain):
+    response = requests.get(url, params={"domain": domain})
+    if not response.ok:
+        raise ValueError(response.text)
+    records = response.json()
+    return records[0]["name"] if records else None
+
+
+# %% diagnose: no_timeout
+def diagnose(url, seconds):
+    try:
+        requests.get(url).raise_for_status()
+    except requests.Timeout:
+        return "slow"
+    except requests.ConnectionError:
+        return "unreachable"
+    except requests.HTTPError:
+        return "error"
+    return "ok"
+
+
+# %% diagnose: no_timeout
+def diagnose(url, seconds):
+    try:
+        requests.get(url, timeout=2).raise_for_status()
+    except requests.Timeout:
+        return "slow"
+    except requests.ConnectionError:
+        return "unreachable"
+    except requests.HTTPError:
+        return "error"
+    return "ok"
+
+
+# %% diagnose: status_ignored
+def diagnose(url, seconds):
+    try:
+        requests.get(url, timeout=seconds)
+    except requests.Timeout:
+        return "slow"
+    except requests.ConnectionError:
+        return "unreachable"
+    except requests.HTTPError:
+        return "error"
+    return "ok"
+
+
+# %% diagnose: only_200
+def diagnose(url, seconds):
+    try:
+        if requests.get(url, timeout=seconds).status_code != 200:
+            return "error"
+    except requests.Timeout:
+        return "slow"
+    except requests.ConnectionError:
+        return "unreachable"
+    except requests.HTTPError:
+        return "error"
+    return "ok"
+
+
 # %% survey: error_counted
 def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(get_json(url, country))
-        except requests.RequestException:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
             failed.append(country)
     return counts, failed
 
 
 # %% survey: failure_as_zero
 def survey(url, countries, seconds):
-    counts, failed = dict.fromkeys(countries, 0), []
+    counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(extract(url, country))
-        except Exception:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
             failed.append(country)
+            counts[country] = 0
     return counts, failed
 
 
@@ -178,9 +283,14 @@ def survey(url, countries, seconds):
 def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
-        if records := extract(url, country):
-            counts[country] = len(records)
-        else:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not body or not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
             failed.append(country)
     return counts, failed
 
@@ -188,11 +298,17 @@ def survey(url, countries, seconds):
 # %% survey: stops_early
 def survey(url, countries, seconds):
     counts, failed = {}, []
-    try:
-        for country in countries:
-            counts[country] = len(extract(url, country))
-    except Exception:
-        failed.append(country)
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+            break
     return counts, failed
 
 
@@ -201,8 +317,13 @@ def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(extract(url, country))
-        except requests.HTTPError:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.HTTPError, ValueError):
             failed.append(country)
     return counts, failed
 
@@ -212,18 +333,28 @@ def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(extract(url, country))
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
         except requests.RequestException:
             failed.append(country)
     return counts, failed
 
 
-# %% survey: bug_hidden
+# %% survey: all_failed
 def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(extrct(url, country))
+            response = request.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
         except Exception:
             failed.append(country)
     return counts, failed
@@ -234,7 +365,125 @@ def survey(url, countries, seconds):
     counts, failed = {}, []
     for country in countries:
         try:
-            counts[country] = len(extract(url, country))
+            response = requests.get(url, params={"country": country})
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+    return counts, failed
+
+
+# %% survey: gave_up_early
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=0.4)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+    return counts, failed
+
+
+# %% survey: returns_in_loop
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+        return counts, failed
+
+
+# %% survey: swapped
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+    return failed, counts
+
+
+# %% survey: failure_forgotten
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            continue
+    return counts, failed
+
+
+# %% survey: previous_answer
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+        counts[country] = len(body)
+    return counts, failed
+
+
+# %% survey: status_ignored
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
+        except (requests.RequestException, ValueError):
+            failed.append(country)
+    return counts, failed
+
+
+# %% survey: asks_again
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for country in countries:
+        try:
+            response = requests.get(url, params={"country": country}, timeout=seconds)
+            if not response.ok:
+                response = requests.get(url, params={"country": country}, timeout=seconds)
+            response.raise_for_status()
+            body = response.json()
+            if not isinstance(body, list):
+                raise ValueError(body)
+            counts[country] = len(body)
         except (requests.RequestException, ValueError):
             failed.append(country)
     return counts, failed

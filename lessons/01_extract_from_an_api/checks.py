@@ -6,14 +6,14 @@ import requests
 from pydantic import StringConstraints
 
 from _support.made_up import COUNTRIES, PLACES, require_request, serve_universities, university
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from etl_workbook.checks import Causes, LessonParameters, Trial, exercise, show, unused_arguments
 from etl_workbook.practice_api import Response
 
-PATIENCE = 0.2  # seconds that an answer is told to wait for a silent server
-SILENCE = 3  # seconds that the server then stays silent, before it answers after all
+# The same silence must be too long for one call and short enough for another, so no fixed time-out passes both.
+SILENCE, TOO_SHORT, ENOUGH = 0.7, 0.1, 5
 NO_TIMEOUT = (
-    "Your function kept waiting for a silent server. `requests` has no limit of its own: "
-    "pass the `seconds` argument on, as `timeout=seconds`."
+    "Your function waited for longer than the `seconds` that it was given. `requests` has no limit of its own: "
+    "pass that argument on, as the request's `timeout`."
 )
 GAVE_UP_EARLY = "Your function gave up too soon. Its time-out should be the `seconds` that it is given."
 
@@ -24,9 +24,17 @@ class Parameters(LessonParameters):
     country: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-def hesitate(trial: Trial) -> None:
-    trial.situation = "The server was set to answer after 0.7 seconds, well within the time allowed."
-    trial.api.fail("hang", seconds=0.7)
+def stay_silent(trial: Trial, times: int = 1) -> None:
+    trial.situation = f"The server was set to stay silent for {SILENCE} seconds, and then to answer."
+    trial.api.heal()
+    trial.api.fail("hang", times=times, seconds=SILENCE)
+
+
+def always(trial: Trial, status: int, body: str) -> str:
+    """The URL of a server that gives this answer to everything."""
+    trial.situation = f"The server was set to answer with status {status}, and the body {body}"
+    trial.api.mount(path := f"/answer-{len(trial.api.log)}", lambda request: Response(body.encode(), status))
+    return trial.api.url(path)
 
 
 @exercise(
@@ -40,20 +48,34 @@ def hesitate(trial: Trial) -> None:
         "returns_in_loop": "Only the first record was used. `return` ends the function at once, so it belongs after "
         "the loop, not inside it.",
         "every_page": "Your result has every page of every university. The office wants only the first of each.",
+        "last_record_only": "Only the last record is in the result. Make the list once, before the loop, and append "
+        "to it inside the loop.",
+        "last_page": "Those are the last pages. The first item of a list is `[0]`.",
+        "domains": "Those are the domains. The links are in `web_pages`.",
     },
 )
 def first_pages(trial: Trial, answer: Any) -> None:
-    places = trial.random.sample(PLACES, 3)
-    records = [university(f"{place} College", "Peru", pages) for place, pages in zip(places, (1, 3, 2), strict=True)]
-    pages = [list(record["web_pages"]) for record in records]
-    expected = [own[0] for own in pages]
-    got = trial.call(answer, records)
-    if got == expected[0]:
-        trial.mistake("returns_in_loop")
-    wrong = {"whole_lists": pages, "returns_in_loop": expected[:1], "every_page": sum(pages, [])}
-    trial.expect(got, expected, mistakes=wrong)
-    if [record["web_pages"] for record in records] != pages:
-        trial.fail("The result is right, but your function changed the records. Read from them, and remove nothing.")
+    if unused_arguments(answer):
+        trial.fail("Your function never reads its argument. Use `records`, and not the notebook's `universities`.")
+    for places in (trial.random.sample(PLACES, 3), trial.random.sample(PLACES, 6) * 2):
+        records = [university(f"{place} College", "Peru", 1 + n % 3) for n, place in enumerate(places)]
+        pages = [list(record["web_pages"]) for record in records]
+        expected, domains = [own[0] for own in pages], [record["domains"][0] for record in records]
+        got = trial.call(answer, records)
+        wrong = {
+            "whole_lists": pages,
+            "returns_in_loop": expected[0] if isinstance(got, str) else expected[:1],
+            "last_record_only": expected[-1] if isinstance(got, str) else expected[-1:],
+            "every_page": sum(pages, []),
+            "last_page": [own[-1] for own in pages],
+            "domains": domains,
+        }
+        trial.expect(got, expected, mistakes=wrong)
+        if [record.get("web_pages") for record in records] != pages:
+            trial.fail(
+                "The result is right, but your function changed the records. Read from them, and remove nothing."
+            )
+    trial.expect(trial.call(answer, []), [], "A call with no records should give an empty list.")
 
 
 @exercise(
@@ -63,26 +85,42 @@ def first_pages(trial: Trial, answer: Any) -> None:
         '`"name"` of each.',
     ],
     mistakes={
-        "glued_url": "The server received only the part of the name before the `&`. That happens when a value is "
+        "glued_url": "The server received only the part of a value before its `&`. That happens when a value is "
         "glued into the URL. Hand it to `params=`, which makes such characters safe.",
-        "one_condition": "The server got only one of the two conditions. Put both `country` and `name` in `params`.",
+        "one_condition": "The server got only one of the two conditions. `params` needs both `country` and `name`, "
+        "spelt just so.",
+        "first_only": "Only the first match came back. Return the names of all of them, after the loop.",
+        "namesakes_lost": "Two universities share a name, and only one of them is in your result. Keep both.",
         "whole_records": "You found the right universities, but returned their whole records. Return only their names.",
     },
 )
 def search(trial: Trial, answer: Any) -> None:
-    country, elsewhere = trial.random.sample(COUNTRIES, 2)
+    plain, elsewhere = trial.random.sample(COUNTRIES, 2)
     first, second, third = trial.random.sample(PLACES, 3)
-    name = f"{first} & {second}"
-    wanted = [university(f"{name} College", country), university(f"{name} Institute", country)]
-    others = [university(f"{first} & {third} College", country), university(f"{name} University", elsewhere)]
-    got = trial.call(answer, serve_universities(trial, others + wanted), country, name)
-    require_request(trial)
-    sent = trial.requests[-1].params
-    if sent.get("name", "").strip() == first:
-        trial.mistake("glued_url")
-    if ("name" in sent) != ("country" in sent):
-        trial.mistake("one_condition")
-    trial.expect(got, [record["name"] for record in wanted], ordered=False, mistakes={"whole_records": wanted})
+    kinds = ["College", "Institute", "Academy", "School", "University", "Seminary", "College"]
+    for country, name in ((plain, f"{first} & {second}"), ("Trinidad & Tobago", f"{first} C++ #1")):
+        wanted = [university(f"{name} {kind}", country) for kind in kinds]
+        others = [university(f"{first} & {third} College", country), university(f"{name} University", elsewhere)]
+        url, names = serve_universities(trial, others + wanted), [record["name"] for record in wanted]
+        got = trial.call(answer, url, country, name)
+        require_request(trial)
+        trial.expect(len(trial.requests), 1, "Your function should send one request.")
+        sent, meant = trial.requests[0].params, {"country": country, "name": name}
+        if any("&" in value and sent.get(key) == value.partition("&")[0] for key, value in meant.items()):
+            trial.mistake("glued_url")
+        if ("name" in sent) != ("country" in sent):
+            trial.mistake("one_condition")
+        received = {key: sent.get(key, "").lower() for key in meant}
+        if received != {key: value.lower() for key, value in meant.items()}:
+            trial.fail("The server did not receive the `country` and `name` that your function was given.")
+        wrong = {
+            "whole_records": wanted,
+            "first_only": names[0] if isinstance(got, str) else names[:1],
+            "namesakes_lost": names[:-1],
+        }
+        trial.expect(got, names, ordered=False, mistakes=wrong)
+    trial.situation = "No university matches."
+    trial.expect(trial.call(answer, url, plain, "Zebra"), [])
 
 
 @exercise(
@@ -97,30 +135,45 @@ def search(trial: Trial, answer: Any) -> None:
         "no_match_crashes": "When nothing matches, the server answers 200 with an empty list, which has no item `[0]`. "
         "Test for that, and return `None`.",
         "error_becomes_none": "The server failed, and your function returned `None`, which tells the office that no "
-        "such university exists. Let the `HTTPError` be raised.",
+        "such university exists. Look at the status first, and do not catch the `HTTPError`.",
+        "whole_record": "You found the right university. Return only its name, as text.",
+        "not_none": "Nothing matched, so the result should be `None` itself, with no quotes, and not text or a list.",
+        "other_error": "Your function raised an error, but not `requests.HTTPError`. `raise_for_status()` raises that "
+        "kind. Call it before any other test of the answer.",
     },
 )
 def owner_of(trial: Trial, answer: Any) -> None:
-    records = [university(f"{place} University", "Peru") for place in trial.random.sample(PLACES, 3)]
-    url, domain = serve_universities(trial, records), records[1]["domains"][0]
-    got = trial.call(answer, url, domain)
-    require_request(trial)
-    trial.expect(got, records[1]["name"])
+    records = [university(f"{place} University", "Peru", 2) for place in trial.random.sample(PLACES, 7)]
+    records[0]["domains"].append(f"old.{records[-1]['domains'][1]}")
+    url = serve_universities(trial, records)
+    for record, place in ((records[1], 0), (records[-1], 1)):
+        outcome = trial.attempt(answer, url, record["domains"][place])
+        trial.require_no_error(outcome)
+        require_request(trial)
+        got, summary = outcome.value, "The result is not the expected one."
+        if not any("domain" in request.params for request in trial.requests):
+            summary += " The server was sent no `domain` parameter."
+        near = got if got in ([record], [record["name"]]) else record
+        trial.expect(got, record["name"], summary, mistakes={"whole_record": near})
 
     trial.situation = "No university has this domain."
-    trial.expect(trial.call(answer, url, "nowhere.edu", if_raises={IndexError: "no_match_crashes"}), None)
+    got = trial.call(answer, url, "nowhere.edu", if_raises={IndexError: "no_match_crashes"})
+    trial.expect(got, None, mistakes={"not_none": got if got in ([], "", "None") else []})
 
-    for status in (503, 404):
-        trial.situation = f"The server was set to answer with status {status}."
-        trial.api.fail(status, times=None)
-        outcome = trial.attempt(answer, url, domain)
-        trial.api.heal()
+    apology = '{"status": "error", "message": "Sorry"}'
+    for status, body in ((503, apology), (404, apology), (500, apology), (400, apology), (429, apology), (502, "[]")):
+        outcome = trial.attempt(answer, always(trial, status, body), records[1]["domains"][0])
+        if isinstance(outcome.error, requests.HTTPError):
+            continue
         if outcome.error is None and outcome.value is None:
             trial.mistake("error_becomes_none")
-        if isinstance(outcome.error, KeyError | TypeError):
+        if outcome.error is None:
+            trial.fail("Your function should raise `requests.HTTPError` here.", f"Came back: {show(outcome.value)}")
+        if isinstance(outcome.error, KeyError) or "string indices" in str(outcome.error):
             trial.mistake("status_ignored")
-        if not isinstance(outcome.error, requests.HTTPError):
-            trial.fail("Your function should raise `requests.HTTPError` here.", f"Came back: {outcome.value!r}")
+        if isinstance(outcome.error, NameError | TypeError | AttributeError):
+            trial.require_no_error(outcome)
+        trial.mistake("other_error")
 
 
 @exercise(
@@ -131,41 +184,47 @@ def owner_of(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "no_timeout": NO_TIMEOUT,
+        "gave_up_early": GAVE_UP_EARLY,
         "status_ignored": 'An error status was reported as "ok". `requests.get` raises nothing for a 4xx or 5xx, so '
-        "call `raise_for_status()` inside the `try`.",
-        "parent_first": "Different failures got the same word. Python takes the first `except` that matches, and "
-        "`RequestException` matches them all. Give each kind its own branch, and put any parent last.",
-        "builtin_exception": "The exception got past your `except`. Python has a `ConnectionError` and a "
-        "`TimeoutError` of its own, which are different ones: write `requests.ConnectionError` and `requests.Timeout`.",
+        "look at the status yourself. `raise_for_status()`, with its brackets, covers all of them.",
+        "only_200": 'Only a 4xx or 5xx status is an "error". 200 is not the only good one.',
+        "parent_first": "Two different failures got the same word. Each kind needs an `except` of its own. "
+        "Python takes "
+        "the first that matches, so a parent such as `RequestException` must come last.",
+        "not_caught": "The exception below got out of your function. It needs a `try` around the line that raises it, "
+        "and an `except` for its kind. Write `requests.` before the kind: Python has a different `ConnectionError` "
+        "and `TimeoutError` of its own.",
     },
 )
 def diagnose(trial: Trial, answer: Any) -> None:
     url = serve_universities(trial, [university("Avon College", "Peru")])
+    escapes: Causes = {requests.HTTPError: "not_caught", requests.Timeout: "not_caught"}
     trial.situation = "The server was healthy."
-    got = trial.call(answer, url, 5)
+    got = trial.call(answer, url, ENOUGH)
     require_request(trial)
     trial.expect(got, "ok")
+    trial.expect([sent.params for sent in trial.requests], [{}], "Send one request, with no query parameters.")
+    trial.expect(trial.call(answer, always(trial, 200, "<p>Hello</p>"), ENOUGH), "ok")
+    trial.expect(trial.call(answer, always(trial, 202, "[]"), ENOUGH), "ok", mistakes={"only_200": "error"})
 
-    for status in (trial.random.choice([500, 502, 503]), trial.random.choice([400, 401, 404])):
-        trial.situation = f"The server was set to answer with status {status}."
-        trial.api.fail(status)
-        got = trial.call(answer, url, 5)
-        if got == "slow":
-            trial.mistake("parent_first", "Expected:  'error'\nCame back: 'slow'")
-        trial.expect(got, "error", mistakes={"status_ignored": "ok", "parent_first": "unreachable"})
+    stay_silent(trial)
+    trial.expect(trial.call(answer, url, ENOUGH), "ok", mistakes={"gave_up_early": "slow"})
+    stay_silent(trial)
+    when_silent = trial.attempt(answer, url, TOO_SHORT).value
+    for status in (503, 404, 500, 400, trial.random.choice([401, 403, 429, 502])):
+        got = trial.call(answer, always(trial, status, "[]"), ENOUGH, if_raises=escapes)
+        wrong = {"status_ignored": "ok"} | ({"parent_first": got} if got and got == when_silent != "ok" else {})
+        trial.expect(got, "error", mistakes=wrong)
 
-    trial.situation = f"The server was set to stay silent for {SILENCE} seconds."
-    trial.api.fail("hang", seconds=SILENCE)
-    got = trial.call(answer, url, PATIENCE, if_raises={requests.Timeout: "builtin_exception"})
-    trial.expect(got, "slow", mistakes={"no_timeout": "ok", "parent_first": "error"})
-
-    hesitate(trial)
-    trial.expect(trial.call(answer, url, 5), "ok", GAVE_UP_EARLY)
+    if when_silent != "slow":
+        stay_silent(trial)  # again, because feedback shows the latest call
+        got = trial.call(answer, url, TOO_SHORT, if_raises=escapes)
+        trial.expect(got, "slow", mistakes={"no_timeout": "ok", "parent_first": "error"})
 
     trial.situation = "The server had been shut down."
     trial.api.close()
-    got = trial.call(answer, url, 5, if_raises={requests.ConnectionError: "builtin_exception"})
-    trial.expect(got, "unreachable", mistakes={"parent_first": "error"})
+    got = trial.call(answer, url, ENOUGH, if_raises={requests.ConnectionError: "not_caught"})
+    trial.expect(got, "unreachable", mistakes={"parent_first": "slow" if got == "slow" else "error"})
 
 
 @exercise(
@@ -186,35 +245,46 @@ def diagnose(trial: Trial, answer: Any) -> None:
         "its count is 0.",
         "stops_early": "The countries after the failure were never asked for. Put the `try` inside the loop, and do "
         "not `return` or `break` there.",
-        "fault_escapes": "One country's failure ended the whole survey. Catch the parent, `requests.RequestException`, "
-        "and keep `.json()` inside the `try`, because it can fail too.",
-        "value_error_escapes": "Your own `ValueError` ended the whole survey. It is not in the `requests` family, so "
-        "catch both: `except (requests.RequestException, ValueError):`.",
-        "bug_hidden": "Every country failed, although the server was healthy. A broad `except` is probably hiding a "
-        "mistake in your own code. Catch only `requests.RequestException`, and the real error will show.",
+        "fault_escapes": "One country's failure ended the whole survey. Every line that can raise it belongs inside "
+        "the `try`, `.json()` too, and the `except` must cover the whole `requests` family.",
+        "value_error_escapes": "A `ValueError` ended the whole survey. It is not in the `requests` family, so your "
+        "`except` must name it too.",
+        "all_failed": "Every country failed, although the server was healthy. Check your test of the answer. And if "
+        "you have a broad `except`, it may hide a mistake in your own code: catch only the failures that you expect.",
+        "returns_in_loop": "Only the first country was counted. `return` belongs after the loop, not inside it.",
+        "swapped": "The two results are in the wrong order: `counts` comes first.",
+        "failure_forgotten": "The country that failed is in neither result. Add it to `failed`.",
+        "previous_answer": "The country that failed was also given the count of the one before it. After a failure, "
+        "the rest of the loop must not run for that country.",
+        "status_ignored": "An error status was counted as an answer, because its body was a list. Look at "
+        "the status too.",
+        "asks_again": "Your function sent more requests than there are countries. Send one for each, even if it fails.",
         "no_timeout": NO_TIMEOUT,
+        "gave_up_early": GAVE_UP_EARLY,
     },
 )
 def survey(trial: Trial, answer: Any) -> None:
-    countries = trial.random.sample(COUNTRIES, 4)
-    counts = dict(zip(countries, [*trial.random.sample(range(3, 12), 3), 0], strict=True))
+    countries = [*trial.random.sample(COUNTRIES, 6), "Trinidad & Tobago"]
+    counts = dict(zip(countries, [*trial.random.sample(range(3, 12), 3), 0, 1, 2, 12], strict=True))
     records = [university(f"{PLACES[n]} {name} College", name) for name in countries for n in range(counts[name])]
-    url = serve_universities(trial, records)
-    trial.situation = f"The server was healthy. It lists no university in {countries[3]}."
-    got = trial.call(answer, url, list(countries), 5)
-    if got == ({}, countries):
-        trial.mistake("bug_hidden")
-    require_request(trial)
-    trial.expect(got, (counts, []), mistakes={"none_as_failure": (without(counts, countries[3]), countries[3:])})
+    url, first, victim, empty = serve_universities(trial, records), countries[0], countries[1], countries[3]
+    escapes: Causes = {requests.RequestException: "fault_escapes", ValueError: "value_error_escapes"}
 
-    victim = countries[1]
-    good = without(counts, victim)
-    wrong = {
-        "error_counted": (good | {victim: 2}, []),
-        "failure_as_zero": (good | {victim: 0}, [victim]),
-        "stops_early": ({countries[0]: counts[countries[0]]}, [victim]),
+    trial.situation = f"The server was healthy. It lists no university in {empty}."
+    got = trial.call(answer, url, list(countries), ENOUGH)
+    if got != ({}, countries):
+        require_request(trial)
+    wrong: dict[str, Any] = {
+        "all_failed": ({}, countries),
+        "none_as_failure": (without(counts, empty), [empty]),
+        "returns_in_loop": ({first: counts[first]}, []),
+        "swapped": ([], counts),
     }
-    escapes: dict[type, str] = {requests.RequestException: "fault_escapes", ValueError: "value_error_escapes"}
+    trial.expect(got, (counts, []), mistakes=wrong)
+    asked = [request.params.get("country") for request in trial.requests]
+    trial.expect(asked, countries, "Your function should send one request for each country, in order.")
+
+    good = without(counts, victim)
     faults: dict[str | int, str] = {
         503: "status 503",
         "html": "a web page, under status 200",
@@ -223,24 +293,38 @@ def survey(trial: Trial, answer: Any) -> None:
     for fault, description in faults.items():
         trial.situation = f"The server was set to answer the request for {victim} with {description}."
         trial.api.fail(fault, after=1)
-        trial.expect(trial.call(answer, url, list(countries), 5, if_raises=escapes), (good, [victim]), mistakes=wrong)
+        got = trial.call(answer, url, list(countries), ENOUGH, if_raises=escapes)
+        if len(trial.requests) > len(countries):
+            trial.mistake("asks_again")
+        listed = [] if isinstance(got, tuple) and got[1:] == ([],) else [victim]
+        wrong = {
+            "error_counted": (good | {victim: 2}, listed),
+            "failure_as_zero": (good | {victim: 0}, listed),
+            "previous_answer": (good | {victim: counts[first]}, [victim]),
+            "failure_forgotten": (good, []),
+            "stops_early": ({first: counts[first]}, listed),
+        }
+        trial.expect(got, (good, [victim]), mistakes=wrong)
 
-    trial.situation = f"The server was set to stay silent for {SILENCE} seconds."
-    trial.api.fail("hang", seconds=SILENCE)
-    got = trial.call(answer, url, [victim], PATIENCE, if_raises=escapes)
-    trial.expect(got, ({}, [victim]), mistakes={"no_timeout": ({victim: counts[victim]}, [])})
+    two = sorted([first, victim], reverse=True)
+    both, neither = ({name: counts[name] for name in two}, list[str]()), (dict[str, int](), two)
+    stay_silent(trial, times=2)
+    got = trial.call(answer, url, list(two), TOO_SHORT, if_raises=escapes)
+    trial.expect(got, neither, mistakes={"no_timeout": both, "stops_early": ({}, two[:1])})
+    stay_silent(trial)
+    got = trial.call(answer, url, list(two), ENOUGH)
+    trial.expect(got, both, mistakes={"gave_up_early": ({two[1]: counts[two[1]]}, two[:1])})
 
-    hesitate(trial)
-    trial.expect(trial.call(answer, url, [victim], 5), ({victim: counts[victim]}, []), GAVE_UP_EARLY)
-
-    trial.situation = "The server answered with status 503, and an empty list as its body."
-    trial.api.mount("/broken", lambda request: Response(b"[]", 503))
-    got = trial.call(answer, trial.api.url("/broken"), [victim], 5, if_raises=escapes)
-    trial.expect(got, ({}, [victim]), "An error status was counted as an answer. Call `raise_for_status()`.")
+    for status in (503, 404):
+        got = trial.call(answer, always(trial, status, "[]"), list(two), ENOUGH, if_raises=escapes)
+        trial.expect(got, neither, mistakes={"status_ignored": (dict.fromkeys(two, 0), [])})
+    got = trial.call(answer, always(trial, 200, '"Back soon"'), list(two), ENOUGH, if_raises=escapes)
+    trial.expect(got, neither, "Any body that is not a JSON list is a failure.")
 
     trial.situation = "The server had been shut down."
     trial.api.close()
-    trial.expect(trial.call(answer, url, countries[:2], 5, if_raises=escapes), ({}, countries[:2]))
+    got = trial.call(answer, url, list(countries), ENOUGH, if_raises=escapes)
+    trial.expect(got, ({}, countries), mistakes={"stops_early": ({}, [first])})
 
 
 def without(counts: dict[str, int], country: str) -> dict[str, int]:

@@ -63,7 +63,7 @@ universities[0]
 #
 # ### Exercise 1.1: one web page each
 #
-# The office wants one link for each university. Write `first_pages(records)`, which takes a list of records like the one above and returns a list with the **first** web page of each, in the same order. Every record has at least one.
+# The office wants one link for each university. Write `first_pages(records)`, which takes a list of records like the one above and returns a list with the **first** web page of each, in the same order. Every record has at least one. Leave the records as they are.
 #
 # Replace the `...` with your code and run the cell. Then run the check below it, which tries your function on records that you have not seen.
 

@@ -65,7 +65,7 @@ def read_contacts(path):
     return pd.read_csv(path, dtype="string", keep_default_na=False, na_values=[""]).astype({"interviews": "Int64"})
 
 
-# %% read_contacts: namibia_lost
+# %% read_contacts: text_lost
 def read_contacts(path):
     return pd.read_csv(path, dtype={"phone": "str", "interviews": "Int64"})
 
@@ -193,7 +193,7 @@ def area_table(records):
     )
 
 
-# %% area_table: no_such_column
+# %% area_table: one_bracket
 def area_table(records):
     return pd.json_normalize(records)["name.official", "area"].rename(
         columns={"name.official": "official_name", "area": "area_km2"}
@@ -222,7 +222,7 @@ def unmatched(left, right, key):
     return list(left[~left[key].isin(right[key])][key].unique())
 
 
-# %% unmatched: in_a_series
+# %% unmatched: all_of_left
 def unmatched(left, right, key):
     return sorted(set(v for v in left[key] if v not in right[key]))
 
@@ -249,7 +249,7 @@ def region_report(country_records, university_records):
     )
 
 
-# %% region_report: notebook_tables
+# %% region_report: wrong
 def region_report(country_records, university_records):
     return report.groupby("region", as_index=False)[["population", "universities"]].sum()
 
@@ -277,3 +277,78 @@ def region_report(country_records, university_records):
         .agg(population=("population", "sum"), universities=("universities", "sum"))
         .head()
     )
+
+
+# %% area_table: whole_name
+def area_table(records):
+    return pd.DataFrame(records)[["name", "area"]].rename(columns={"name": "official_name", "area": "area_km2"})
+
+
+# %% area_table: row_dropped
+def area_table(records):
+    table = pd.json_normalize(records)[["name.official", "area"]].dropna()
+    return table.rename(columns={"name.official": "official_name", "area": "area_km2"})
+
+
+# %% neighbours: other_columns
+def neighbours(table):
+    return table.explode("borders").dropna(subset="borders").rename(columns={"borders": "neighbour"})
+
+
+# %% neighbours: still_lists
+def neighbours(table):
+    table.explode("borders")
+    return table[["country", "borders"]].dropna().rename(columns={"borders": "neighbour"})
+
+
+# %% read_contacts: gap_filled
+def read_contacts(path):
+    types = {"phone": "str", "interviews": "Int64"}
+    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""]).fillna({"interviews": 0})
+
+
+# %% read_contacts: rows_dropped
+def read_contacts(path):
+    types = {"phone": "str", "interviews": "Int64"}
+    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""]).dropna()
+
+
+# %% unmatched: matched
+def unmatched(left, right, key):
+    return sorted(set(left[key]) & set(right[key]))
+
+
+# %% region_report: empty_counted
+def region_report(country_records, university_records):
+    places = pd.DataFrame(country_records)
+    counts = pd.DataFrame(university_records)["alpha_two_code"].value_counts()
+    places["n"] = places["cca2"].map(counts).fillna(1)
+    table = places.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
+    return table
+
+
+# %% region_report: people_averaged
+def region_report(country_records, university_records):
+    places = pd.DataFrame(country_records)
+    counts = pd.DataFrame(university_records)["alpha_two_code"].value_counts()
+    places["n"] = places["cca2"].map(counts)
+    table = places.groupby("region", as_index=False).agg(population=("population", "mean"), universities=("n", "sum"))
+    return table
+
+
+# %% region_report: region_lost
+def region_report(country_records, university_records):
+    places = pd.DataFrame(country_records)
+    counts = pd.DataFrame(university_records)["alpha_two_code"].value_counts()
+    places["n"] = places["cca2"].map(counts)
+    table = places.groupby("region", as_index=False).agg(population=("population", "sum"), universities=("n", "sum"))
+    return table[table["universities"] > 0]
+
+
+# %% region_report: gap_left
+def region_report(country_records, university_records):
+    places = pd.DataFrame(country_records)
+    counts = pd.DataFrame(university_records)["alpha_two_code"].value_counts()
+    places["n"] = places["cca2"].map(counts)
+    table = places.groupby("region", as_index=False).agg(population=("population", "sum"))
+    return table.assign(universities=table["region"].map(places.dropna().groupby("region")["n"].sum()))

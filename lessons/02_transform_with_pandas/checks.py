@@ -6,9 +6,10 @@ import pandas as pd
 from pydantic import Field
 
 from _support.made_up import LANDS, country, university
-from etl_workbook.checks import LessonParameters, Trial, difference, exercise, show
+from etl_workbook.checks import Causes, LessonParameters, Trial, difference, exercise, show, unused_arguments
 
-REGIONS = ["Africa", "Americas", "Antarctic", "Asia", "Europe", "Oceania"]
+REGIONS = ["Africa", "Americas", "Asia", "Europe", "Oceania"]
+Wrong = list[tuple[str, pd.DataFrame]]  # what each mistake gives. One mistake can take several forms
 NOT_RENAMED = (
     "A column still has its old name. `rename` needs `columns=` and the old name spelt exactly, "
     "and it returns a new table, which is the one to return."
@@ -22,14 +23,19 @@ class Parameters(LessonParameters):
     large_millions: Annotated[int, Field(ge=1, le=200)]
 
 
-def require_table(trial: Trial, got: Any) -> None:
+def table_from(trial: Trial, answer: Any, *arguments: Any, if_raises: Causes | None = None) -> pd.DataFrame:
+    if unused := unused_arguments(answer):
+        trial.fail(f"Your function never reads its argument `{unused[0]}`. Use that, and not the notebook's own data.")
+    got = trial.call(answer, *arguments, if_raises=if_raises)
     if not isinstance(got, pd.DataFrame):
         trial.fail("Your function should `return` a DataFrame.", f"Came back: {show(got)}")
+    return got
 
 
-def require_every_row(trial: Trial, got: Any, expected: pd.DataFrame) -> None:
-    if difference(got, expected.head(), ordered=False) is None:
-        trial.mistake("head_only", f"Came back: {show(got)}")
+def expect_table(trial: Trial, got: pd.DataFrame, expected: pd.DataFrame, wrong: Wrong) -> None:
+    wrong = [*wrong, ("head_only", expected.head())]
+    fitting = {name: table for name, table in wrong if difference(got, table, ordered=False) is None}
+    trial.expect(got, expected, ordered=False, mistakes=fitting)
 
 
 def columns_of(table: pd.DataFrame) -> str:
@@ -46,22 +52,30 @@ def columns_of(table: pd.DataFrame) -> str:
         "every_column": "The other columns are still there. `rename` removes nothing: pick your two with a list.",
         "common_name": "Those are the common names, which the lesson used. The official ones are in `name.official`.",
         "head_only": HEAD_ONLY,
-        "no_such_column": "Your function asked for something that is not there. `name.official` is a column only "
-        'after `pd.json_normalize`, and picking several columns takes two pairs of brackets: `table[["a", "b"]]`.',
+        "no_such_column": "The table had no column of the name in the `KeyError` below. Print `list(table.columns)` "
+        "just before that line. A nested field has a column only once the records are flattened.",
+        "one_bracket": 'Picking several columns takes a list, so two pairs of brackets: `table[["a", "b"]]`.',
+        "whole_name": "`official_name` holds whole dictionaries. Flatten the records, and pick the one inner field.",
+        "row_dropped": "A country whose area is missing was dropped. Every record should have a row.",
     },
 )
 def area_table(trial: Trial, answer: Any) -> None:
-    names, areas = trial.random.sample(LANDS, 6), trial.random.sample(range(100, 9000), 6)
-    records = [country(name, area=area) for name, area in zip(names, areas, strict=True)]
-    got = trial.call(answer, records, if_raises={KeyError: "no_such_column"})
-    require_table(trial, got)
-    if "name.official" in got or "area" in got:
-        trial.mistake("not_renamed", columns_of(got))
-    if "population" in got:
+    names = trial.random.sample(LANDS, 8)
+    areas = [*trial.random.sample(range(100, 9000), 5), 0.44, -1, None]
+    records = [country(name) | {"area": area} for name, area in zip(names, areas, strict=True)]
+    one_pair = {"('name.official', 'area')": "one_bracket", "('official_name', 'area_km2')": "one_bracket"}
+    got = table_from(trial, answer, records, if_raises={**one_pair, KeyError: "no_such_column"})
+    if "population" in got and "region" in got:
         trial.mistake("every_column", columns_of(got))
+    if len(got.columns) == 2 and ("name.official" in got or "area" in got):
+        trial.mistake("not_renamed", columns_of(got))
     expected = pd.DataFrame({"official_name": [f"Republic of {name}" for name in names], "area_km2": areas})
-    require_every_row(trial, got, expected)
-    trial.expect(got, expected, ordered=False, mistakes={"common_name": expected.assign(official_name=names)})
+    wrong = [
+        ("common_name", expected.assign(official_name=names)),
+        ("whole_name", expected.assign(official_name=pd.Series([record["name"] for record in records]))),
+        ("row_dropped", expected.dropna()),
+    ]
+    expect_table(trial, got, expected, wrong)
 
 
 @exercise(
@@ -77,91 +91,96 @@ def area_table(trial: Trial, answer: Any) -> None:
         "dropped_too_much": "A country was lost because another of its columns has a missing value. `dropna()` "
         "looks at every column, so pick your two before you call it.",
         "codes_for_names": "`country` holds the two-letter codes. It should hold the names, as it does in `table`.",
+        "other_columns": "The table has more than the two columns. Pick yours with a list.",
+        "still_lists": "`neighbour` still holds whole lists. `explode` returns a new table, with a row for each item.",
         "head_only": HEAD_ONLY,
     },
 )
 def neighbours(trial: Trial, answer: Any) -> None:
-    names = trial.random.sample(LANDS, 4)
-    first, _, third, fourth = (name[:3].upper() for name in names)
+    names = trial.random.sample(LANDS, 7)
+    places = [[2, 3, 4], [], [0, 3], [0, 2], [0], [6], [5]]
+    borders = [[names[place][:3].upper() for place in own] for own in places]
     table = pd.DataFrame(
         {
-            "code": [name[:2].upper() for name in names],
+            "code": [*(name[:2].upper() for name in names[:-1]), None],
             "country": names,
-            "region": ["Asia", "Oceania", "Asia", None],
-            "population": trial.random.sample(range(100, 9000), 4),
-            "capital": [[f"{name} City"] for name in names],
-            "borders": [[third, fourth], [], [first, fourth], [first, third]],
+            "region": ["Asia", "Oceania", "Asia", None, "Asia", "Europe", "Europe"],
+            "population": trial.random.sample(range(100, 9000), 7),
+            "capital": [[f"{name} City"] if name != names[4] else [] for name in names],
+            "borders": [list(own) for own in borders],
         }
     )
-    got = trial.call(answer, table)
-    require_table(trial, got)
-    if "borders" in got and "neighbour" not in got:
+    codes = dict(zip(names, table["code"], strict=True))
+    got = table_from(trial, answer, table)
+    if set(got.columns) == {"country", "borders"}:
         trial.mistake("not_renamed", columns_of(got))
-    rows = pd.DataFrame(
-        {
-            "country": [names[n] for n in (0, 0, 2, 2, 3, 3, 1)],
-            "neighbour": [third, fourth, first, fourth, first, third, None],
-        }
-    )
-    found = list(got.get("neighbour", []))
-    if third in found and fourth not in found:
-        trial.mistake("first_only", f"Came back: {show(got)}")
-    expected = rows[:6]
-    require_every_row(trial, got, expected)
-    wrong = {
-        "island_kept": rows,
-        "dropped_too_much": rows[:4],
-        "codes_for_names": expected.assign(country=expected["country"].str[:2].str.upper()),
-    }
-    trial.expect(got, expected, ordered=False, mistakes=wrong)
+    if {"country"} < set(got.columns) and len(got.columns) > 2:
+        trial.mistake("other_columns", columns_of(got))
+    lists = pd.DataFrame({"country": names, "neighbour": borders})
+    pairs = [(name, code) for name, own in zip(names, borders, strict=True) for code in own]
+    with_island = pd.DataFrame([*pairs, (names[1], None)], columns=["country", "neighbour"])
+    expected, firsts = with_island.dropna(), with_island.drop_duplicates("country")
+    wrong = [
+        ("island_kept", with_island),
+        ("first_only", firsts),
+        ("first_only", firsts.dropna()),
+        ("still_lists", lists),
+        ("dropped_too_much", expected[~expected["country"].isin([names[3], names[6]])]),
+        ("codes_for_names", expected.assign(country=expected["country"].map(codes))),
+        ("codes_for_names", expected.assign(country=expected["country"].map(codes)).dropna()),
+    ]
+    expect_table(trial, got, expected, wrong)
 
 
 @exercise(
     hints=[
-        "The lesson mended Namibia in one call of `read_csv`, and the types in another. You need both in one call.",
+        "The lesson fixed the missing values in one call of `read_csv`, and the types in another. You need "
+        "both in one call.",
         "Pass `dtype=` with an entry for `phone` and one for `interviews`, and also `keep_default_na` and `na_values`.",
     ],
     mistakes={
-        "namibia_lost": "Namibia's code, `NA`, was read as missing. Giving the column a type does not prevent that: "
-        "pass `keep_default_na=False`.",
-        "empty_is_text": 'An empty cell came back as the text `""`. With the default list off, nothing counts as '
-        'missing until you pass `na_values=[""]`.',
+        "text_lost": "Something that was written in the file was read as a missing value. `read_csv` has its own list "
+        "of such spellings, and giving the column a type does not switch that off.",
+        "empty_is_text": 'An empty cell came back as the text `""`, and not as a missing value. `na_values` says what '
+        "counts as missing.",
         "phone_as_number": "The phone numbers were read as numbers, and lost their first `0` or `+`. It is too late "
-        'to mend that afterwards: give `read_csv` the type `"str"` for that column.',
-        "not_nullable": '`interviews` does not have the dtype `"Int64"`. Left to guess, pandas makes floats of whole '
-        "numbers that have a gap.",
+        "to fix that afterwards: tell `read_csv` that the column is text.",
+        "gap_filled": "An empty `interviews` cell became 0. Nobody knows that number, so it should stay missing.",
+        "rows_dropped": "The rows with an empty cell were dropped. Keep every row.",
+        "not_nullable": '`interviews` does not have the dtype `"Int64"`. State it, with a capital I.',
         "small_i": '`int` and `"int64"` cannot hold a missing value. The nullable type is `"Int64"`, with a capital I.',
         "head_only": HEAD_ONLY,
     },
 )
 def read_contacts(trial: Trial, answer: Any) -> None:
     local, abroad = (f"{start}{trial.random.randrange(10**7, 10**8)}" for start in "0+")
-    expected = pd.DataFrame(
-        {
-            "code": ["PE", "NA", None, "FJ", "IS", "LA"],
-            "phone": [abroad, local, "0800123", None, "+354555", "021555"],
-            "interviews": pd.array([trial.random.randint(1, 30), None, 0, 4, 1, 2], dtype="Int64"),
-        }
-    )
-    path = trial.folder / "her_contacts.csv"
-    expected.to_csv(path, index=False)
-    trial.situation = f"The file held:\n{path.read_text(encoding='utf-8')}"
-    got = trial.call(
-        answer, str(path), if_raises=dict.fromkeys(["has NA values", pd.errors.IntCastingNaNError], "small_i")
-    )
-    require_table(trial, got)
-    require_every_row(trial, got, expected)
-    if set(got.columns) == set(expected.columns) and len(got) == len(expected):
-        details = f"Came back: {show(got)}"
-        if got["code"].isna().sum() == 2:
-            trial.mistake("namibia_lost", details)
-        if got.isin([""]).to_numpy().any():
-            trial.mistake("empty_is_text", details)
-        if any(str(phone).startswith("800123") for phone in got["phone"]):
-            trial.mistake("phone_as_number", details)
-        if got["interviews"].dtype != "Int64":
-            trial.mistake("not_nullable", f"Its dtype is {got['interviews'].dtype}.")
-    trial.expect(got, expected, ordered=False)
+    codes, some = ["PE", "KE", None, "FJ", "IS", "LA"], trial.random.randint(1, 30)
+    files: list[tuple[list[Any], list[Any], list[Any]]] = [
+        (codes, [abroad, local, "0800123", None, "+354555", "021555"], [some, None, 0, 4, 1, 2]),
+        (codes[:5], ["n/a", "null", " 021 555-01", "None", "nan"], [some, 1, 2, 3, 4]),
+        (["NA", "NA"], [local, local], [some, some]),
+    ]
+    for code, phone, interviews in files:
+        expected = pd.DataFrame({"code": code, "phone": phone, "interviews": pd.array(interviews, dtype="Int64")})
+        path = trial.folder / "her_contacts.csv"
+        expected.to_csv(path, index=False)
+        trial.situation = f"The file held:\n{path.read_text(encoding='utf-8')}"
+        small_i = dict.fromkeys(
+            ["has NA values", "cannot convert NA to integer", pd.errors.IntCastingNaNError], "small_i"
+        )
+        got = table_from(trial, answer, str(path), if_raises=small_i)
+        if set(got.columns) == set(expected.columns) and len(got) == len(expected):
+            details, texts = f"Came back: {show(got)}", ["code", "phone"]
+            if {"800123", "800123.0"} & {str(number) for number in got["phone"]}:
+                trial.mistake("phone_as_number", details)
+            if "" in [*got["code"].dropna(), *got["phone"].dropna(), *got["interviews"].dropna()]:
+                trial.mistake("empty_is_text", details)
+            if got[texts].isna().sum().sum() > expected[texts].isna().sum().sum():
+                trial.mistake("text_lost", details)
+            if got["interviews"].dtype != "Int64":
+                trial.mistake("not_nullable", f"Its dtype is {got['interviews'].dtype}.")
+        wrong = [("gap_filled", expected.fillna({"interviews": 0})), ("rows_dropped", expected.dropna())]
+        expect_table(trial, got, expected, wrong)
 
 
 @exercise(
@@ -175,28 +194,31 @@ def read_contacts(trial: Trial, answer: Any) -> None:
         "repeats": "A value is listed once for each of its rows. Pass the values through `set` to keep one of each.",
         "wrong_side": "Your list has values that are only in `right`. The question is which of `left`'s would be lost.",
         "fixed_key": "Your function looked for a column that these tables do not have. Use the `key` argument, "
-        "with no quotes round it.",
-        "in_a_series": "A value that both tables have is in your list. `in` on a Series looks at its index, not its "
-        "values: if you used it, look in `set(right[key])` instead.",
+        "with no quotes around it.",
+        "all_of_left": "Your list has all of `left`'s values, even those that `right` has too. If you used `in` on a "
+        "Series, note that it looks at the index, not the values. Look in a set of them instead.",
+        "matched": "Those are the values that do have a match. The exercise asks for the others.",
         "not_sorted": "Those are the right values, in another order. Return what `sorted` makes of them.",
     },
 )
 def unmatched(trial: Trial, answer: Any) -> None:
-    for key in ("town", "port"):
-        *absent, shared, spare = trial.random.sample(LANDS, 6)
-        absent.sort()
-        left = pd.DataFrame({key: [shared, *reversed(absent), absent[0]], "visits": range(6)})
-        right = pd.DataFrame({key: [spare, shared], "size": [5, 9]})
-        got = trial.call(answer, left, right, key, if_raises={KeyError: "fixed_key"})
+    for key, values in (("town", trial.random.sample(LANDS, 10)), ("port", [30, 9, 100, 21, 1000, 8, 77, 50, 2, 64])):
+        absent, shared, spare = sorted(values[:7]), sorted(values[7:9]), values[9]
+        column = [shared[0], *absent[3:], shared[1], *absent[:3], absent[0], shared[0]]
+        left = pd.DataFrame({key: column, "visits": range(len(column)), "note": None})
+        right = pd.DataFrame({key: [spare, *shared, shared[0]], "visits": [50, 90, 70, 60]})
+        fixed = dict.fromkeys(["'key'", "'country'", "'code'"], "fixed_key")
+        got = trial.call(answer, left.copy(), right.copy(), key, if_raises=fixed)
         if not isinstance(got, list):
             trial.fail("Your function should `return` a list, as `sorted` gives.", f"Came back: {show(got)}")
-        if spare in got:
-            trial.mistake("wrong_side", f"Came back: {show(got)}")
-        if shared in got and absent[0] in got:
-            trial.mistake("in_a_series", f"Came back: {show(got)}")
-        if got != absent and difference(got, absent, ordered=False) is None:
-            trial.mistake("not_sorted", f"Came back: {show(got)}")
-        trial.expect(got, absent, mistakes={"repeats": [absent[0], *absent]})
+        wrong = {
+            "repeats": [absent[0], *absent],
+            "wrong_side": [spare] if len(got) == 1 else sorted([spare, *absent]),
+            "all_of_left": sorted(absent + shared),
+            "matched": shared,
+            "not_sorted": got if difference(got, absent, ordered=False) is None else absent,
+        }
+        trial.expect(got, absent, mistakes=wrong)
     trial.expect(trial.call(answer, right[1:], left, key), [])
 
 
@@ -220,49 +242,55 @@ def unmatched(trial: Trial, answer: Any) -> None:
         "counts_countries": 'Those are numbers of countries. `"count"` counts rows: to add up each country\'s '
         'universities, use `"sum"`.',
         "counts_names": 'Universities that share a name were counted as one. Use `"count"`, not `"nunique"`.',
-        "notebook_tables": "Those are the real world's figures. Make your tables from the two arguments, inside the "
-        "function: the notebook's `countries`, `counts` and `report` hold the lesson's data.",
+        "empty_counted": "A country with no university was counted as having one. A left join gives it a row, so "
+        "count a column that is missing in that row.",
+        "gap_left": "A region with no university has a missing count. Here that means none, so make it 0.",
+        "region_lost": "The region with no university has no row. Keep it, with a count of 0.",
+        "people_averaged": "Those are the averages of each region's countries. Add them up instead.",
         "head_only": HEAD_ONLY,
     },
 )
 def region_report(trial: Trial, answer: Any) -> None:
-    names, people = trial.random.sample(LANDS, 5), trial.random.sample(range(1000, 90_000), 5)
-    regions = [*trial.random.sample(["Africa", "Asia", "Europe"], 2), "Antarctic"]
-    homes, sizes = [0, 0, 1, 1, 2], [trial.random.randint(2, 4), 2, 3, 0, 0]
-    places = [country(name, regions[home], size) for name, home, size in zip(names, homes, people, strict=True)]
+    names, regions = trial.random.sample(LANDS, 10), trial.random.sample(REGIONS, 5)
+    regions.insert(2, "Antarctic")
+    homes = [regions[place] for place in (0, 0, 0, 1, 1, 2, 3, 4, 4, 5)]
+    sizes = [trial.random.randint(5, 7), 2, 1, 3, 0, 0, 1, 4, 1, 2]
+    people = trial.random.sample(range(1000, 90_000), 10)
+    people[8] = people[7]
+    places = [country(*facts) for facts in zip(names, homes, people, strict=True)]
     spellings = [names[0], f"{names[1]}, Republic of", *names[2:]]
     listed = [
         university(f"{LANDS[number % 2]} College", spelling)
         for spelling, size in zip(spellings, sizes, strict=True)
         for number in range(size)
     ]
-    got = trial.call(answer, places, listed)
-    require_table(trial, got)
+    got = table_from(trial, answer, places, listed)
     if "region" in got.index.names and "region" not in got:
         trial.mistake("region_in_index", columns_of(got))
-    totals = [people[0] + people[1], people[2] + people[3], people[4]]
-    expected = pd.DataFrame({"region": regions, "population": totals, "universities": [sizes[0] + 2, 3, 0]})
-    if set(got.columns) == set(expected.columns):
-        details = f"Expected {show(expected)}\nCame back: {show(got)}"
-        if got["population"].sum() > 1_000_000_000:
-            trial.mistake("notebook_tables", details)
-        first, second = (got[got["region"] == region] for region in regions[:2])
-        counted = (first["universities"].sum(), second["universities"].sum())
-        if counted == (sizes[0], sizes[2]):
-            trial.mistake("joined_on_names", details)
-        if counted in [(2, 2), (2, 1)]:
-            trial.mistake("counts_countries", details)
-        if first["population"].sum() == people[0] * sizes[0] + people[1] * sizes[1]:
-            trial.mistake("people_repeated", details)
-    wrong = {
-        "inner_join": expected.assign(population=[totals[0], people[2], 0])[:2],
-        "counts_names": expected.assign(universities=[4, 2, 0]),
-    }
-    trial.expect(got, expected, ordered=False, mistakes=wrong)
 
-    places = [country(name, region, 1000) for name, region in zip(LANDS, REGIONS, strict=False)]
-    listed = [university("Central College", place["name"]["common"]) for place in places]
-    got = trial.call(answer, places, listed)
-    expected = pd.DataFrame({"region": REGIONS, "population": 1000, "universities": 1})
-    require_every_row(trial, got, expected)
-    trial.expect(got, expected, ordered=False)
+    lands = pd.DataFrame({"region": homes, "population": people, "universities": sizes})
+    count, at_least_one = lands["universities"], lands["universities"].clip(lower=1)
+    misspelt = lands.assign(universities=count.where(lands.index != 1, 0))
+    repeated = lands.assign(population=lands["population"] * at_least_one)
+    expected = totals(lands)
+    wrong = [
+        ("joined_on_names", totals(misspelt)),
+        ("joined_on_names", totals(misspelt[misspelt["universities"] > 0])),
+        ("people_repeated", totals(repeated)),
+        ("people_repeated", totals(repeated[count > 0])),
+        ("people_repeated", totals(repeated.assign(universities=at_least_one))),
+        ("inner_join", totals(lands[count > 0])),
+        ("counts_countries", totals(lands.assign(universities=1))),
+        ("counts_countries", totals(lands.assign(universities=count.clip(upper=1)))),
+        ("counts_names", totals(lands.assign(universities=count.clip(upper=2)))),
+        ("counts_names", expected.assign(universities=expected["universities"].clip(upper=2))),
+        ("empty_counted", totals(lands.assign(universities=at_least_one))),
+        ("gap_left", expected.assign(universities=expected["universities"].where(expected["universities"] > 0))),
+        ("region_lost", expected[expected["universities"] > 0]),
+        ("people_averaged", expected.assign(population=lands.groupby("region")["population"].mean().to_numpy())),
+    ]
+    expect_table(trial, got, expected, wrong)
+
+
+def totals(lands: pd.DataFrame) -> pd.DataFrame:
+    return lands.groupby("region").sum().reset_index()

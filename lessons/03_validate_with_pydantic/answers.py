@@ -143,7 +143,7 @@ class Booking(BaseModel):
     diet: str | None = None
 
 
-# %% Booking: wrong
+# %% Booking: not_whole
 class Booking(BaseModel):
     name: str = Field(min_length=1, max_length=40)
     email: EmailStr
@@ -212,7 +212,7 @@ class Contact(BaseModel):
         return tidied
 
 
-# %% Contact: wrong
+# %% Contact: digits_not_tested
 class Contact(BaseModel):
     phone: str
 
@@ -398,7 +398,7 @@ class Booking(BaseModel):
     diet: str = None
 
 
-# %% Contact: plus_is_no_digit
+# %% Contact: refuses_all
 class Contact(BaseModel):
     phone: str
 
@@ -463,7 +463,7 @@ class Contact(BaseModel):
         return value
 
 
-# %% Contact: not_tidied
+# %% Contact: never_runs
 class Contact(BaseModel):
     phone: str
 
@@ -490,3 +490,209 @@ def admit(model, records):
             ok.append(m)
             seen.append(m.email.lower())
     return ok, bad
+
+
+# %% Card: init_arguments
+class Card:
+    def __init__(name, born):
+        self.name = name
+        self.born = born
+
+    def greeting(self, year):
+        return f"Happy birthday, {self.name}! {year - self.born} today."
+
+
+# %% Card: age_backwards
+class Card:
+    def __init__(self, name, born):
+        self.name = name
+        self.born = born
+
+    def greeting(self, year):
+        return f"Happy birthday, {self.name}! {self.born - year} today."
+
+
+# %% Card: no_f
+class Card:
+    def __init__(self, name, born):
+        self.name = name
+        self.born = born
+
+    def greeting(self, year):
+        return "Happy birthday, {self.name}! {year - self.born} today."
+
+
+# %% Card: other_text
+class Card:
+    def __init__(self, name, born):
+        self.name = name
+        self.born = born
+
+    def greeting(self, year):
+        return f"Happy birthday, {self.name}! {year - self.born} today"
+
+
+# %% faulty_fields: last_only
+def faulty_fields(model, record):
+    try:
+        model.model_validate(record)
+    except ValidationError as error:
+        return [problem["loc"][0] for problem in error.errors()[-1:]]
+    return []
+
+
+# %% faulty_fields: messages
+def faulty_fields(model, record):
+    try:
+        model.model_validate(record)
+    except ValidationError as error:
+        return [problem["msg"] for problem in error.errors()]
+    return []
+
+
+# %% faulty_fields: not_caught
+def faulty_fields(model, record):
+    try:
+        model.model_validate(record)
+    except KeyError as error:
+        return [problem["loc"][0] for problem in error.errors()]
+    return []
+
+
+# %% Booking: other_fields
+class Booking(BaseModel):
+    name: str = Field(min_length=1, max_length=40)
+    email: EmailStr
+    guest: int = Field(ge=0, le=4)
+    diet: str | None = None
+
+
+# %% Booking: other_default
+class Booking(BaseModel):
+    name: str = Field(min_length=1, max_length=40)
+    email: EmailStr
+    guests: int = Field(ge=0, le=4)
+    diet: str | None = "None"
+
+
+# %% Booking: not_required
+class Booking(BaseModel):
+    name: str = Field(min_length=1, max_length=40)
+    email: EmailStr
+    guests: int = Field(0, ge=0, le=4)
+    diet: str | None = None
+
+
+# %% Contact: plus_not_tested
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not value[1:].isdigit():
+            raise ValueError("bad")
+        return value
+
+
+# %% admit: duplicate_first
+def admit(model, records):
+    accepted, quarantined, seen = [], [], []
+    for record in records:
+        if record.get("email", "").lower() in seen:
+            quarantined.append({"record": record, "reason": "duplicate"})
+            continue
+        try:
+            member = model.model_validate(record)
+        except ValidationError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return accepted, quarantined
+
+
+# %% admit: reads_too_soon
+def admit(model, records):
+    accepted, quarantined, seen = [], [], []
+    for record in records:
+        if record["email"].lower() in seen:
+            quarantined.append({"record": record, "reason": "duplicate"})
+            continue
+        try:
+            member = model.model_validate(record)
+        except ValidationError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return accepted, quarantined
+
+
+# %% admit: not_caught
+def admit(model, records):
+    accepted, quarantined, seen = [], [], []
+    for record in records:
+        try:
+            member = model.model_validate(record)
+        except KeyError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        if member.email.lower() in seen:
+            quarantined.append({"record": record, "reason": "duplicate"})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return accepted, quarantined
+
+
+# %% admit: swapped
+def admit(model, records):
+    accepted, quarantined, seen = [], [], []
+    for record in records:
+        try:
+            member = model.model_validate(record)
+        except ValidationError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        if member.email.lower() in seen:
+            quarantined.append({"record": record, "reason": "duplicate"})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return quarantined, accepted
+
+
+# %% admit: record_changed
+def admit(model, records):
+    accepted, quarantined, seen = [], [], []
+    for record in records:
+        try:
+            member = model.model_validate(record)
+        except ValidationError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        if member.email.lower() in seen:
+            quarantined.append({"record": member, "reason": "duplicate"})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return accepted, quarantined
+
+
+# %% admit: remembers
+def admit(model, records, seen=[]):
+    accepted, quarantined = [], []
+    for record in records:
+        try:
+            member = model.model_validate(record)
+        except ValidationError as error:
+            quarantined.append({"record": record, "reason": reason_for(error)})
+            continue
+        if member.email.lower() in seen:
+            quarantined.append({"record": record, "reason": "duplicate"})
+            continue
+        seen.append(member.email.lower())
+        accepted.append(member)
+    return accepted, quarantined

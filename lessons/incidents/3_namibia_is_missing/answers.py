@@ -73,14 +73,14 @@ def repair_applications(engine, paths):
     table.to_sql("applications", engine, if_exists="replace")
 
 
-# %% repair_applications: by_position
+# %% repair_applications: wrong_partner
 def repair_applications(engine, paths):
     table = pd.read_sql("SELECT * FROM applications ORDER BY application", engine)
     table = table.fillna(pd.concat(map(read_faithfully, paths), ignore_index=True))
     table.to_sql("applications", engine, if_exists="replace", index=False)
 
 
-# %% repair_applications: by_position
+# %% repair_applications: row_numbers_repeat
 def repair_applications(engine, paths):
     table = pd.read_sql("SELECT * FROM applications", engine)
     table["code"] = table["code"].fillna(pd.concat(map(read_faithfully, paths))["code"])
@@ -91,3 +91,41 @@ def repair_applications(engine, paths):
     table = pd.read_sql("SELECT * FROM applications", engine)
     table = table.merge(pd.concat(map(read_faithfully, paths)), on="application", how="left", suffixes=("", "_sent"))
     table.to_sql("applications", engine, if_exists="replace", index=False)
+
+
+# %% repair_applications: unchanged
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine).set_index("application")
+    sent = pd.concat(map(read_week, paths)).set_index("application")
+    table.fillna(sent).to_sql("applications", engine, if_exists="replace")
+
+
+# %% repair_applications: rows_twice
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine).set_index("application")
+    sent = pd.concat(map(read_faithfully, paths)).set_index("application")
+    table.fillna(sent).to_sql("applications", engine, if_exists="append")
+
+
+# %% repair_applications: right
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine).set_index("application")
+    sent = pd.concat(map(read_faithfully, paths)).set_index("application")
+    table.combine_first(sent).to_sql("applications", engine, if_exists="replace")
+
+
+# %% repair_applications: right
+def repair_applications(engine, paths):
+    pd.concat(map(read_faithfully, paths)).to_sql("sent", engine)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("""
+            UPDATE applications a SET code = coalesce(a.code, s.code), funding = coalesce(a.funding, s.funding)
+            FROM sent s WHERE s.application = a.application
+        """)
+
+
+# %% repair_applications: blank_is_text
+def repair_applications(engine, paths):
+    table = pd.read_sql("SELECT * FROM applications", engine).set_index("application")
+    sent = pd.concat(pd.read_csv(path, dtype="str", keep_default_na=False) for path in paths)
+    table.fillna(sent.set_index("application")).to_sql("applications", engine, if_exists="replace")

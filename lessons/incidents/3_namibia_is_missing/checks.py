@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field
 
-from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
+from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise, show
 
 from .helpers import COLUMNS, TABLE, write_week
 
@@ -20,18 +20,27 @@ class Parameters(PracticeOnlyParameters):
 
 
 def applications(trial: Trial) -> pd.DataFrame:
-    """Six applications. The tests of symptoms below rely on their order."""
+    """Nine applications. The checks rely on their order."""
+    words = trial.random.sample(["N/A", "n/a", "null", "NULL", "nan"], 3)
     answers = [
         ("NA", "Loan"),
         (None, None),
         ("BW", "None"),
-        ("ZA", trial.random.choice(["N/A", "n/a", "null"])),
+        ("ZA", words[0]),
         ("ZM", "Family"),
-        ("NA", "Scholarship"),
+        ("NA", words[1]),
+        ("MZ", None),
+        (None, "Loan, then family "),
+        ("NA", words[2]),
     ]
     numbers = sorted(trial.random.sample(range(200, 999), len(answers)))
     rows = [(f"{number:05}", *answer) for number, answer in zip(numbers, answers, strict=True)]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def damage(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as the old job would have loaded it."""
+    return table.mask(table.isin(["NA", "None", "N/A", "n/a", "null", "NULL", "nan"]))
 
 
 @exercise(
@@ -42,12 +51,13 @@ def applications(trial: Trial) -> pd.DataFrame:
         'Keep the `dtype`, and add `keep_default_na=False, na_values=[""]`.',
     ],
     mistakes={
-        "still_missing": 'The code `NA` is still read as a missing value. `dtype="str"` does not prevent that.',
+        "still_missing": "Some values that the file holds still come back as missing. Compare the table with the "
+        "file, line by line.",
         "blank_filled": BLANK_FILLED,
-        "only_namibia": "Namibia is back, but other words in the file still become missing values. Cure the cause, "
-        "for every word and every column.",
-        "blank_is_text": "A blank came back as the empty text `''`, which is a value like any other. Name it as the "
-        "one thing that does mean missing, with `na_values`.",
+        "only_namibia": "Namibia is back, but other values in the file still come back as missing. Fix the cause, "
+        "for every value and every column.",
+        "blank_is_text": "A blank came back as the empty text `''`, which is a value like any other. It should be "
+        "a missing value.",
         "zeros_lost": "The application numbers have become numbers, and lost their zeros. Keep reading them as text.",
     },
 )
@@ -56,16 +66,20 @@ def read_faithfully(trial: Trial, answer: Any) -> None:
     path = write_week(trial.folder / "week_31.csv", sent)
     trial.situation = f"The file held:\n{path.read_text(encoding='utf-8').strip()}"
     got = trial.call(answer, path)
-    if not isinstance(got, pd.DataFrame) or list(got.columns) != COLUMNS or len(got) != len(sent):
-        trial.expect(got, sent)
-    codes, funding = list(got["code"].fillna("?")), list(got["funding"].fillna("?"))
-    symptoms = {
-        "still_missing": codes[0] == "?",
-        "blank_is_text": "" in (codes[1], funding[1]),
-        "blank_filled": (codes[1], funding[1]) != ("?", "?"),
-        "only_namibia": "?" in funding[2:],
-        "zeros_lost": pd.api.types.is_numeric_dtype(got["application"]),
-    }
+    if not isinstance(got, pd.DataFrame):
+        trial.fail("Your function should `return` a DataFrame.", f"Came back: {show(got)}")
+    symptoms = {}
+    if set(got.columns) == set(COLUMNS) and len(got) == len(sent):
+        found = got.sort_values("application")[COLUMNS].reset_index(drop=True)
+        filled, lost = found.notna() & sent.isna(), found.isna() & sent.notna()
+        blanks = set(found.to_numpy()[filled.to_numpy()])
+        symptoms = {
+            "blank_is_text": blanks == {""},
+            "blank_filled": bool(blanks),
+            "still_missing": lost["code"].any(),
+            "only_namibia": lost["funding"].any(),
+            "zeros_lost": pd.api.types.is_numeric_dtype(got["application"]),
+        }
     trial.examine(got, sent, "The table does not say what the file says.", symptoms)
 
 
@@ -80,46 +94,71 @@ def read_faithfully(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "decisions_lost": "The staff's decisions have gone. They are in no file, so the table cannot be rebuilt from "
-        "the files alone. Start from the table, and fill its gaps.",
-        "post_lost": "An application that came by post has gone. It is in no file, so an inner join drops it: "
-        'use `how="left"`.',
-        "by_position": "Rows were paired by their position, and the table's rows are not in the order of the files. "
-        'Match them first, with `merge` and `on="application"`.',
-        "extra_columns": "The table has gained columns. Select the four original ones before you write it back, and "
-        "give `to_sql` the argument `index=False`.",
-        "correction_lost": "A value that the staff had corrected was overwritten from the file. Fill only the gaps.",
+        "the files alone.",
+        "post_lost": "The applications that came by post have gone. They are in no file, and they must stay.",
+        "rows_twice": "Applications are now in the table twice. The repaired rows should take the place of "
+        "the old ones.",
+        "wrong_partner": "An application was given another one's value. How does your code decide which line of a "
+        "file belongs to which row of the table? They are not in the same order.",
+        "blank_is_text": "A blank has become the empty text `''`. Where the files give no value, it should "
+        "stay missing.",
+        "row_numbers_repeat": "pandas tried to pair rows by their index, and the stacked files repeat their "
+        "row numbers. "
+        "Those do not say which application a row is.",
+        "extra_columns": "The table has gained columns. It should have only its original four, and no row numbers.",
+        "correction_lost": "A value that the staff had corrected was overwritten from the file. Only missing values "
+        "should change.",
         "blank_filled": BLANK_FILLED,
-        "gaps_left": "Some values that the files hold are still missing. Read every file, in the mended way, and "
-        "fill both `code` and `funding`.",
+        "unchanged": "The table is just as it was. Do the lost values survive the way that you read the files? And "
+        "does your result reach the database?",
+        "gaps_left": "Some values that the files hold are still missing. Look at which files and columns they are in.",
     },
 )
 def repair_applications(trial: Trial, answer: Any) -> None:
     sent = applications(trial)
-    paths = [write_week(trial.folder / "week_31.csv", sent[:3]), write_week(trial.folder / "week_32.csv", sent[3:])]
-    expected = sent.assign(decision=pd.Series([None, None, "offer", "decline", "offer", None], dtype="str"))
-    expected.loc[4, "code"] = "ZW"
-    expected.loc[6] = ["00117", "MZ", "Loan", "offer"]
-    damaged = expected.copy()
-    damaged.loc[[0, 5], "code"] = None
-    damaged.loc[[2, 3], "funding"] = None
+    weeks = [sent[:2], sent[2:3], sent[3:4], sent[4:5], sent[5:7], sent[7:]]
+    paths = [write_week(trial.folder / f"week_{31 + number}.csv", rows) for number, rows in enumerate(weeks)]
+    by_post = pd.DataFrame([("00117", "MZ", "Loan"), ("00118", None, None)], columns=COLUMNS)
+    # The applications by post come first, so that no row is in the same position in the table and in the files.
+    expected = pd.concat([by_post, sent]).set_index("application")
+    expected["decision"] = ["offer", None, None, None, "offer", "decline", "offer", None, "offer", None, None]
+    corrected = sent["application"][4]
+    expected.loc[corrected, ["code", "funding"]] = ["ZW", "Employer"]
+    damaged = damage(expected)
     trial.sql(TABLE)
-    # The application by post comes first, so that no row is in the same position in the table and in the files.
-    damaged.sort_values("application").to_sql("applications", trial.engine, if_exists="append", index=False)
-    blank, corrected, by_post = expected["application"][[1, 4, 6]]
-    trial.situation = f"{blank} has real blanks, the staff have corrected {corrected}, and {by_post} came by post."
+    damaged.to_sql("applications", trial.engine, if_exists="append")
+    trial.situation = f"The staff have corrected {corrected}, and 00117 and 00118 came by post."
 
-    # That error comes of `fillna` from the stacked files, whose row numbers repeat.
-    trial.call(answer, trial.engine, paths, if_raises={"duplicate labels": "by_position"})
+    trial.call(answer, trial.engine, paths, if_raises={"duplicate labels": "row_numbers_repeat"})
     got = trial.sql("SELECT * FROM applications")
-    rows = {row.get("application"): row for row in got.to_dict("records")}
-    symptoms = {
-        "decisions_lost": not any(row.get("decision") for row in rows.values()),
-        "post_lost": corrected in rows and by_post not in rows,
-        "correction_lost": rows.get(corrected, {}).get("code") == "ZM",
-        "by_position": rows.get(blank, {}).get("code") in ("BW", "ZA", "ZM"),
-        "blank_filled": any(rows.get(blank, {}).get(column) for column in ("code", "funding")),
-        "gaps_left": len(got) == len(expected) and got.isna().sum().sum() > expected.isna().sum().sum(),
+    symptoms = symptoms_of(got, expected, damaged, corrected)
+    trial.examine(got, expected.reset_index(), "The table `applications` is not as it should be.", symptoms)
+
+
+def symptoms_of(got: pd.DataFrame, expected: pd.DataFrame, damaged: pd.DataFrame, corrected: str) -> dict[str, Any]:
+    columns = {"application", *expected.columns}
+    if set(got.columns) != columns:
+        return {"decisions_lost": set(got.columns) == set(COLUMNS), "extra_columns": set(got.columns) > columns}
+    table = got.set_index("application")
+    if table.index.has_duplicates:
+        return {"rows_twice": True}
+    if corrected not in table.index:
+        return {}
+    if set(table.index) != set(expected.index):
+        return {
+            "decisions_lost": table["decision"].isna().all(),
+            "post_lost": set(expected.index) - set(table.index) == {"00117", "00118"},
+        }
+    table = table.loc[expected.index, expected.columns]
+    values, right = table.fillna("(missing)"), expected.fillna("(missing)")
+    invented = table.notna() & damaged.isna() & (values != right)
+    guesses = set(table.to_numpy()[invented.to_numpy()])
+    return {
+        "decisions_lost": table["decision"].isna().all(),
+        "unchanged": (values == damaged.fillna("(missing)")).all(axis=None),
+        "correction_lost": values.loc[corrected, "code"] == "ZM" or values.loc[corrected, "funding"] == "Family",
+        "blank_is_text": guesses == {""},
+        "wrong_partner": guesses & {"BW", "ZA", "ZM", "MZ", "Loan", "Family"},
+        "blank_filled": (invented & expected.isna()).any(axis=None),
+        "gaps_left": (table.isna() & expected.notna()).any(axis=None),
     }
-    if set(got.columns) != set(expected.columns):
-        symptoms = {"decisions_lost": "decision" not in got.columns, "extra_columns": set(got) > set(expected)}
-    trial.examine(got, expected, "The table `applications` is not as it should be.", symptoms)
