@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     rows, repeat = sample(options.rows), options.repeat
-    with postgres.temporary_server() as server, tempfile.TemporaryDirectory() as name:
+    with postgres.temporary_server(durable=True) as server, tempfile.TemporaryDirectory() as name:
         url, folder = server.url, Path(name)
         working, large, small = folder / "dlt", folder / "large.csv", folder / "small.csv"
         pyarrow.csv.write_csv(rows, large)

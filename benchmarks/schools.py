@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3)
     options = parser.parse_args()
     with (
-        postgres.temporary_server() as server,
+        postgres.temporary_server(durable=True) as server,
         tempfile.TemporaryDirectory() as name,
         PracticeApi(schools=options.rows) as large,
         PracticeApi(schools=options.rows // 10) as small,

@@ -50,10 +50,10 @@ def short_lived_url() -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def temporary_server() -> Iterator[PostgresServer]:
-    """A new server that is stopped and deleted afterwards."""
+def temporary_server(durable: bool = False) -> Iterator[PostgresServer]:
+    """A new server that is stopped and deleted afterwards. A durable one has the settings of a learner's."""
     with tempfile.TemporaryDirectory(prefix="workbook-postgres-") as folder:
-        server = PostgresServer(Path(folder), durable=False)
+        server = PostgresServer(Path(folder), durable)
         try:
             server.start()
             yield server
