@@ -25,7 +25,7 @@ def readable(milliseconds):
     return pd.to_datetime(milliseconds, unit="ms").strftime("%Y-%m-%d %H:%m:%S")
 
 
-# %% readable: wrong
+# %% readable: other_form
 def readable(milliseconds):
     return str(pd.to_datetime(milliseconds, unit="ms"))
 
@@ -180,7 +180,7 @@ def track_or_quit(url, path, polls, patience):
     return saved
 
 
-# %% track_or_quit: never_quits
+# %% track_or_quit: one_late
 def track_or_quit(url, path, polls, patience):
     saved, left = 0, patience
     for _ in range(polls):
@@ -622,6 +622,383 @@ def main():
     logging.basicConfig(level="INFO")
     try:
         load(transform(extract(sys.argv[1])), sys.argv[2])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% readable: twelve_hours
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="ms").strftime("%Y-%m-%d %I:%M:%S")
+
+
+# %% transform_other: rounded
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.round({"km_per_second": 2})
+
+
+# %% transform_other: swapped
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.rename(columns={"latitude": "longitude", "longitude": "latitude"})
+
+
+# %% transform_other: not_a_table
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame.iloc[0].to_dict()
+
+
+# %% transform_other: bare_row
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"], "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return pd.DataFrame(frame.iloc[0].to_dict())
+
+
+# %% transform_other: in_1970
+def transform_other(record):
+    frame = transform({"timestamp": record["timestamp"] // 1000, "iss_position": record})
+    frame["km_per_second"] = record["velocity"] / 60 / 60
+    return frame
+
+
+# %% load_new: whole_row
+def load_new(frame, path):
+    if path.exists() and len(pd.read_csv(path).merge(frame)):
+        return False
+    load(frame, path)
+    return True
+
+
+# %% load_new: only_later
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] > max(seen, default="")
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% load_new: no_header
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, index=False, mode="a", header=False)
+    return is_new
+
+
+# %% load_new: row_numbers
+def load_new(frame, path):
+    seen = pd.read_csv(path)["timestamp"].tolist() if path.exists() else []
+    is_new = frame.loc[0, "timestamp"] not in seen
+    if is_new:
+        frame.to_csv(path, mode="a", header=not path.exists())
+    return is_new
+
+
+# %% track_or_quit: never_quits
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except (requests.RequestException, ValueError) as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+    return saved
+
+
+# %% track_or_quit: first_failure
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except (requests.RequestException, ValueError) as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+            return saved
+    return saved
+
+
+# %% track_or_quit: no_error_logged
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except (requests.RequestException, ValueError) as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                print("The service is down")
+                return saved
+    return saved
+
+
+# %% track_or_quit: last_warning_missing
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        try:
+            load(transform(extract(url)), path)
+            saved += 1
+            left = patience
+        except (requests.RequestException, ValueError) as error:
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+            logger.warning(error)
+    return saved
+
+
+# %% track_or_quit: counts_polls
+def track_or_quit(url, path, polls, patience):
+    saved, left = 0, patience
+    for _ in range(polls):
+        saved += 1
+        try:
+            load(transform(extract(url)), path)
+            left = patience
+        except (requests.RequestException, ValueError) as error:
+            logger.warning(error)
+            left -= 1
+            if left == 0:
+                logger.error("The service is down")
+                return saved
+    return saved
+
+
+# %% tracker.py: function_missing
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_poll
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main
+
+
+# %% tracker.py: traceback
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except ValueError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_error_logged
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        print("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: no_header
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else "timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
+    except KeyError:
+        logging.error("No position")
+        sys.exit(1)
+    logging.info("Saved")
+
+
+if __name__ == "__main__":
+    main()
+
+
+# %% tracker.py: row_numbers
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    return requests.get(url, timeout=10).json()
+
+
+def transform(record):
+    stamp = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(record["timestamp"]))
+    return f"{stamp},{record['iss_position']['latitude']},{record['iss_position']['longitude']}\n"
+
+
+def load(line, path):
+    header = "" if os.path.exists(path) else ",timestamp,latitude,longitude\n"
+    with open(path, "a") as file:
+        file.write(header + "0," + line)
+
+
+def main():
+    logging.basicConfig(level="INFO")
+    try:
+        load(transform(extract(sys.argv[2])), sys.argv[1])
     except KeyError:
         logging.error("No position")
         sys.exit(1)
