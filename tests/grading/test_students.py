@@ -75,6 +75,7 @@ CLASSES = {
 def test_the_class_is_found_under_any_layers(tmp_path, layout, layers):
     expected = {layers + name: student for name, student in CLASSES[layout].items()}
     clutter = ["ann/.ipynb_checkpoints/01.ipynb", "__MACOSX/x", "Week_1_a_smith_attempt_2026-03-02-09-16-00.txt"]
+    clutter.append("ann/my-backups/lesson_01_20270105_100000/01.ipynb")
     found = students(tmp_path, [*expected, *clutter])
     assert {name: student.removeprefix(layers) for name, student in found.items()} == expected
 

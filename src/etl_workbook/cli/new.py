@@ -15,4 +15,4 @@ def command(folder: Path, empty: bool) -> None:
         click.echo(f"Your course is in {folder}. Go there and run `workbook add 01_name`.")
     else:
         lay_out(folder)
-        click.echo(f"The workbook is in {folder}. Go there and run `workbook lab`.")
+        click.echo(f"The workbook is in {folder}. Go there, and run `workbook lab`, or `workbook add` for a lesson.")

@@ -26,6 +26,13 @@ class Change:
         self.seen[name] = _digest(content)
         return content
 
+    @property
+    def others(self) -> str:
+        """A line on the files that change and are not notebooks."""
+        names = [name for name in self.files if not name.startswith(("notebooks/", OURS))]
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+        return f"changed {', '.join(names[:3])}{more}" if names else ""
+
     def put(self, name: str, content: bytes | None) -> None:
         if name not in self.seen:
             self.read(name)

@@ -35,9 +35,14 @@ def restore(course: Course, root: Path, wanted: str) -> Iterator[str]:
             yield f"{entry.label} is back as it was on {backup.made:%d %B at %H:%M}. {IF_OPEN}"
         else:
             change = backups.undoing(backup, root)
+            if not (change.files or change.commit):
+                yield "The folder is already as it was then."
+                return
             replaced = backups.back_up(change, course.manifest.id, "restore")
             changes.apply(change)
-            yield f"Files put back as they were on {backup.made:%d %B at %H:%M}: {len(change.files)}."
+            yield from (f"changed {name}" for name in change.files if name.startswith("notebooks/"))
+            yield from filter(None, [change.others])
+            yield f"These are as they were on {backup.made:%d %B at %H:%M}, without what you have typed since."
     yield f"What it replaced is kept. To have that back, run `workbook restore {replaced.name}`."
 
 

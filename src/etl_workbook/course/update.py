@@ -28,13 +28,12 @@ def update(root: Path, source: Path | None) -> list[str]:
         plan.take_notebooks()
         if not (plan.change.files or plan.change.commit):
             return [*plan.report, "Everything is up to date."]
-        others = [name for name in plan.change.files if not name.startswith("notebooks/")]
         plan.take_record()
         backup = backups.back_up(plan.change, newer.course.manifest.id, "update")
         changes.apply(plan.change)
-    lines = plan.report + [f"Other files changed: {len(others)}."] * bool(others)
+    lines = plan.report + [plan.change.others] * bool(plan.change.others)
     lines += [RELOAD] * any(line.startswith("updated") for line in lines)
-    if {"uv.lock", "pyproject.toml"} & set(others):
+    if {"uv.lock", "pyproject.toml"} & plan.change.files.keys():
         lines.append("The libraries have changed. Run the first command in README.md again.")
     return [*lines, f"To undo this, run `workbook restore {backup.name}`."]
 
@@ -138,9 +137,9 @@ class _Plan:
             return
         if content != as_saved or not (self.root / name).exists():
             self.change.put(name, content)
-            notes = f' Look for "Changed by an update" in it: {merged.notes} to read.' if merged.notes else ""
-            if merged.cells_brought:
-                self.report.append(f"updated {name}: new or corrected cells: {merged.cells_brought}.{notes}")
+            notes = ' In it, read each note headed "Changed by an update".' if merged.notes else ""
+            if brought := merged.cells_brought:
+                self.report.append(f"updated {name}, with {brought} new or corrected cell{'s' * (brought > 1)}.{notes}")
 
     def take_record(self) -> None:
         if self.newer.files and not self.newer.base:  # a clone's record is its history

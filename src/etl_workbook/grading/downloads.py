@@ -21,7 +21,7 @@ MOST_FILES = 200_000
 DEEPEST_ZIP = 3
 DEEPEST_FOLDER = 50  # within one zip
 RECORD = ".record"  # in each folder of marks, which may lie among the submissions
-CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
+CLUTTER = {"__MACOSX", "__pycache__", "my-backups", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError)
 
 
