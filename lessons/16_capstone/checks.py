@@ -1,6 +1,7 @@
 """Checks and hints for lesson 16, the capstone. `trial.variant` chooses the API, and `trial.random` its trips."""
 
 import json
+import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
 from random import Random
@@ -12,7 +13,11 @@ from pydantic import Field
 from _support.tables import exists, rows_of
 from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
 from etl_workbook.practice_api import PracticeApi
-from etl_workbook.practice_api.bike_hire import BAD_BODIES, BAD_PAGES, PATH, BikeHire, Variant, make_trips
+
+from . import bike_hire
+from .bike_hire import BAD_BODIES, BAD_PAGES, PATH, BikeHire, Variant, make_trips
+
+sys.modules["etl_workbook.practice_api.bike_hire"] = bike_hire  # notebooks stored by version 0.1.0 use this name
 
 Rows = list[dict[str, Any]]
 TYPES = {
@@ -36,6 +41,13 @@ class Parameters(PracticeOnlyParameters):
     seed_sets_the_task = True
 
     seed: Annotated[int, Field(ge=0)]
+
+    @classmethod
+    def is_fair(cls, seed: int) -> bool:
+        return Variant(seed).extra_steps == 3
+
+    def documentation(self) -> str:
+        return Variant(self.seed).documentation()
 
     def practice_api(self) -> PracticeApi:
         api, variant = PracticeApi(), Variant(self.seed)
@@ -66,7 +78,7 @@ def call(trial: Trial, answer: Callable[..., Any], *arguments: Any) -> Any:
     outcome = trial.attempt(answer, *arguments)
     if trial.variant and isinstance(outcome.error, KeyError):
         trial.fail(
-            f"Your code looked for {outcome.error}, and did not find it. This is the API of seed {trial.variant}. "
+            f"Your code looked for {outcome.error}, and did not find it. This is the API of your own seed. "
             "Each seed has its own names, and the published solution fits seed 0 only."
         )
     trial.require_no_error(outcome)

@@ -32,7 +32,7 @@ lesson = start_lesson("16")
 # >
 # > Please copy the trips into our PostgreSQL database every night. Your table will soon be the only copy, so never lose a trip. When Wheelhouse corrects one, we want the correction.
 # >
-# > The locks on the bikes are not perfect. A trip is **bad** if it has no station, if its start cannot be read or is before 2020, or if it lasted no time at all or more than 24 hours. Keep those out of our figures, but let us see them, with the reason, so that we can send a mechanic. A trip whose distance was not measured is still a good trip.
+# > The locks on the bikes are not perfect. A trip is **bad** if it has no station, if its start cannot be read or is before 2020, or if it lasted zero seconds or more than 24 hours. Keep those out of our figures, but let us see them, with the reason, so that we can send a mechanic. A trip whose distance was not measured is still a good trip.
 # >
 # > Our last contractor's job said "success" every morning, and had a third of the trips. If something is wrong, we would rather be told.
 #
@@ -60,16 +60,14 @@ lesson = start_lesson("16")
 # %%
 from IPython.display import Markdown
 
-from etl_workbook.practice_api.bike_hire import Variant
-
-Markdown(Variant(seed).documentation())
+Markdown(lesson.parameters.documentation())
 
 # %% [markdown]
 # ## Your workbench
 #
 # Here are the imports that you are likely to need, and the API's address. Add any others, and as many cells and helper functions as you like. Your database is `lesson.engine`.
 #
-# The checks try your functions from outside, with a server and a database of their own. The server is of your edition, but holds other trips. So use the `url` and `engine` that a function is given.
+# The checks try your functions from outside, with a server and a database of their own. The server is of your edition, but holds other trips. So use the `url` and `engine` that a function is given. Write your edition's names and units into your code: when your work is graded, it can read neither `seed` nor the documentation.
 
 # %%
 import json
@@ -135,7 +133,8 @@ lesson.check("extract_trips")
 # |---|---|
 # | Unix time | `pd.to_datetime(value, unit="s", utc=True)`, or `unit="ms"` |
 # | Text with an offset | `pd.to_datetime(value, utc=True)` |
-# | Text on a local clock | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
+# | Text on a local clock, day first | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
+# | Text on a local clock, month first | `pd.to_datetime(value, format="%m/%d/%Y %H:%M:%S").tz_localize(zone)` |
 #
 # If your durations look like `01:30:00`, `pd.Timedelta(value).total_seconds()` reads them.
 
@@ -321,7 +320,7 @@ if finished:
 # | Times that are whole hours out | A local time was taken for UTC | `tz_localize` it with the documented zone |
 # | `can't adapt type 'dict'` | A record was sent to PostgreSQL as a dictionary | Use `json.dumps` |
 # | `A value is required for bind parameter` | `execute` was given an empty list | Skip the insert when there is nothing to insert |
-# | A check fails on a function that you have mended | An earlier cell still holds the old version, or is blank | Run the cells of the earlier exercises again |
+# | A check fails on a function that you have fixed | An earlier cell still holds the old version, or is blank | Run the cells of the earlier exercises again |
 #
 # ## Recap
 #

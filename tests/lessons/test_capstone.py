@@ -1,8 +1,10 @@
-"""Every edition of the capstone can be solved from its documentation, and the published solution fits only its own."""
+"""The capstone's editions. No solution here fits a seed that is given for credit: these tests are public."""
 
+import csv
+import functools
 import json
-import re
 import time
+from datetime import UTC, datetime
 from random import Random
 
 import pandas as pd
@@ -14,92 +16,56 @@ from etl_workbook.checks.checker import run_check
 from etl_workbook.checks.trial import Trial
 from etl_workbook.course import catalog
 from etl_workbook.course.editions import solved_edition
-from etl_workbook.course.lesson_code import exercises_of
-from etl_workbook.practice_api import bike_hire
-from etl_workbook.practice_api.bike_hire import Variant
+from etl_workbook.course.lesson_code import exercises_of, load
 
-EXERCISES = exercises_of(catalog.current().find("16"))
+ENTRY = catalog.current().find("16")
+EXERCISES, bike_hire = exercises_of(ENTRY), load(ENTRY, "bike_hire")
+Variant = bike_hire.Variant
+NAMES = ['"hire_ref"', '"unlocked_at"', '"startStation"', '"duration"', '"distance"', '"items"', '"matches"']
+NEXT_CURSOR = 'params["cursor"] = body["next"]'
+LAST_PAGE = 'body["next"] in (None, params.get("cursor"))'
+# For one seed of each kind of paging: its names, and what else must change in the published solution.
+WORKED = {
+    1: (
+        ["rentalId", "departed", "from_station", "elapsed", "odometer", "journeys", "trip_count"],
+        {
+            '{"limit": 40}': '{"rows": 40, "pageNo": 1}',
+            LAST_PAGE: 'not body["journeys"] or params["pageNo"] > 20',
+            NEXT_CURSOR: 'params["pageNo"] += 1',
+            "%d/%m": "%m/%d",
+            "Europe/Madrid": "Africa/Nairobi",
+            'int(record["elapsed"])': 'record["elapsed"] // 1000',
+            '"n/a" else round(kilometres * 1000)': '"" else kilometres',
+        },
+    ),
+    2: (
+        ["id", "start", "pickup", "time_out_of_dock", "ridden", "trips", "matches"],
+        {
+            '{"limit": 40}': '{"pageSize": 50, "skip": 0}',
+            LAST_PAGE: 'not body["trips"] or params["skip"] > 1000',
+            NEXT_CURSOR: 'params["skip"] += 50',
+            'format="%d/%m/%Y %H:%M:%S"': 'unit="ms"',
+            "Europe/Madrid": "UTC",
+        },
+    ),
+    3: (
+        ["ticket", "unlocked_at", "pickup", "time_out_of_dock", "distance", "items", "matches"],
+        {
+            '"limit"': '"rows"',
+            '"cursor"': '"after"',
+            "Europe/Madrid": "Africa/Nairobi",
+            'int(record["time_out_of_dock"])': 'round(record["time_out_of_dock"] * 60)',
+            "kilometres * 1000": 'float(kilometres.replace(",", ".")) * 1000',
+        },
+    ),
+}
 
 
-def published():
+def published(changes=()):
     namespace = {"json": json, "time": time, "pd": pd, "requests": requests, "text": text}
-    for cell in solved_edition(catalog.current().find("16")).cells:
+    for cell in solved_edition(ENTRY).cells:
         if "exercise" in cell.metadata:
-            exec(cell.source, namespace)
-    return namespace
-
-
-class Reader:
-    """Solves any edition, knowing only the text of its documentation."""
-
-    def __init__(self, page):
-        names, meanings = zip(*re.findall(r"^\| `(\w+)` \| (.*) \|$", page, re.M), strict=True)
-        self.position, self.size, self.id, self.start, self.station, self.duration, self.distance = names
-        self.paging, _, _, self.time, _, self.duration_unit, self.distance_unit = meanings
-        self.listed, self.total = re.search(r"answer's `(\w+)`. Its `(\w+)`", page).groups()
-
-    def extract_trips(self, url, seconds):
-        first = re.search(r"The first is (\d)", self.paging)
-        trips, params, passed = {}, {self.size: 1000}, 0
-        for number in range(1, 20):
-            response = requests.get(url, params=params, timeout=seconds)
-            response.raise_for_status()
-            body = response.json()
-            if "message" in body:
-                raise ValueError(body)
-            trips |= {record[self.id]: record for record in body[self.listed]}
-            passed += len(body[self.listed])
-            if len(trips) == body[self.total]:
-                return list(trips.values())
-            params[self.position] = body.get("next", int(first[1]) + number if first else passed)
-        raise ValueError("Not complete.")
-
-    def clean_trip(self, record):
-        return {
-            "trip_id": record[self.id],
-            "started_at": self.moment(record[self.start]),
-            "station": (record[self.station] or "").strip(),
-            "duration_s": self.seconds(record[self.duration]),
-            "distance_m": self.metres(record[self.distance]),
-        }
-
-    def moment(self, value):
-        if "Unix" in self.time:
-            return pd.to_datetime(int(value), unit="ms" if "milli" in self.time else "s", utc=True)
-        if "ISO" in self.time:
-            return pd.to_datetime(value, utc=True)
-        layout = "%d/%m/%Y %H:%M:%S" if "DD/MM" in self.time else "%m/%d/%Y %H:%M:%S"
-        return pd.to_datetime(value, format=layout).tz_localize(self.time.split("`")[-2])
-
-    def seconds(self, value):
-        if "HH:MM:SS" in self.duration_unit:
-            return round(pd.Timedelta(value).total_seconds())
-        unit = re.search(r"in (\w+)", self.duration_unit)[1]
-        return round(float(value) * {"seconds": 1, "minutes": 60, "milliseconds": 0.001}[unit])
-
-    def metres(self, value):
-        if value == json.loads(self.distance_unit.split("`")[1]):
-            return None
-        unit = re.search(r"in (\w+)", self.distance_unit)[1]
-        return round(float(str(value).replace(",", ".")) * {"metres": 1, "kilometres": 1000, "miles": 1609.344}[unit])
-
-    def split_trips(self, records):
-        rows, rejects = [], []
-        for record in records:
-            try:
-                row = self.clean_trip(record)
-                if not (row["station"] and row["started_at"].year >= 2020 and 0 < row["duration_s"] <= 86_400):
-                    raise ValueError(f"It breaks a rule: {row}")
-                rows.append(row)
-            except ValueError as error:
-                rejects.append({"record": record, "reason": str(error)})
-        return rows, rejects
-
-
-def solver(seed):
-    """The published load and retries, which name no field, on top of this edition's extract and transform."""
-    reader, namespace = Reader(Variant(seed).documentation()), published()
-    namespace.update({name: getattr(reader, name) for name in ("extract_trips", "clean_trip", "split_trips")})
+            exec(functools.reduce(lambda code, change: code.replace(*change), changes, cell.source), namespace)
     return namespace
 
 
@@ -121,20 +87,33 @@ def test_a_class_gets_different_editions_and_every_choice_occurs():
     assert [variant.paging for variant in variants[1:4]] == ["pages", "offsets", "cursors"]
 
 
-@pytest.mark.parametrize("name", ["extract_trips", "clean_trip", "split_trips"])
-def test_the_documentation_is_enough_to_solve_each_edition(name, server_url):
-    namespace = published()
-    for seed in range(24):
-        namespace[name] = getattr(Reader(Variant(seed).documentation()), name)
+@pytest.mark.parametrize("seed", WORKED)
+def test_each_kind_of_paging_can_be_solved_through_its_faults(seed, server_url):
+    names, changes = WORKED[seed]
+    namespace = published([*zip(NAMES, map(json.dumps, names), strict=True), *changes.items()])
+    for name in EXERCISES:
         result = check(name, namespace, server_url, seed)
-        assert result.verdict == "right", (seed, result)
-
-
-@pytest.mark.parametrize("seed", [1, 2, 3, *(pytest.param(seed, marks=pytest.mark.opt_in) for seed in range(4, 13))])
-def test_each_paging_style_can_be_loaded_through_its_faults(seed, server_url):
-    for name in ("load_trips", "run_pipeline"):
-        result = check(name, solver(seed), server_url, seed)
         assert result.verdict == "right", result
+
+
+def test_each_value_is_written_as_the_documentation_says():
+    moment = datetime(2026, 2, 3, 4, 5, 6, tzinfo=UTC)
+    times = [1770091506, 1770091506000, "2026-02-03T04:05:06+00:00", "03/02/2026 04:05:06", "02/03/2026 04:05:06"]
+    assert [write(moment) for write in bike_hire.TIMES.values()] == times
+    assert [write(5430) for write in bike_hire.DURATIONS.values()] == ["5430", 90.5, 5_430_000, "01:30:30"]
+    assert [write(3219) for write in bike_hire.DISTANCES.values()] == [3219, 3.219, "3,219", 2.00019]
+
+
+def test_drawn_seeds_are_long_different_and_equally_hard(workbook, tmp_path):
+    (tmp_path / "class.csv").write_text("\n".join(["student", *(f"s{n}" for n in range(300))]), encoding="utf-8")
+    assert workbook("seeds", "16", "class.csv", cwd=tmp_path).returncode == 0
+    drawn = (tmp_path / "seeds.csv").read_text(encoding="utf-8-sig")
+    variants = [Variant(int(row["seed"])) for row in csv.DictReader(drawn.splitlines())]
+    assert len({variant.seed for variant in variants}) == 300 and min(one.seed for one in variants) >= 10**10
+    assert {variant.extra_steps for variant in variants} == {Variant(0).extra_steps}
+    assert {variant.paging for variant in variants} == {"cursors", "pages", "offsets"}
+    assert "already there" in workbook("seeds", "16", "class.csv", cwd=tmp_path).stderr
+    assert (tmp_path / "seeds.csv").read_text(encoding="utf-8-sig") == drawn
 
 
 def test_counting_places_instead_of_different_trips_is_refused(server_url):

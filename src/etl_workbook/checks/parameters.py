@@ -46,6 +46,11 @@ class LessonParameters(BaseModel):
     strict: bool
     database: str
 
+    @classmethod
+    def is_fair(cls, seed: int) -> bool:
+        """Override this where some seeds set a harder task than others. `workbook seeds` draws only those that pass."""
+        return True
+
     def practice_api(self) -> PracticeApi:
         """Override this to pass a size or a seed on."""
         return PracticeApi()

@@ -8,8 +8,7 @@ from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from etl_workbook.practice_api.messages import Refusal, Request, Response, json_response
-from etl_workbook.practice_api.service import Service
+from etl_workbook.practice_api import Refusal, Request, Response, Service, json_response
 
 PATH = "/trips"
 DEFAULT_SIZE = 20
@@ -82,6 +81,20 @@ class Variant:
         self.dirt = random.sample(list(DIRT), 3)
         self.status = random.choice([500, 502, 503, 504])
         self.bad_body, self.bad_page = random.choice(list(BAD_BODIES)), random.choice(list(BAD_PAGES))
+
+    @property
+    def extra_steps(self) -> int:
+        """How many of the six things that only some editions ask for this one does."""
+        return sum(
+            [
+                self.paging == "cursors",  # which no lesson has practised
+                "{zone}" in self.time,  # a format, and then a zone
+                self.distance != "metres",
+                "comma" in self.distance,
+                any(DIRT[problem] == ("station", None) for problem in self.dirt),  # which cannot be stripped
+                any(DIRT[problem] == ("started_at", "unknown") for problem in self.dirt),  # which cannot be parsed
+            ]
+        )
 
     def record(self, trip: dict[str, Any]) -> dict[str, Any]:
         """The trip as this variant writes it."""
