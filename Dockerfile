@@ -1,7 +1,7 @@
 # The image behind docker-compose.yml.
 FROM python:3.12-slim
-# Lesson 17 uses git.
-RUN apt-get update && apt-get install -y --no-install-recommends git && rm -rf /var/lib/apt/lists/*
+# Lesson 17 uses git, and grading uses bubblewrap where the container allows it.
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap git && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir uv
 WORKDIR /workbook
 COPY . .

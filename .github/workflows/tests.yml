@@ -23,6 +23,16 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      # Ubuntu lets only listed programs make namespaces, and the tests make some of their own.
+      - name: Install bubblewrap
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
+      # These systems have no isolation, and the notebooks that the tests grade are our own.
+      - if: runner.os != 'Linux'
+        shell: bash
+        run: echo WORKBOOK_ISOLATION=none >>"$GITHUB_ENV"
       - run: python -m pip install uv
       - run: uv sync --locked --group lint
       - name: Lint

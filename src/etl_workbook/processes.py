@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import IO, Any
 
 import psutil
@@ -56,9 +56,7 @@ class Family:
         self.head = psutil.Process(pid)
 
     def uses_more_than(self, megabytes: int) -> bool:
-        members = [self.head, *descendants(self.head)]
-        # The first measure is quick, but counts pages that are shared with the process that was forked.
-        return all(sum(map(measure, members)) > megabytes * 1e6 for measure in (_resident_bytes, _own_bytes))
+        return hold_more_than([self.head, *descendants(self.head)], megabytes, "uss")
 
     def end(self) -> None:
         """Each is paused first, so that none starts another while they are being listed."""
@@ -76,18 +74,19 @@ class Family:
         kill(paused)
 
 
-def _resident_bytes(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except psutil.Error:
+def hold_more_than(processes: Collection[psutil.Process], megabytes: int, measure: str) -> bool:
+    """`measure` says how pages that a fork shares are counted: "uss" not at all, and "pss" in part."""
+
+    def size(process: psutil.Process, is_exact: bool) -> int:
+        with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.AccessDenied):
+                if is_exact:
+                    return getattr(facts := process.memory_full_info(), measure, facts.uss)
+            return process.memory_info().rss
         return 0
 
-
-def _own_bytes(process: psutil.Process) -> int:
-    try:
-        return process.memory_full_info().uss
-    except psutil.Error:
-        return _resident_bytes(process)
+    # The rough size is never smaller, and is much quicker to find.
+    return all(sum(size(one, is_exact) for one in processes) > megabytes * 1e6 for is_exact in (False, True))
 
 
 @contextlib.contextmanager

@@ -103,9 +103,10 @@ def copied_cells(work):
 
 
 def redefined_later(work):
+    """It was right at its check."""
     name = work.untouched.pop()
     work.answer(name, work.solutions[name], "right")
-    work.expected[name], code = next(pair for pair in answers(work.entry)[name] if pair[0] != "right")
+    code = next(code for verdict, code in answers(work.entry)[name] if verdict != "right")
     work.add(code, len(work.notebook.cells))
 
 

@@ -39,6 +39,13 @@ seeds_option = click.option(
 @click.option("--total-seconds", type=POSITIVE, default=1800, help="How long one submission may take.")
 @click.option("--memory-mb", type=click.IntRange(1), default=2000, help="How much memory one submission may use.")
 @click.option("--jobs", type=click.IntRange(1, 16), default=AT_ONCE, help="How many submissions run at once.")
+@click.option(
+    "--isolation",
+    type=click.Choice(["full", "user", "none"]),
+    default="full",
+    envvar="WORKBOOK_ISOLATION",
+    help="The least that you accept, where the system has no better. See docs/isolation.md.",
+)
 @click.option("--gradescope", type=FILE, hidden=True)  # the autograder's submission_metadata.json
 def command(
     submissions: Path,
@@ -54,9 +61,10 @@ def command(
     total_seconds: float,
     memory_mb: int,
     jobs: int,
+    isolation: str,
     gradescope: Path | None,
 ) -> None:
-    """Grade a folder or zip of notebooks, or one. This runs the students' code as you."""
+    """Grade a folder or zip of notebooks, or one."""
     from etl_workbook.course import catalog
     from etl_workbook.grading.marking import Settings
     from etl_workbook.grading.round_trip import Options, grade_class
@@ -70,7 +78,7 @@ def command(
         folders=folders,
         gradescope=gradescope,
     )
-    limits = Settings(0, cell_seconds, total_seconds, memory_mb, jobs)
+    limits = Settings(0, cell_seconds, total_seconds, memory_mb, jobs, isolation)
     outcome = grade_class(catalog.current(), submissions, out, options, limits, only, _say)
 
     grades = [mark.grade for mark in outcome.marks if mark.grade.submission.file]

@@ -29,7 +29,7 @@ def graded_exercises(entry: Entry) -> dict[str, Exercise]:
     for name in entry.exercises:
         checks = checks_for(entry, name)
         mistakes = {mistake: text for check in checks for mistake, text in check.mistakes.items()}
-        exercises[name] = replace(checks[0], mistakes=mistakes, seconds=max(check.seconds for check in checks))
+        exercises[name] = replace(checks[0], mistakes=mistakes, megabytes=max(check.megabytes for check in checks))
     return exercises
 
 

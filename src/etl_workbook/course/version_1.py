@@ -11,11 +11,16 @@ from etl_workbook.course.editions import text_id
 EARLIER_CELLS = "earlier_cells.txt"
 
 
-def give_present_ids(notebook: NotebookNode, entry: Entry) -> None:
-    """Their cells' ids were positions. Each becomes the id of the text that was given at that position."""
+def earlier_ids(entry: Entry) -> dict[str, list[str]]:
+    """For each position, the ids of the texts that were given there."""
     table = entry.folder / EARLIER_CELLS
     lines = table.read_text(encoding="utf-8").splitlines() if table.exists() else []
-    given = {position: ids for position, *ids in (line.split() for line in lines if line.startswith("cell-"))}
+    return {position: ids for position, *ids in (line.split() for line in lines if line.startswith("cell-"))}
+
+
+def give_present_ids(notebook: NotebookNode, entry: Entry) -> None:
+    """Their cells' ids were positions. Each becomes the id of the text that was given at that position."""
+    given = earlier_ids(entry)
     for cell in notebook.cells:
         if ids := given.get(cell.get("id")):
             own = text_id(cell.cell_type, cell.source)

@@ -45,6 +45,7 @@ class Batch:
     settings: Settings
     record: Record
     say: Callable[[str], None]
+    private: list[Path]  # what no submission may read, beside the course
 
     def grade(
         self, parameters: Mapping[Student, Mapping[str, str]], chosen: list[Student]
@@ -65,7 +66,7 @@ class Batch:
         if kept:
             self.say(f"Marks kept from the last run: {kept}.")
         if markings:
-            with sandboxes(self.course, self.settings.at_once) as boxes:
+            with sandboxes(self.course, self.settings.isolation, self.private) as boxes:
                 asyncio.run(self._mark_all(markings, boxes))
         return graded
 

@@ -89,6 +89,7 @@ def replay(mark: Mark) -> str:
     parameters = [word for name, value in mark.grade.parameters.items() for word in ("-p", name, value)]
     limits = ["--cell-seconds", f"{settings.cell_seconds:g}", "--total-seconds", f"{settings.total_seconds:g}"]
     limits += ["--memory-mb", str(settings.memory_mb)]
+    limits += ["--isolation", settings.isolation] if settings.isolation != "full" else []
     file = re.sub(r"(?i)(?<=\.zip)/.*", "", submission.file)
     out = f"../replay/{file_name(submission.student)}-{mark.entry.slug if mark.entry else ''}"
     return shlex.join(

@@ -55,7 +55,7 @@ def grade_class(
     if gone := [path for path in options.files if not path.exists()]:
         raise WorkbookError(f"The marks in {out} were made with {gone[0]}, which is gone. Give its new place.")
     if options.seed is None:
-        options.seed = secrets.randbelow(10**6) + 1  # never 0, which the notebooks' own checks use
+        options.seed = secrets.randbelow(10**9) + 1  # never 0, which the notebooks' own checks use
     settings = replace(limits, seed=options.seed)
     assignment = read_assignment(course, options.assignment) if options.assignment else Assignment()
     roster = Roster(options.roster) if options.roster else None
@@ -67,7 +67,7 @@ def grade_class(
     chosen = [find(students, name) for name in only]
     parameters = parameters_for(students, options.parameters, options.student_seeds)
     record.begin(options.model_dump(mode="json"), [one for student in students for one in student.submissions])
-    graded = Batch(course, settings, record, say).grade(parameters, chosen)
+    graded = Batch(course, settings, record, say, [download, out, *options.files]).grade(parameters, chosen)
 
     standings = [
         standing_of(one, graded[one] + [(grade, settings) for grade in missing_lessons(one, assignment)], assignment)

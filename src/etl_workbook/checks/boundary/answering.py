@@ -45,9 +45,9 @@ class Answering:
         self._classes: frozenset[str] = frozenset()
         self._sending, self._asking = threading.RLock(), threading.RLock()
 
-    def serve(self) -> None:
+    def serve(self, watched: bool = True) -> None:
         """Until the check says that it has finished."""
-        with self._watching():
+        with self._watching() if watched else contextlib.nullcontext():
             self._next_reply()
         for engine in self._engines.values():
             engine.dispose()
@@ -133,7 +133,7 @@ class Answering:
                 if type(handler) is logging.StreamHandler and handler.stream in (sys.stdout, sys.stderr):
                     handler.stream = printer
         logging.setLogRecordFactory(note)
-        with mock.patch.multiple(sys, stdout=printer, stderr=printer), mock.patch.object(builtins, "input", _no_input):
+        with mock.patch.multiple(sys, stdout=printer, stderr=printer), mock.patch.object(builtins, "input", no_input):
             yield
         logging.setLogRecordFactory(make_record)
 
@@ -194,7 +194,7 @@ def _is_record(thing: Any) -> bool:
     return dataclasses.is_dataclass(thing) and hasattr(thing, "__dict__")
 
 
-def _no_input(prompt: str = "") -> str:
+def no_input(prompt: str = "") -> str:
     raise EOFError("nobody types during a check, so use the function's arguments in place of input()")
 
 
