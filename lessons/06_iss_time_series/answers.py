@@ -223,3 +223,197 @@ def crossings(positions, minutes):
             share = (180 - a["longitude"]) / ((b["longitude"] - a["longitude"]) % 360)
             found.append(a["latitude"] * (1 - share) + b["latitude"] * share)
     return found
+
+
+# %% to_utc: still_text
+def to_utc(texts, zone):
+    return texts.dt.tz_localize(zone).dt.tz_convert("UTC")
+
+
+# %% to_utc: not_localised
+def to_utc(texts, zone):
+    return pd.to_datetime(texts).dt.tz_convert("UTC")
+
+
+# %% to_utc: already_aware
+def to_utc(texts, zone):
+    return pd.to_datetime(texts, utc=True).dt.tz_localize(zone).dt.tz_convert("UTC")
+
+
+# %% to_utc: only_berlin
+def to_utc(texts, zone):
+    return pd.to_datetime(texts).dt.tz_localize("Europe/Berlin").dt.tz_convert("UTC")
+
+
+# %% to_utc: zone_dropped
+def to_utc(texts, zone):
+    return pd.to_datetime(texts).dt.tz_localize(zone).dt.tz_convert(None)
+
+
+# %% to_utc: not_a_series
+def to_utc(texts, zone):
+    return pd.to_datetime(texts).dt.tz_localize(zone).dt.tz_convert("UTC").tolist()
+
+
+# %% daily_counts: summer_offset
+daily_counts = """
+SELECT (timestamp AT TIME ZONE 'EDT')::date AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% daily_counts: wrong_way
+daily_counts = """
+SELECT (timestamp::timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% daily_counts: not_grouped
+daily_counts = """
+SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+FROM positions ORDER BY day
+"""
+
+
+# %% daily_counts: grouped_by_time
+daily_counts = """
+SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+FROM positions GROUP BY timestamp ORDER BY day
+"""
+
+
+# %% daily_counts: not_a_date
+daily_counts = """
+SELECT date_trunc('day', timestamp AT TIME ZONE 'America/New_York') AS day, count(*) AS positions
+FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% outages: in_seconds
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times.shift(), "end": times, "minutes": times.diff().dt.total_seconds()})
+    return steps[times.diff() > pd.Timedelta(minutes=minutes)]
+
+
+# %% outages: always_five
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times.shift(), "end": times, "minutes": times.diff().dt.total_seconds() / 60})
+    return steps[times.diff() > pd.Timedelta(minutes=5)]
+
+
+# %% outages: not_filtered
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times.shift(), "end": times, "minutes": times.diff().dt.total_seconds() / 60})
+    return steps.dropna()
+
+
+# %% outages: ends_swapped
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times, "end": times.shift(), "minutes": times.diff().dt.total_seconds() / 60})
+    return steps[times.diff() > pd.Timedelta(minutes=minutes)]
+
+
+# %% outages: a_row_late
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times, "end": times.shift(-1), "minutes": times.diff().dt.total_seconds() / 60})
+    return steps[times.diff() > pd.Timedelta(minutes=minutes)]
+
+
+# %% outages: whole_minutes
+def outages(positions, minutes):
+    times = positions["timestamp"].sort_values()
+    steps = pd.DataFrame({"start": times.shift(), "end": times, "minutes": times.diff().dt.total_seconds() // 60})
+    return steps[steps["minutes"] > minutes]
+
+
+# %% quiet_periods: right
+def quiet_periods(positions, length, fewest):
+    counts = positions.resample(length, on="timestamp").size()
+    return counts.index[counts < fewest]
+
+
+# %% quiet_periods: busy_listed
+def quiet_periods(positions, length, fewest):
+    counts = positions.resample(length, on="timestamp").size()
+    return counts.index[counts >= fewest]
+
+
+# %% quiet_periods: only_empty
+def quiet_periods(positions, length, fewest):
+    counts = positions.resample(length, on="timestamp").size()
+    return counts.index[counts == 0]
+
+
+# %% quiet_periods: no_time_column
+def quiet_periods(positions, length, fewest):
+    counts = positions.resample(length).size()
+    return counts.index[counts < fewest]
+
+
+# %% crossings: right
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south + (north - south) * (180 - west) / (east + 360 - west))
+    return found
+
+
+# %% crossings: long_way_back
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south + (north - south) * (180 - west) / (west - east))
+    return found
+
+
+# %% crossings: days_lost
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and (end - start).seconds <= 60 * minutes:
+            found.append(south + (north - south) * (180 - west) / (east + 360 - west))
+    return found
+
+
+# %% crossings: from_the_wrong_end
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south + (north - south) * (180 + east) / (east + 360 - west))
+    return found
+
+
+# %% crossings: row_before
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south)
+    return found
+
+
+# %% crossings: row_after
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south + (north - south))
+    return found
+
+
+# %% crossings: rounded
+def crossings(positions, minutes):
+    found = []
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            found.append(south + (north - south) * (180 - west) / (east + 360 - west))
+    return [round(one, 2) for one in found]

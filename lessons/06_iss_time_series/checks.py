@@ -1,18 +1,26 @@
 """Checks and hints for lesson 06, ISS time series."""
 
+import itertools
 import re
-from datetime import date, datetime
+from collections import Counter
 from typing import Any, Self
 
 import pandas as pd
 import sqlalchemy
 from pydantic import model_validator
 
-from etl_workbook.checks import LessonParameters, OptionalFile, TimeZone, Trial, exercise
+from etl_workbook.checks import Case, LessonParameters, OptionalFile, TimeZone, Trial, cases, difference, exercise
 
-MINUTE, HOUR = pd.Timedelta(minutes=1), pd.Timedelta(hours=1)
+SECOND, MINUTE, HOUR = pd.Timedelta(seconds=1), pd.Timedelta(minutes=1), pd.Timedelta(hours=1)
 # Hours ahead of UTC in January and in July.
-OFFSETS = {"America/Chicago": (-6, -5), "Europe/Athens": (2, 3), "Australia/Sydney": (11, 10)}
+OFFSETS = {"America/Chicago": (-6, -5), "Europe/Athens": (2, 3), "Australia/Adelaide": (10.5, 9.5)}
+LONG_WAY = (
+    "The step's width was measured the long way round the world. From 179 to -177 is 4 degrees: add 360 to the later "
+    "longitude before you subtract."
+)
+DAYS_LOST = (
+    "A step of over a day came out too short, because `.seconds` leaves out the whole days. Use the whole `Timedelta`."
+)
 
 
 class Parameters(LessonParameters):
@@ -39,11 +47,11 @@ def log_at(times: list[pd.Timestamp]) -> pd.DataFrame:
 def read_in_utc(engine: sqlalchemy.Engine, query: str) -> pd.DataFrame:
     with engine.begin() as connection:
         connection.execute(sqlalchemy.text("SET LOCAL TIME ZONE 'UTC'"))
-        return pd.read_sql(sqlalchemy.text(query), connection)
+        return pd.read_sql(sqlalchemy.text(query.replace(":", r"\:")), connection)
 
 
-def as_list(value: Any) -> Any:
-    return list(value) if isinstance(value, pd.Series | pd.Index) else value
+def try_all(trial: Trial, answer: Any, table: list[Case]) -> None:
+    cases(table, mistakes=trial.exercise.mistakes).check(trial, answer)
 
 
 @exercise(
@@ -54,20 +62,45 @@ def as_list(value: Any) -> Any:
     mistakes={
         "taken_for_utc": "The clock readings were labelled as UTC, which makes them other moments. First say whose "
         "clock they were on, with `tz_localize(zone)`.",
-        "not_converted": 'These are the right moments, but still on the local clock. End with `.dt.tz_convert("UTC")`.',
+        "not_converted": "These are the right moments, but they are not shown in UTC. One more step is needed: "
+        "`tz_convert`.",
         "no_dt": "On a Series, `tz_localize` and `tz_convert` work on the row labels. Put `.dt` before each of them "
         "to reach the values.",
+        "still_text": "`.dt` works on times, and these values are still text. Turn them into times first, with "
+        "`pd.to_datetime`.",
+        "not_localised": "`tz_convert` was given naive times. First say whose clock they were on, with `tz_localize`.",
+        "already_aware": "`tz_localize` was given times that have a zone already. Localise once, with the zone that "
+        "they were written in, and use `tz_convert` after that.",
+        "only_berlin": "Every time was read on Berlin's clock. Use the argument `zone`.",
+        "zone_dropped": "These are the right readings in UTC, but they are naive. Keep the zone on them.",
+        "not_a_series": "The moments are right. Return them as a Series.",
     },
 )
 def to_utc(trial: Trial, answer: Any) -> None:
-    for zone in trial.random.sample(sorted(OFFSETS), 2):
-        moments = [some_midnight(trial, month) + trial.random.randint(1, 999) * MINUTE for month in (1, 7)]
-        readings = [moment + hours * HOUR for moment, hours in zip(moments, OFFSETS[zone], strict=True)]
-        texts = pd.Series([str(reading)[:19] for reading in readings])
-        got = trial.call(answer, texts, zone, if_raises={"index is not a valid": "no_dt"})
-        trial.expect(got, pd.Series(moments), mistakes={"taken_for_utc": readings})
-        if any(moment.utcoffset() for moment in got):
-            trial.mistake("not_converted")
+    table = []
+    for zone, (winter, summer) in OFFSETS.items():
+        months = [7, 1, 1, 7, 1, 7, 7]
+        moments = pd.Series([some_midnight(trial, one) + trial.random.randint(1, 86_399) * SECOND for one in months])
+        readings = moments + pd.Series([winter if month == 1 else summer for month in months]) * HOUR
+        wrong = {
+            "taken_for_utc": readings,
+            "only_berlin": readings - pd.Series([1 if month == 1 else 2 for month in months]) * HOUR,
+            "zone_dropped": moments.dt.tz_localize(None),
+        }
+        table.append(Case(readings.dt.strftime("%Y-%m-%d %H:%M:%S"), zone, gives=moments, mistakes=wrong))
+    causes = {
+        "index is not a valid": "no_dt",
+        "Can only use .dt accessor": "still_text",
+        "Cannot convert tz-naive": "not_localised",
+        "Already tz-aware": "already_aware",
+    }
+    trial.call(answer, *table[0].arguments, if_raises=causes)
+    try_all(trial, answer, table)
+    got = trial.call(answer, *table[0].arguments)
+    if any(moment.utcoffset() for moment in got):
+        trial.mistake("not_converted")
+    if not isinstance(got, pd.Series):
+        trial.mistake("not_a_series")
 
 
 @exercise(
@@ -82,39 +115,51 @@ def to_utc(trial: Trial, answer: Any) -> None:
         "UTC: use the zone's name.",
         "no_brackets": "`::date` was applied to the zone's name, which stands just before it. Put brackets round "
         "`timestamp AT TIME ZONE ...`, as `berlin_day` does.",
-        "not_a_date": "`day` still has a time of day. Cut it down to a date with `::date`.",
-        "not_ordered": "The counts are right, but `GROUP BY` promises no order. End with `ORDER BY day`.",
+        "not_a_date": "The days are right, but the type of `day` is not `date`. Turn it into one with `::date`.",
+        "not_ordered": "The counts are right, but the query does not put the earliest day first. `GROUP BY` promises "
+        "no order: that takes `ORDER BY`.",
+        "summer_offset": "Your query is right in summer and wrong in winter. New York is not always four hours "
+        "behind UTC: use the zone's name.",
+        "wrong_way": "The times were moved forwards, and New York is behind UTC. Apply `AT TIME ZONE` once, directly "
+        "to the column `timestamp`.",
+        "not_grouped": "Each selected column, apart from the count, must be in the `GROUP BY`. Group by `day`.",
+        "grouped_by_time": "The counts add up, but a day has several rows. Group by the date alone, and not by the "
+        "time.",
     },
 )
 def daily_counts(trial: Trial, answer: Any) -> None:
     if not isinstance(answer, str):
-        trial.fail("`daily_counts` should be the query itself, as a string.")
+        trial.fail("`daily_counts` should be the query itself. Start its cell with `%%sql daily_counts`.")
     winter, summer = some_midnight(trial, 1), some_midnight(trial, 7)
-    extra = trial.random.randint(1, 4)
-    hours = [4.5, 23.5, *range(10, 10 + extra)]
-    times = [midnight + hour * HOUR for midnight in (summer, winter) for hour in hours]
+    hours = [0.5, 3.5, 4, 4.5, 5, 22.5, 23.5, *range(10, trial.random.randint(11, 14))]
+    midnights = [summer, winter, winter.replace(year=2024), summer + 72 * HOUR]
+    times = [midnight + hour * HOUR for midnight in midnights for hour in hours]
     log_at(times).to_sql("positions", trial.engine, index=False)
-    trial.situation = f"`positions` held rows of {winter.date()} and {summer.date()}, from 04:30 to 23:30 UTC."
+    trial.situation = "`positions` held rows of two days in January and two in July, from 00:30 to 23:30 UTC."
 
-    def table(*rows: tuple[pd.Timestamp, int, int]) -> pd.DataFrame:
-        days: list[date] = [(midnight + later * 24 * HOUR).date() for midnight, later, _ in rows]
-        return pd.DataFrame({"day": days, "positions": [count for _, _, count in rows]})
+    def days(in_winter: int, in_summer: int) -> pd.DataFrame:
+        """The counts on a clock that is so many hours ahead of UTC."""
+        counts = Counter((time + (in_winter if time.month == 1 else in_summer) * HOUR).date() for time in times)
+        return pd.DataFrame(sorted(counts.items()), columns=["day", "positions"])
 
-    most = extra + 1
-    wrong = {
-        "utc_days": table((winter, 0, most + 1), (summer, 0, most + 1)),
-        "berlin_days": table((winter, 0, most), (winter, 1, 1), (summer, 0, most), (summer, 1, 1)),
-        "fixed_offset": table((winter, -1, 1), (winter, 0, most), (summer, -1, 1), (summer, 0, most)),
-    }
     outcome = trial.attempt(lambda: trial.inside(read_in_utc)(trial.engine, answer))
-    trial.name_cause(outcome.error, {'type date: "America': "no_brackets"})
+    trial.name_cause(outcome.error, {'type date: "America': "no_brackets", "appear in the GROUP BY": "not_grouped"})
     if outcome.error:
         trial.fail("PostgreSQL refused the query.")
-    got, expected = outcome.value, table((winter, -1, 1), (winter, 0, most), (summer, 0, most + 1))
-    if any(isinstance(day, datetime) and day.hour for day in got.get("day", [])):
-        trial.mistake("not_a_date")
+    got, expected = outcome.value, days(-5, -4)
+    if sorted(got.columns) == ["day", "positions"] and difference(got, expected, ordered=False):
+        dates = pd.to_datetime(got["day"].astype(str).str[:10], format="%Y-%m-%d", errors="coerce").dt.date
+        if not difference(got.assign(day=dates).groupby("day", as_index=False).sum(), expected):
+            trial.mistake("not_a_date" if difference(got["day"], dates) else "grouped_by_time")
+    wrong = {
+        "utc_days": days(0, 0),
+        "berlin_days": days(1, 2),
+        "fixed_offset": days(-5, -5),
+        "summer_offset": days(-4, -4),
+        "wrong_way": days(5, 4),
+    }
     trial.expect(got, expected, ordered=False, mistakes=wrong)
-    # With no ORDER BY, three rows can still come in the right order by luck.
+    # With no ORDER BY, the rows can still come in the right order by luck.
     if not got["day"].is_monotonic_increasing or not re.search(r"ORDER\s+BY", answer, re.IGNORECASE):
         trial.mistake("not_ordered")
 
@@ -129,29 +174,48 @@ def daily_counts(trial: Trial, answer: Any) -> None:
         "not_sorted": "Your function is right only when the rows are in order. `diff` and `shift` use the row above, "
         "whatever its time. Sort first, and keep the result: `sort_values` returns a new table.",
         "limit_included": "A step of exactly `minutes` was listed. A gap is more than that: use `>`.",
-        "days_lost": "A gap of over a day came out too short, because `.seconds` leaves out the whole days. Divide by "
-        "`pd.Timedelta(minutes=1)`.",
-        "whole_minutes": "The half minute was lost. Divide with `/`, not `//`, and do not round.",
-        "not_a_number": "`minutes` holds lengths of time, not numbers. Divide by `pd.Timedelta(minutes=1)`.",
+        "days_lost": DAYS_LOST,
+        "whole_minutes": "The parts of a minute were lost. Divide with `/`, not `//`, and do not round.",
+        "not_a_number": "`minutes` holds lengths of time, not numbers. Divide them by a `Timedelta` of one minute.",
+        "in_seconds": "The lengths are in seconds. Give them in minutes.",
+        "always_five": "Your limit is always five minutes. Use the argument `minutes`.",
+        "not_filtered": "Steps that are no gap were listed too. Keep only those of more than `minutes`.",
+        "ends_swapped": "`start` and `end` have changed places. `start` is the earlier time.",
+        "a_row_late": "`start` and `end` are one row too late. `diff` looks at the row above, so `start` must "
+        "come from that row too, with `shift()`.",
     },
 )
 def outages(trial: Trial, answer: Any) -> None:
-    for limit, shuffled in ((trial.random.randint(6, 9), False), (3, True)):
-        steps = [1, limit + 1.5, 1, limit, 1500 + limit, 1]
+    def pairs(times: list[pd.Timestamp]) -> pd.DataFrame:
+        rows = [(start, end, (end - start) / MINUTE) for start, end in itertools.pairwise(times)]
+        return pd.DataFrame(rows, columns=["start", "end", "minutes"])
+
+    table = []
+    for limit, order in ((trial.random.randint(6, 9), range(10)), (2, (3, 0, 6, 9, 2, 5, 8, 1, 4, 7))):
+        seconds = [60 * limit + 80, 60, 60 * limit, 60, 90_000, 60, 60, 600, 1800]
         first = some_midnight(trial)
-        times = [first + sum(steps[:count]) * MINUTE for count in range(len(steps) + 1)]
-        every = pd.DataFrame({"start": times[:-1], "end": times[1:], "minutes": steps})
-        expected = every.iloc[[1, 4]]
-        got = trial.call(answer, log_at([times[n] for n in (3, 0, 6, 2, 5, 1, 4)] if shuffled else times), limit)
+        times = [first + sum(seconds[:count]) * SECOND for count in range(10)]
+        every, as_given = pairs(times), pairs([times[n] for n in order])
+        gaps = every.iloc[[0, 4, 7, 8]]
         wrong = {
-            "limit_included": every.iloc[[1, 3, 4]],
-            "days_lost": expected.assign(minutes=expected["minutes"] % 1440),
-            "whole_minutes": expected.assign(minutes=expected["minutes"] // 1),
-            "not_a_number": expected.assign(minutes=pd.to_timedelta(expected["minutes"], unit="min")),
+            "not_sorted": as_given[as_given["minutes"] > limit],
+            "limit_included": every.iloc[[0, 2, 4, 7, 8]],
+            "always_five": every[every["minutes"] > 5],
+            "not_filtered": every,
+            "days_lost": gaps.assign(minutes=gaps["minutes"] % 1440),
+            "whole_minutes": gaps.assign(minutes=gaps["minutes"] // 1),
+            "in_seconds": gaps.assign(minutes=gaps["minutes"] * 60),
+            "not_a_number": gaps.assign(minutes=gaps["end"] - gaps["start"]),
+            "ends_swapped": gaps.assign(start=gaps["end"], end=gaps["start"]),
+            "a_row_late": gaps.assign(start=gaps["end"], end=every["end"].shift(-1)),
         }
-        if shuffled and isinstance(got, pd.DataFrame) and set(got.get("start", [])) == set(times[:3]):
-            trial.mistake("not_sorted")
-        trial.expect(got, expected, mistakes=wrong)
+        table.append(Case(log_at([times[n] for n in order]), limit, gives=gaps, mistakes=wrong))
+    try_all(trial, answer, table)
+
+    just_over = [first, first + 5 * MINUTE + SECOND]
+    trial.expect(trial.call(answer, log_at(just_over), 5), pairs(just_over))
+    got = trial.call(answer, log_at(just_over), 6)
+    assert isinstance(got, pd.DataFrame) and got.empty, "This log has no gap, so the table should have no rows."
 
 
 @exercise(
@@ -160,24 +224,39 @@ def outages(trial: Trial, answer: Any) -> None:
         "`counts[counts < fewest]` keeps the quiet intervals. Their starting times are its `.index`.",
     ],
     mistakes={
-        "empty_missed": "The interval with no positions at all is missing. `groupby` makes no group for it: use "
-        "`resample`.",
+        "empty_missed": "The intervals with no positions at all are missing. `groupby` makes no group for them, and "
+        "`resample` does.",
         "limit_included": "An interval with exactly `fewest` positions was listed. Use `<`.",
         "nothing_filtered": "Every interval was listed. Count with `.size()`, which gives one Series (`.count()` "
         "gives a table), and keep only the counts below `fewest`.",
         "counts_returned": "You returned the counts. The starting times are their labels, in `.index`.",
+        "busy_listed": "These are the intervals that are not quiet. Keep those with fewer than `fewest` positions.",
+        "only_empty": "Only the intervals with no positions were listed. One with a few, but fewer than `fewest`, is "
+        "quiet too.",
+        "no_time_column": "`resample` does not know which column holds the times. Tell it with `on`.",
     },
 )
 def quiet_periods(trial: Trial, answer: Any) -> None:
+    table = []
     for length, fewest in (("15min", trial.random.randint(3, 5)), ("2h", 2)):
-        counts = [fewest + 1, 0, fewest, 1, fewest + 2]
-        first = some_midnight(trial)
+        counts = [1, fewest + 1, 0, fewest, fewest - 1, fewest + 2, 0, 0, 1]
+        first = some_midnight(trial) + 20 * HOUR
         starts = [first + number * pd.Timedelta(length) for number in range(len(counts))]
-        times = [start + (n + 1) * MINUTE for start, count in zip(starts, counts, strict=True) for n in range(count)]
-        wrong = {"empty_missed": [starts[3]], "limit_included": starts[1:4], "counts_returned": [0, 1]}
-        wrong["nothing_filtered"] = starts
-        got = trial.call(answer, log_at(times), length, fewest)
-        trial.expect(as_list(got), [starts[1], starts[3]], mistakes=wrong)
+        times = [start + n * MINUTE for start, count in zip(starts, counts, strict=True) for n in range(count)]
+        times[0] += 7 * MINUTE  # a log need not begin when an interval does
+        places = {
+            "empty_missed": [0, 4, 8],
+            "only_empty": [2, 6, 7],
+            "limit_included": [0, 2, 3, 4, 6, 7, 8],
+            "busy_listed": [1, 3, 5],
+        }
+        quiet = [0, 2, 4, 6, 7, 8]
+        wrong: dict[str, Any] = {name: [starts[n] for n in numbers] for name, numbers in places.items()}
+        wrong |= {"nothing_filtered": starts, "counts_returned": [counts[n] for n in quiet]}
+        table.append(Case(log_at(times), length, fewest, gives=[starts[n] for n in quiet], mistakes=wrong))
+    trial.call(answer, *table[0].arguments, if_raises={"Only valid with DatetimeIndex": "no_time_column"})
+    try_all(trial, answer, table)
+    trial.expect(trial.call(answer, log_at(starts), "2h", 1), [])
 
 
 @exercise(
@@ -192,36 +271,74 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
     mistakes={
         "halfway": "You took the latitude halfway between the two rows. The date line is seldom halfway: work out "
         "what share of the step comes before it.",
-        "long_way_round": "The step's width was measured the long way round the world. From 179 to -177 is 4 degrees: "
-        "add 360 to the later longitude before you subtract.",
+        "long_way_round": LONG_WAY,
         "across_gap": "One of your crossings lies between rows that are more than `minutes` apart. Leave it out.",
         "limit_excluded": "A crossing between rows exactly `minutes` apart was left out. Only more than that is a "
         "gap: keep the steps that are `<=` the limit.",
-        "greenwich_too": "There are too many crossings. The longitude also changes sign at Greenwich, so look for a "
-        "fall of more than 180 degrees instead.",
+        "greenwich_too": "This log crosses only longitude 0, at Greenwich, where the sign changes too. At the date "
+        "line the longitude falls by more than 180 degrees.",
+        "long_way_back": LONG_WAY,
+        "days_lost": DAYS_LOST,
+        "from_the_wrong_end": "You used the share of the step that comes after the date line. From the earlier row, "
+        "you need the share that comes before it.",
+        "row_before": "These are the latitudes of the rows before the crossings. Estimate the latitude at the date "
+        "line itself.",
+        "row_after": "These are the latitudes of the rows after the crossings. Estimate the latitude at the date "
+        "line itself.",
+        "rounded": "The latitudes are rounded. Return them as they are.",
     },
 )
 def crossings(trial: Trial, answer: Any) -> None:
-    known = [trial.random.randint(-40, 40) + 0.5 for _ in range(3)]
-    # Each crossing: degrees before and after the line, latitude gained a degree, and the minutes that it takes.
-    shapes = [(1, 3, 1, 1), (4, 1, -0.5, 8), (2, 6, 0.5, 2)]
-    rows: list[dict[str, Any]] = []
+    # Each crossing: degrees before and after the line, latitude gained a degree, and the seconds that it takes.
+    shapes = [
+        (1, 3, 1, 60),
+        (4, 1, -0.5, 240),
+        (25, 20, 0.25, 720),
+        (2, 6, 0.5, 241),
+        (3, 1, 1, 86_460),
+        (0.25, 0.5, -1, 10),
+        (5, 2, -0.75, 120),
+    ]
+    rows: list[tuple[pd.Timestamp, float, float]] = []
+    known = []
     moment = some_midnight(trial)
-    for latitude, (west, east, slope, taken) in zip(known, shapes, strict=True):
-        points = [(0, -2, 30), (2, 2, 1), (latitude - west * slope, 180 - west, 40)]
-        for north, longitude, wait in [*points, (latitude + east * slope, east - 180, taken)]:
-            moment += wait * MINUTE
-            rows.append({"timestamp": moment, "latitude": float(north), "longitude": float(longitude)})
-    pairs = [(rows[n]["latitude"], rows[n + 1]["latitude"]) for n in (2, 6, 10)]
+    for west, east, slope, seconds in shapes:
+        latitude = trial.random.randint(-40, 40) + 1 / 128
+        before, after = latitude - west * slope, latitude + east * slope
+        between = [(0, -60, 1800), (2, -56, 60), (5, 60, 1800)] if rows else []
+        for north, longitude, wait in [*between, (before, 180 - west, 1800), (after, east - 180, seconds)]:
+            moment += wait * SECOND
+            rows.append((moment, north, longitude))
+        long_share = west / (360 - west - east)
+        known.append(
+            {
+                "seconds": seconds,
+                "latitude": latitude,
+                "halfway": (before + after) / 2,
+                "long_way_round": before - long_share * (after - before),
+                "long_way_back": before + long_share * (after - before),
+                "from_the_wrong_end": before + east * slope,
+                "row_before": before,
+                "row_after": after,
+            }
+        )
+    every, columns = pd.DataFrame(known), ["timestamp", "latitude", "longitude"]
+    log, table = pd.DataFrame(rows, columns=columns), []
+    for limit in (12, 4):
+        kept = every[every["seconds"] <= 60 * limit]
+        wrong = {name: list(kept[name]) for name in every.columns[2:]} | {
+            "across_gap": list(every["latitude"]),
+            "limit_excluded": list(every["latitude"][every["seconds"] < 60 * limit]),
+            "days_lost": list(every["latitude"][every["seconds"] % 86_400 <= 60 * limit]),
+            "rounded": list(kept["latitude"].round(2)),
+        }
+        table.append(Case(log, limit, gives=list(kept["latitude"]), mistakes=wrong))
+    try_all(trial, answer, table)
 
-    for limit, expected in ((8, known), (4, [known[0], known[2]])):
-        got = as_list(trial.call(answer, pd.DataFrame(rows), limit))
-        if limit == 8 and isinstance(got, list) and len(got) == 6:
-            trial.mistake("greenwich_too")
-        near_earlier = isinstance(got, list) and len(got) == 3
-        if near_earlier and all(0 < abs(one - pair[0]) < 0.1 for one, pair in zip(got, pairs, strict=True)):
-            trial.mistake("long_way_round")
-        wrong = {"halfway": [sum(pair) / 2 for pair in pairs], "across_gap": known, "limit_excluded": known[::2]}
-        trial.expect(got, expected, mistakes=wrong)
     trial.situation = "This log never reaches the date line."
-    trial.expect(as_list(trial.call(answer, pd.DataFrame(rows[:3]), 5)), [])
+    for longitudes in ([171.0, 175.0, 179.0], [-6.0, -2.0, 2.0]):
+        log = log_at([moment + n * MINUTE for n in range(3)]).assign(longitude=longitudes)
+        got = trial.call(answer, log, 5)
+        if longitudes[0] < 0 and got is not None and len(got) == 1:
+            trial.mistake("greenwich_too")
+        trial.expect(got, [])

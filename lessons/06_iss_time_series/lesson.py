@@ -3,14 +3,14 @@
 #
 # The astronomy club left its tracker running on a laptop for a day, asking for the space station's position once a minute. Now it wants a map for its open evening. Somebody remembers closing the laptop's lid at some point. **What does the log really cover, and how do we draw it without inventing anything?**
 #
-# Measurements with a time on each are called a **time series**. Sales, sensor readings and server logs are all of this kind, and they share the same traps. By the end you can:
+# Measurements with a time on each are called a **time series**. Sales, sensor readings and server logs are all of this kind, and they share the same problems. By the end you can:
 #
 # - move between time zones without changing the moment that you mean,
 # - store times in PostgreSQL, and ask about them on any clock,
 # - find the gaps in a log, and count its rows hour by hour,
 # - draw a track that crosses the date line.
 #
-# **Builds on** polling and Unix time from [lesson 04](04_track_the_iss.ipynb), and PostgreSQL from [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked.
+# **Builds on** polling and Unix time from [lesson 04](04_track_the_iss.ipynb), and PostgreSQL from [lesson 05](05_load_into_postgres.ipynb). **Takes** two sittings, of about 40 and 55 minutes, with the exercises. The break is marked.
 #
 # The text describes the club's log. Afterwards, set `log_file` to the full path of a log of your own and run it all again.
 
@@ -50,7 +50,7 @@ def poll(url):
 
 
 # %% [markdown]
-# We set the clock to midnight, and make it jump a minute after each answer. Twice we move it on without polling, as if the lid were shut. Pretend that you have not seen this cell: the club has only the table.
+# We set the clock to midnight, and make it jump a minute after each answer. Twice we move it on without polling, as if the lid were shut. The club has only the table, so forget those numbers. (`_` is the usual name for a variable that is never used.)
 
 # %%
 lesson.api.clock.set(1771113600)
@@ -85,7 +85,11 @@ print("In UTC:      ", her_time.tz_convert("UTC"))
 by_time.loc[her_time]
 
 # %% [markdown]
-# The first answer was on another side of the planet. So why not just subtract an hour from every Berlin time? Here are two of them, either side of the night when summer time begins. On a whole column, the tools for times stand behind `.dt`.
+# The first answer was an hour late, and on the other side of the planet.
+#
+# ![The naive time 20:00 is localised to Berlin, which makes it one moment. Converting shows that moment as 19:00 in UTC. Localising to UTC instead gives another moment, an hour later.](figures/zones.svg)
+#
+# So why not just subtract an hour from every Berlin time? Here are two of them, before and after the night when summer time begins. `pd.to_datetime` turns text into times. On a whole column, the tools for times come after `.dt`.
 
 # %%
 noons = pd.to_datetime(pd.Series(["2026-03-28 12:00", "2026-03-29 12:00"]))
@@ -112,7 +116,7 @@ lesson.check("to_utc")
 # %% [markdown]
 # ## Times in PostgreSQL
 #
-# From here on we study your own log, if you named one. The workbook's `read_log` copes with the many ways in which people name columns and spell times, and gives the same three columns, in UTC. If the times look shifted by whole hours, check `log_tz`.
+# From here on we study your own log, if you named one. The workbook's `read_log` accepts the many ways in which people name columns and spell times, and gives the same three columns, in UTC. If the times look shifted by whole hours, check `log_tz`.
 
 # %%
 from etl_workbook.iss.log import read_log
@@ -125,74 +129,80 @@ if log_file:
 print(f"Positions in {origin}: {len(log):,}")
 
 # %% [markdown]
-# PostgreSQL has two types for a date with a time. `timestamp` is naive, and `timestamptz` is aware. Their names are so alike that many tables have the wrong one. A type's name in front of some quoted text makes a value of that type. To try it we use `lesson.engine`, a ready-made engine like the one that you built in lesson 05.
+# PostgreSQL has two types for a date with a time. `timestamp` is naive, and `timestamptz` is aware. Their names are so alike that many tables have the wrong one. A type's name in front of some quoted text makes a value of that type.
 #
 # **Predict:** we hand both of them the Berlin member's time, offset and all. What does each keep?
 
 # %%
-from sqlalchemy import text
-
-engine = lesson.engine
-both = "SELECT timestamp '2026-02-15 20:00+01:00' AS naive, timestamptz '2026-02-15 20:00+01:00' AS aware"
-pd.read_sql(both, engine)
+# %%sql
+# SELECT timestamp '2026-02-15 20:00+01:00' AS naive,
+#        timestamptz '2026-02-15 20:00+01:00' AS aware
 
 # %% [markdown]
-# `timestamp` threw the offset away without a word, and nobody can now tell whose 20:00 it was. `timestamptz` kept the moment, which pandas shows in UTC. So use `timestamptz` for anything that happened. Our column keeps its *name*, `timestamp`, but its *type* is `timestamptz`. We also make it the **primary key**, the column that identifies a row: PostgreSQL will refuse a second position for the same moment.
+# `timestamp` threw the offset away with no warning, and nobody can now tell whose 20:00 it was. `timestamptz` kept the moment, which is shown here in UTC. So use `timestamptz` for anything that happened. Our column keeps its *name*, `timestamp`, but its *type* is `timestamptz`. We also make it the **primary key**, the column that identifies a row: PostgreSQL will refuse a second position for the same moment.
 
 # %%
-create_positions = """
-CREATE TABLE positions (
-    timestamp timestamptz PRIMARY KEY,
-    latitude  double precision,
-    longitude double precision
-)"""
+# %%sql
+# DROP TABLE IF EXISTS positions;
+# CREATE TABLE positions (
+#     timestamp timestamptz PRIMARY KEY,
+#     latitude  double precision,
+#     longitude double precision
+# )
+
+# %% [markdown]
+# We load the log through `lesson.engine`, a ready-made engine like the one that you built in lesson 05.
+
+# %%
+engine = lesson.engine
 with engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS positions"))
-    connection.execute(text(create_positions))
     log.to_sql("positions", connection, if_exists="append", index=False)
 
 # %% [markdown]
 # The first questions to ask of any time series are when it starts, when it ends and how many rows it has.
 
 # %%
-pd.read_sql("SELECT min(timestamp) AS first, max(timestamp) AS last, count(*) AS positions FROM positions", engine)
+# %%sql
+# SELECT min(timestamp) AS first, max(timestamp) AS last, count(*) AS positions FROM positions
 
 # %% [markdown]
-# It runs from midnight to a minute before the next, so it looks like a whole day. But a day has 1,440 minutes, and we shall have to find the missing 225.
+# It runs from midnight to a minute before the next, so it looks like a whole day. But a day has 1,440 minutes, so 225 are missing. We will find them after the break.
 #
 # In SQL, `AT TIME ZONE` gives the reading on another clock, and `::date` cuts a time down to its date.
 
 # %%
-in_berlin = """
-SELECT timestamp,
-       timestamp AT TIME ZONE 'Europe/Berlin' AS berlin_clock,
-       (timestamp AT TIME ZONE 'Europe/Berlin')::date AS berlin_day
-FROM positions ORDER BY timestamp DESC LIMIT 1
-"""
-pd.read_sql(in_berlin, engine)
+# %%sql
+# SELECT timestamp,
+#        timestamp AT TIME ZONE 'Europe/Berlin' AS berlin_clock,
+#        (timestamp AT TIME ZONE 'Europe/Berlin')::date AS berlin_day
+# FROM positions ORDER BY timestamp DESC LIMIT 1
 
 # %% [markdown]
-# In Berlin, the last position belongs to the 16th. Which day a row falls on depends on the zone, so every daily total needs one to be chosen.
+# In Berlin, the last position belongs to the 16th. Which day a row falls on depends on the zone, so you must choose a zone for every daily total.
 #
 # ### Exercise 6.2: a day in New York
 #
-# Set `daily_counts` to a query, as a string, that counts the rows of `positions` for each calendar day in the zone `America/New_York`. It gives two columns, `day` (a date) and `positions`, with the earliest day first. Once you have named a column with `AS day`, you can group and sort by that name. Try it with `pd.read_sql(daily_counts, engine)`.
+# Write a query that counts the rows of `positions` for each calendar day in the zone `America/New_York`. It gives two columns, `day` (a date) and `positions`, with the earliest day first. Once you have named a column with `AS day`, you can group and sort by that name. The cell's first line keeps your SQL as `daily_counts`, for the check.
 
 # %% exercise="daily_counts"
-### BEGIN SOLUTION
-daily_counts = """
-SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
-FROM positions GROUP BY day ORDER BY day
-"""
-### END SOLUTION
+# %%sql daily_counts
+# -- BEGIN SOLUTION
+# SELECT (timestamp AT TIME ZONE 'America/New_York')::date AS day, count(*) AS positions
+# FROM positions GROUP BY day ORDER BY day
+# -- END SOLUTION
 
 # %%
 lesson.check("daily_counts")
 
-# %% [markdown]
+# %% [markdown] tags=["new-sitting"]
 # ---
 #
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("06")
 
 # %% [markdown]
 # ## What is not there
@@ -205,7 +215,7 @@ step = positions["timestamp"].diff()
 step.value_counts().head(3)
 
 # %% [markdown]
-# Nearly every step is one minute, and two are far longer. We will call a step of over five minutes a **gap**. `shift` moves a column down by one row, which puts each row's predecessor beside it. The first row has none, so it gets a missing value, and a comparison with that is false.
+# Nearly every step is one minute, and two are far longer. We will call a step of over five minutes a **gap**. `shift` moves a column down by one row, which puts the previous time beside each row. The first row has none, so it gets a missing value, and a comparison with that is false.
 
 # %%
 after_gap = step > pd.Timedelta(minutes=5)
@@ -216,9 +226,9 @@ positions.assign(previous=positions["timestamp"].shift())[after_gap].head()
 #
 # ### Exercise 6.3: a list of outages
 #
-# Write `outages(positions, minutes)`. It returns a DataFrame with a row for each step of **more than** `minutes`, earliest first, and three columns: `start` (the last time before the gap), `end` (the first time after it) and `minutes` (its length, as a number). The rows of `positions` may come **in any order**.
+# Write `outages(positions, minutes)`. It returns a DataFrame with a row for each step of **more than** `minutes`, earliest first, and three columns: `start` (the last time before the gap), `end` (the first time after it) and `minutes` (its length, as an unrounded number). If there is no such step, it has no rows. The rows of `positions` may come **in any order**.
 #
-# You will need `sort_values("timestamp")`. Dividing a step by `pd.Timedelta(minutes=1)` gives its length in minutes. `pd.DataFrame({"a": one_series, "b": another})` makes a table from columns.
+# `positions.sort_values("timestamp")` gives a new table, in order of time. Dividing a step by `pd.Timedelta(minutes=1)` gives its length in minutes. `pd.DataFrame({"a": one_series, "b": another})` makes a table from columns.
 
 
 # %% exercise="outages"
@@ -247,7 +257,7 @@ print(f"Hours: {len(grouped)}. Positions in the worst: {grouped.min()}.")
 # %% [markdown]
 # Ten, it says, although we know of whole hours with none. A group exists only if it has a row, so the two worst hours are not in the report at all. SQL's `GROUP BY` does the same.
 #
-# **Resampling** starts from the clock instead. It lays equal intervals from the first time to the last, such as `"h"`, `"10min"` or `"D"` for days, and then sorts the rows into them.
+# **Resampling** starts from the clock instead. It makes equal intervals from the first time to the last, such as `"h"`, `"10min"` or `"D"` for days, and then sorts the rows into them.
 
 # %%
 hourly = positions.resample("h", on="timestamp").size()
@@ -276,11 +286,11 @@ if len(hourly) < 3:
     print("This log is too short for the figure to show a whole wave: that takes over an hour and a half.")
 
 # %% [markdown]
-# Each wave is one orbit. The bare orange stretches are inventions: in the long one the station really went twice round the world. Filling a gap with a straight line, or with the last known value, is honest only when the gap is short beside the speed at which things change.
+# Each wave is one orbit. The orange stretches with no dots are invented: in the long one the station really went twice round the world. Filling a gap with a straight line, or with the last known value, is honest only when the gap is so short that little can change in it.
 #
 # ### Exercise 6.4: when was it quiet?
 #
-# Write `quiet_periods(positions, length, fewest)`. It cuts the log into intervals of `length`, such as `"h"` or `"15min"`, and returns a list of the starting times of those with **fewer than** `fewest` positions, earliest first. Intervals with no positions count too. The labels of a Series are in its `.index`.
+# Write `quiet_periods(positions, length, fewest)`. It cuts the log into intervals of `length`, such as `"h"` or `"15min"`, and returns a list of the starting times of those with **fewer than** `fewest` positions, earliest first. Intervals with no positions count too. The labels of a Series are in its `.index`, which you may return in place of a list.
 
 
 # %% exercise="quiet_periods"
@@ -324,7 +334,7 @@ print(pd.Series([179, -179]).mean())
 # %% [markdown]
 # The average of two places in the Pacific is the longitude of London. So to thin a log to one row an hour, never end `resample` with `.mean()`. Use `.first()`, which keeps a position that was really logged.
 #
-# To mend the map, we lift the pen at each jump and each gap. `|` means "or". `cumsum` keeps a running total in which `True` counts as 1, so it goes up at every break, and gives each unbroken stretch a number of its own.
+# To fix the map, we break the line at each jump and each gap. `|` means "or". `cumsum` keeps a running total in which `True` counts as 1, so it goes up at every break, and gives each unbroken stretch a number of its own.
 
 # %%
 stretch = (jump | after_gap).cumsum()
@@ -349,15 +359,19 @@ axes.set_title(finding)
 lesson.show(figure, alt=f"A world map of the ground track, broken at gaps and at the date line. {finding}.")
 
 # %% [markdown]
-# This is the club's map. It covers a day less two gaps, 225 minutes in all, and every line joins two polls a minute apart. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One flaw is left: the lines stop a little short of the map's edges, since no poll fell exactly on the date line.
+# This is the club's map. It covers a day, apart from two gaps of 225 minutes in all, and every line joins two polls a minute apart. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One flaw is left: the lines stop a little short of the map's edges, since no poll fell exactly on the date line.
 #
 # ### Exercise 6.5: where did it cross?
 #
-# Write `crossings(positions, minutes)`, which returns a list of the **latitudes** at which the track crosses the date line, in order and unrounded. The rows are in order of time, and the station always travels east.
+# Write `crossings(positions, minutes)`, which returns a list (or a Series) of the **latitudes** at which the track crosses the date line, in order and unrounded. The rows are in order of time, and the station always travels east.
 #
 # Between the rows on either side, assume a straight line. From longitude 179 to -177 is 4 degrees, and the date line comes after 1 of them, a quarter of the way. If the latitude goes from 10 to 14 meanwhile, the crossing is at 11. Estimating between two known points is called **interpolation**.
 #
-# Leave out a crossing if its two rows are more than `minutes` apart, because we do not know what happened in a gap. Allow a quarter of an hour. You may loop over the rows, where `positions.iloc[n]` is row `n`. Or work on whole columns: `positions.shift()` moves the table down by a row, and `(a > 1) & (b > 1)` is true where both conditions are.
+# ![A line runs from longitude 179, latitude 10 to longitude -177, latitude 14. The date line cuts it after 1 of its 4 degrees, at latitude 11.](figures/crossing.svg)
+#
+# Leave out a crossing if its two rows are more than `minutes` apart, because we do not know what happened in a gap. `minutes` is never over 15.
+#
+# Allow a quarter of an hour. You may loop over the rows, where `positions.iloc[n]` is row `n`. Or work on whole columns: `positions.shift()` moves the table down by a row, and `(a > 1) & (b > 1)` is true where both conditions are.
 
 
 # %% exercise="crossings"
@@ -375,14 +389,14 @@ def crossings(positions, minutes):
 # %%
 lesson.check("crossings")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** The two extras take a quarter of an hour, and the recap follows them.
 #
 # ## Extra: the orbit, from the log alone
 #
-# Three columns are enough to measure a spacecraft. Its speed is distance over time, and the workbook's `distance_km` gives the distance along the ground between two places. We leave out the gaps with `~`, which means "not", and take the **median**, the middle value, which a few bad rows cannot pull far.
+# Three columns are enough to measure a spacecraft. Its speed is distance over time, and the workbook's `distance_km` gives the distance along the ground between two places. We leave out the gaps with `~`, which means "not", and take the **median**, the middle value, which a few bad rows hardly change.
 
 # %%
 from etl_workbook.iss.track import distance_km
@@ -393,7 +407,7 @@ speed = (km / step.dt.total_seconds())[~after_gap].dropna()
 print(f"Speed: {speed.median():.1f} km/s" if len(speed) else "No speed: that needs two positions within five minutes.")
 
 # %% [markdown]
-# That is less than the 7.7 km/s that you may have read, chiefly because we measured on the ground, and the station flies a larger circle 420 km above it.
+# That is less than the 7.7 km/s that you may have read, mainly because we measured on the ground, and the station flies a larger circle 420 km above it.
 #
 # The **period** is the time that one orbit takes: from one northward crossing of the equator to the next. We interpolate to find when each crossing happened. Two that are over two hours apart have a missed one between them, so we leave those out.
 
@@ -480,7 +494,7 @@ display({"application/vnd.jupyter.widget-view+json": view, "text/plain": fallbac
 # 1. **Localise** a naive time with the zone that it was written in, and **convert** only to show it.
 # 2. Store moments as **`timestamptz`**, and choose a zone for every daily total.
 # 3. Missing rows are invisible: find them with **`diff`**, and count with **`resample`**.
-# 4. **Break a line** at gaps, and wherever the values wrap round.
+# 4. **Break a line** at gaps, and wherever the values jump, as at the date line.
 #
 # **An interview question.** A dashboard shows orders an hour, from a `GROUP BY`, and raises an alarm when an hour has fewer than ten. The shop was down for three hours last night, and no alarm rang. Why?
 #

@@ -39,7 +39,7 @@ def read_grants(path):
 
 # %% read_grants: zeros_lost
 def read_grants(path):
-    return pd.read_csv(path, sep="|", skiprows=2, decimal=",", thousands=".")
+    return pd.read_csv(path, sep="|", skiprows=2, decimal=",", thousands=".", na_values="-")
 
 
 # %% read_grants: namibia_lost
@@ -49,7 +49,7 @@ def read_grants(path):
 
 # %% read_grants: amounts_are_text
 def read_grants(path):
-    return pd.read_csv(path, **options | {"sep": "|", "skiprows": 2, "dtype": {"account": str}})
+    return pd.read_csv(path, **options | {"sep": "|", "skiprows": 2, "dtype": {"account": str}, "na_values": ["", "-"]})
 
 
 # %% mean_of: right
@@ -218,3 +218,227 @@ def copy_visits(engine, path):
     table = pd.read_csv(path, sep="|", na_values="?")[["school", "teachers", "pupils"]]
     with engine.begin() as connection:
         naive_copy(connection, table, "visits")
+
+
+# %% lines_above: empty_skipped
+def lines_above(path, column):
+    lines = open(path, encoding="utf-8-sig").read().splitlines()
+    return [number for number, line in enumerate(filter(None, lines)) if line.startswith(column + ";")][0]
+
+
+# %% lines_above: last_match
+def lines_above(path, column):
+    lines = open(path, encoding="utf-8-sig").read().splitlines()
+    return [number for number, line in enumerate(lines) if line.startswith(column + ";")][-1]
+
+
+# %% lines_above: bom_kept
+def lines_above(path, column):
+    lines = open(path, encoding="utf-8").read().splitlines()
+    return [number for number, line in enumerate(lines) if line.startswith(column + ";")][0]
+
+
+# %% mean_of: first_only
+def mean_of(chunks, column):
+    total = count = 0
+    for chunk in chunks:
+        total, count = total + chunk[column].sum(), count + chunk[column].count()
+        return total / count
+
+
+# %% mean_of: last_only
+def mean_of(chunks, column):
+    total = count = 0
+    for chunk in chunks:
+        total, count = chunk[column].sum(), chunk[column].count()
+    return total / count
+
+
+# %% mean_of: other_columns
+def mean_of(chunks, column):
+    total = count = 0
+    for chunk in chunks:
+        total, count = total + chunk.dropna()[column].sum(), count + chunk.dropna()[column].count()
+    return total / count
+
+
+# %% mean_of: empty_chunk
+def mean_of(chunks, column):
+    total = count = 0
+    for chunk in chunks:
+        total, count = total + chunk[column].mean() * chunk[column].count(), count + chunk[column].count()
+    return total / count
+
+
+# %% copy_visits: wrong_delimiter
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, file)
+
+
+# %% copy_visits: nothing_sent
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, DELIMITER '|', HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    file.read()
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, file)
+
+
+# %% copy_visits: first_row_lost
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, DELIMITER '|', HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    file.readline()
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, file)
+
+
+# %% copy_visits: old_rows_lost
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, DELIMITER '|', HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE visits"))
+        connection.connection.cursor().copy_expert(statement, file)
+
+
+# %% copy_visits: path_not_file
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, DELIMITER '|', HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, path)
+
+
+# %% copy_visits: left_open
+def copy_visits(engine, path):
+    statement = "COPY visits (pupils, school, teachers) FROM STDIN (FORMAT csv, DELIMITER '|', HEADER, NULL '?')"
+    file = open(path, encoding="utf-8")
+    other = engine.connect()
+    other.execute(text("TRUNCATE visits"))
+    with engine.begin() as connection:
+        connection.connection.cursor().copy_expert(statement, file)
+
+
+# %% replace_schools: right
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: not_committed
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.connect() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: count_refused
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != promised:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: wrong_count
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+
+
+# %% replace_schools: other_error
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise RuntimeError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: zeros_lost
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, sep=";", skiprows=1, decimal=","):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: left_open
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    other = engine.connect()
+    other.execute(text("SELECT * FROM schools"))
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: one_big_chunk
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for _, chunk in pd.read_csv(path, **options).groupby(lambda row: row // size):
+            copy_frame(connection, chunk, "arrived")
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title
+
+
+# %% replace_schools: error_hidden
+def replace_schools(engine, path, size):
+    title = int(open(path, encoding="utf-8").readline().split()[-1])
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE arrived (LIKE schools) ON COMMIT DROP"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            try:
+                copy_frame(connection, chunk, "arrived")
+            except Exception:
+                return 0
+        if connection.scalar(text("SELECT count(*) FROM arrived")) != title:
+            raise ValueError("The counts differ")
+        connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
+    return title

@@ -3,14 +3,14 @@
 #
 # The charity plans its work from a list of Indonesia's schools. Suppose that the list stops coming from an API: once a month, somebody saves it from a spreadsheet and sends it as a file. Next year the file will be far bigger. **Will every row reach the database as it was written, and how long will that take?**
 #
-# A great deal of the world's data still travels this way. By the end of this lesson you can:
+# Much of the world's data still travels this way. By the end of this lesson you can:
 #
 # - read a CSV file as people really save it,
 # - work through a file that is too big for memory,
 # - load rows with PostgreSQL's `COPY`,
 # - measure which way of loading is fastest.
 #
-# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
+# **Builds on** types from [lesson 02](02_transform_with_pandas.ipynb), transactions from [lesson 05](05_load_into_postgres.ipynb) and counting every row from [lesson 08](08_safe_to_run_twice.ipynb). **Takes** two sittings, of about 45 minutes each, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -26,7 +26,7 @@ lesson = start_lesson("10")
 # %% [markdown]
 # ## A file as people really save it
 #
-# We will play the sender first, so that we know exactly what the file ought to hold. We take the schools from the API of lesson 07, a page at a time.
+# First we act as the sender, so that we know exactly what the file should hold. We take the schools from the API of lesson 07, a page at a time. `math.ceil` rounds up.
 
 # %%
 import math
@@ -51,7 +51,7 @@ truth["district"] = truth["district"].str.strip()
 truth.drop(columns="id").head(3)
 
 # %% [markdown]
-# The CSV file of [lesson 04](04_track_the_iss.ipynb) had commas between its values. But much of the world, Indonesia included, writes one and a half as `1,5`. A spreadsheet there puts semicolons between the values instead. The next cell saves the file as such a spreadsheet would, with the title that its author typed at the top.
+# The CSV file of [lesson 04](04_track_the_iss.ipynb) had commas between its values. But much of the world, Indonesia included, writes one and a half as `1,5`. A spreadsheet there puts semicolons between the values instead. The next cell saves the file as such a spreadsheet would, with the title that its author typed at the top. `with open(...) as file:` opens a file, and closes it when the block ends. `"w"` means that we will write to it.
 
 # %%
 with open("schools.csv", "w", encoding="utf-8-sig", newline="") as file:
@@ -68,7 +68,7 @@ with lesson.expect_error():
     pd.read_csv("schools.csv")
 
 # %% [markdown]
-# pandas took the title for a header with one column, then found two commas in line 3. Do not guess at options. Look at the first few lines as plain text, which takes no time whatever the file's size. `repr` shows characters that are otherwise invisible.
+# pandas took the title for a header with one column, then found two commas in line 3. Do not guess at options. Look at the first few lines as plain text, which takes no time whatever the file's size. `readline` gives the next line, and `repr` shows characters that are otherwise invisible.
 
 # %%
 with open("schools.csv", encoding="utf-8") as file:
@@ -126,9 +126,9 @@ damaged = guessed["district"].astype(str) != truth["district"]
 print(damaged.sum(), "of", len(truth), "district codes were changed")
 
 # %% [markdown]
-# So leave nothing to guesswork. `dtype` names the types, and `decimal` the decimal mark. (`thousands="."` would deal with `1.250,5`.) The last two options say that only an empty cell is missing, so that a text such as Namibia's `NA` is left alone.
+# So leave nothing for pandas to guess. `dtype` names the types, and `decimal` the decimal mark. (`thousands="."` would deal with `1.250,5`.) The last two options say that only an empty cell is missing. `keep_default_na=False` turns off pandas' own list of texts that mean missing, and `na_values` gives ours.
 #
-# We keep the options in a dictionary, and `**options` passes each entry as a named argument.
+# We keep the options in a dictionary, and `**options` passes each entry as a named argument. `equals` compares two whole tables.
 
 # %%
 options = {
@@ -183,7 +183,7 @@ lesson.check("read_grants")
 # %% [markdown]
 # ## A file too big for memory
 #
-# `read_csv` holds the whole file in memory, and one day it will not fit. With `chunksize`, it hands over a few rows at a time instead, each lot as a small DataFrame called a **chunk**. Real jobs use chunks of about 100,000 rows. We cut our file into five, and use `next` to have a look at the first.
+# `read_csv` holds the whole file in memory, and one day it will not fit. With `chunksize`, it hands over a few rows at a time instead, each time as a small DataFrame called a **chunk**. Real jobs use chunks of about 100,000 rows. We cut our file into five, and use `next` to look at the first.
 
 # %%
 chunk_rows = math.ceil(len(truth) / 5)
@@ -191,7 +191,15 @@ chunks = pd.read_csv("schools.csv", chunksize=chunk_rows, **options)
 next(chunks).shape
 
 # %% [markdown]
-# That looks right, so we make a table for the schools. We declare its types ourselves: if `to_sql` made the table, it would guess them from the first chunk alone. The little function `run` saves typing, as this lesson has a good deal of SQL.
+# That looks right, so we make a table for the schools. We declare its types ourselves: if `to_sql` made the table, it would guess them from the first chunk alone.
+
+# %%
+# %%sql
+# DROP TABLE IF EXISTS schools;
+# CREATE TABLE schools (id text, district text, name text, latitude double precision, longitude double precision)
+
+# %% [markdown]
+# Two small functions will save typing: `run` runs a statement and commits, and `count` counts a table's rows. Lesson 05 warned against f-strings in SQL, but a bound parameter can hold only a value, never a table's name. So the name is written in, which is safe as long as it is our own text.
 
 # %%
 from sqlalchemy import text
@@ -204,27 +212,25 @@ def run(statement):
         connection.execute(text(statement))
 
 
-run("DROP TABLE IF EXISTS schools")
-run("CREATE TABLE schools (id text, district text, name text, latitude double precision, longitude double precision)")
-
-# %% [markdown]
-# Now we append each chunk in turn, and count what has arrived. Lesson 05 warned against f-strings in SQL, but a bound parameter can hold only a value, never a table's name. So the name is written in, which is safe as long as it is our own text.
-#
-# **Predict:** the file has 5,000 schools. How many will the table have?
-
-
-# %%
 def count(table):
     with engine.connect() as connection:
         return connection.execute(text(f"SELECT count(*) FROM {table}")).scalar()
 
 
+# %% [markdown]
+# Now we append each chunk in turn, and count what has arrived.
+#
+# **Predict:** the file has 5,000 schools. How many will the table have?
+
+# %%
 for chunk in chunks:
     chunk.to_sql("schools", engine, if_exists="append", index=False)
 count("schools")
 
 # %% [markdown]
-# A fifth of the schools have vanished, and they are the ones that we looked at. `chunks` is not a list. It is an **iterator**: a bookmark in the file, which gives each chunk once and then moves on. Our `next` used up the first chunk, and the loop began at the second.
+# A fifth of the schools are missing, and they are the ones that we looked at. `chunks` is not a list. It is an **iterator**: a bookmark in the file, which gives each chunk once and then moves on. Our `next` used up the first chunk, and the loop began at the second.
+#
+# ![A file of five chunks. The call of next takes the first and moves the bookmark. The loop then gets only the other four, and a second loop would get none.](figures/chunks.svg)
 #
 # So make an iterator in the same cell as the loop that uses it. And compare the count with the sender's, which here is in the title. We start again with `TRUNCATE`, which empties a table and keeps its columns.
 
@@ -244,7 +250,7 @@ count("schools"), promised
 #
 # Write `mean_of(chunks, column)`. `chunks` is an iterator of DataFrames, which may differ in length. Return the mean of that column over all their rows, leaving out missing values. At least one value is not missing.
 #
-# Suppose that the file does not fit in memory: do not collect the chunks or their values. A column's `.sum()` and `.count()` both skip missing values.
+# There may be many chunks, and the file does not fit in memory: do not collect the chunks or their values. A column's `.sum()` and `.count()` both skip missing values.
 
 
 # %% exercise="mean_of"
@@ -261,14 +267,22 @@ def mean_of(chunks, column):
 # %%
 lesson.check("mean_of")
 
-# %% [markdown]
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# %% [markdown] tags=["new-sitting"]
+# ---
 #
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("10")
+
+# %% [markdown]
 # ## COPY
 #
 # `to_sql` writes `INSERT` statements, which Python must put together and PostgreSQL must take apart again. **`COPY`** is PostgreSQL's own way to load many rows at once, a **bulk load**: one statement, followed by a stream of plain CSV.
 #
-# First we need our rows as clean CSV. `io.StringIO` wraps a string so that it can be read like a file, and nothing touches the disk.
+# First we need our rows as clean CSV. `io.StringIO` wraps a string so that it can be read like a file, and nothing is written to the disk.
 
 # %%
 import io
@@ -277,7 +291,7 @@ buffer = io.StringIO(schools.to_csv(index=False, header=False))
 buffer.readline().strip()
 
 # %% [markdown]
-# SQLAlchemy has no command for `COPY`, so we reach down to psycopg2, the driver of lesson 05. `connection.connection` is psycopg2's connection, and a **cursor** is the object that runs its statements. `FROM STDIN` means "I will send you the data". It all happens inside our usual transaction.
+# SQLAlchemy has no command for `COPY`, so we go directly to psycopg2, the driver of lesson 05. `connection.connection` is psycopg2's connection, and a **cursor** is the object that runs its statements. Its `copy_expert` runs a `COPY`, in which `FROM STDIN` means "I will send you the data". It all happens inside our usual transaction.
 
 
 # %%
@@ -302,9 +316,11 @@ first_school = "SELECT name, latitude, longitude FROM schools ORDER BY district,
 pd.read_sql(first_school, engine)
 
 # %% [markdown]
-# Latitude 106 is beyond the North Pole. `COPY` throws the header away unread, and fills the table's columns from left to right. To be safe, list the columns after the table's name, **in the order in which the data has them**.
+# Latitude 106 is beyond the North Pole. `HEADER true` only skips the header, and `COPY` fills the table's columns from left to right. To be safe, list the columns after the table's name, **in the order in which the data has them**.
 #
-# Columns' names, like a table's, have to be written into the statement. A file's header is somebody else's text, so we use our own list, and put the data in that order.
+# ![With no list of columns, the data's longitude goes into the table's latitude, because it is in the same position. With a list, each value goes to the column of its name.](figures/columns.svg)
+#
+# Columns' names, like a table's, have to be written into the statement. A file's header is somebody else's text, so we use our own list, and put the data in that order. `', '.join(columns)` makes one text of the names, with commas between them.
 
 # %%
 columns = ["id", "district", "name", "latitude", "longitude"]
@@ -330,7 +346,7 @@ with lesson.expect_error(), engine.begin() as connection:
     copy_frame(connection, guessed, "schools")
 
 # %% [markdown]
-# The `CONTEXT` names the line and the column, which is a help in a file of millions. `COPY` has no option for decimal commas or for a title, which is why our file goes through pandas first. A simpler file can be handed to `copy_expert` as it is, with options such as these in the brackets:
+# The `CONTEXT` names the line and the column, which helps in a file of millions of rows. `COPY` has no option for decimal commas or for a title, which is why our file goes through pandas first. A simpler file can be handed to `copy_expert` as it is, with options such as these in the brackets:
 #
 # | Option | Means |
 # |---|---|
@@ -351,8 +367,9 @@ with lesson.expect_error(), engine.begin() as connection:
 # The next cell makes the table, so that you can try your function. Note the order of its columns.
 
 # %%
-run("DROP TABLE IF EXISTS visits")
-run("CREATE TABLE visits (school text, teachers integer, pupils integer)")
+# %%sql
+# DROP TABLE IF EXISTS visits;
+# CREATE TABLE visits (school text, teachers integer, pupils integer)
 
 
 # %% exercise="copy_visits"
@@ -373,7 +390,7 @@ lesson.check("copy_visits")
 # %% [markdown]
 # ## A race
 #
-# Is `COPY` worth the trouble? Do not take anybody's word for it. We will race it against `to_sql`, and against the loop that most people write first, which sends one `INSERT` for each row and waits for each reply. In psycopg2, `%s` marks the place of a value.
+# Is `COPY` worth the extra code? Measure it. We will race it against `to_sql`, and against the loop that most people write first, which sends one `INSERT` for each row and waits for each reply. In psycopg2, `%s` marks the place of a value.
 
 
 # %%
@@ -388,7 +405,7 @@ def with_to_sql(connection, frame, table):
 
 
 # %% [markdown]
-# A fair race gives everyone the same rows and an empty table, and times the commit too. It also counts the rows afterwards, since the quickest way to load data is to lose it: `assert` raises an error if what follows it is false. Other programs can slow any single run, so we take the **median** of three: the middle one.
+# A fair race gives everyone the same rows and an empty table, and times the commit too. It also counts the rows afterwards, since the quickest way to load data is to lose it: `assert` raises an error if what follows it is false. `time.perf_counter()` reads a clock, in seconds. Other programs can slow any single run, so we take the **median** of three: the middle one.
 
 # %%
 import statistics
@@ -417,7 +434,7 @@ assert count("schools") == promised
 seconds.round(3)
 
 # %% [markdown]
-# Those are seconds, on your computer, just now. Rows per second are easier to carry over to a file of another size, so we draw those. The title is worked out from your own results.
+# Those are seconds, on your computer, just now. Rows per second are easier to apply to a file of another size, so we draw those. The title is worked out from your own results.
 
 # %% tags=["nbval-ignore-output"]
 assert count("schools") == promised
@@ -443,9 +460,10 @@ lesson.show(axes.figure, alt=f"Bars of rows per second for three ways of loading
 # - reads the file in chunks of `size` rows, and loads each with `COPY`,
 # - leaves the table holding that file's rows and no others, and returns how many there are,
 # - raises `ValueError` if the file's number of rows is not the one in its title,
+# - raises the error if a row cannot be loaded,
 # - leaves the table **exactly as it was** if anything goes wrong.
 #
-# You may use `options` and `copy_frame`. In PostgreSQL even `TRUNCATE` can be rolled back, but not if it goes through `run`, which commits at once. Allow a quarter of an hour.
+# You may use `options` and `copy_frame`, and a staging table if you like. In PostgreSQL even `TRUNCATE` can be rolled back, but not if it goes through `run`, which commits at once. Allow a quarter of an hour.
 
 
 # %% exercise="replace_schools"
@@ -469,12 +487,13 @@ def replace_schools(engine, path, size):
 lesson.check("replace_schools")
 
 # %% [markdown]
-# When you only want a file in a table, the workbook has a command for it. It finds the title, the separator and the types, and loads with `COPY`. Where a file could be read in two ways, it stops and says which option settles it. Run it in a terminal, in the folder that holds the file, which here is `my-files/lesson_10`; [Loading a CSV file](../docs/csv-files.md) has the details.
+# When you only want a file in a table, the workbook has a command for it. It finds the title, the separator and the types, and loads with `COPY`. Where a file could be read in two ways, it stops and says which option to give. Run it in a terminal, in the folder that holds the file, which here is `my-files/lesson_10`; [Loading a CSV file](../docs/csv-files.md) has the details.
 #
 # ```text
 # workbook ingest csv schools.csv --table raw.schools_from_csv --key id
 # ```
-#
+
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The two extras take ten minutes, and the recap follows them.
@@ -492,11 +511,11 @@ assert count("staging") == promised
 pd.Series(timings).round(3)
 
 # %% [markdown]
-# The saving depends on your disk and on `rows`. With a small file it can be lost in the noise, or even seem to be a cost. The price is certain, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, the waiting room of lesson 08, which you can fill again from the file, and nothing that is your only copy.
+# The saving depends on your disk and on `rows`. With a small file it can be too small to measure, and the unlogged table may even seem slower. The price is certain, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, as in lesson 08, which you can fill again from the file. Never use it for your only copy.
 #
 # ## Extra: indexes after the load
 #
-# A database's **index**, which is no relation to a DataFrame's, is a sorted list that lets PostgreSQL find rows without reading the whole table. Every primary key has one. An index that is there during a load is updated for each row, whereas one that is made afterwards is sorted in one go. We will time both orders, with the indexes' making included.
+# A database's **index**, which is not the same thing as a DataFrame's, is a sorted list that lets PostgreSQL find rows without reading the whole table. Every primary key has one. An index that is there during a load is updated for each row, but one that is made afterwards is sorted all at once. We will time both orders, including the time to make the indexes.
 
 
 # %%
@@ -528,7 +547,7 @@ assert count("schools") == promised
 pd.Series(timings).round(3)
 
 # %% [markdown]
-# Try this one with a larger `rows` too. Making the indexes last is a trick for filling an empty table. To add a day's rows to a year's, leave them be: making them again would mean sorting the whole year, with the table locked meanwhile.
+# Try this one with a larger `rows` too. Making the indexes last is a trick for filling an empty table. To add a day's rows to a year's, keep the indexes: making them again would mean sorting the whole year, and nobody could write to the table meanwhile.
 #
 # ## Errors you are likely to meet
 #
@@ -540,6 +559,7 @@ pd.Series(timings).round(3)
 # | A loop over chunks does nothing | The iterator has been used up | Call `read_csv` again |
 # | `invalid input syntax for type integer: "9.0"` | A missing value turned the column into floats | Read it with the type `"Int64"` |
 # | `COPY` succeeds, and the table is empty | Nothing was committed, or the buffer had been read already | Use `engine.begin()`, and a fresh buffer |
+# | A load waits for a lock | Another connection has an open transaction on the table, often one of your own | Do all the steps on one `connection`, in a `with` block |
 # | `could not open file`, from `COPY ... FROM 'a path'` | The server looks on its own computer | Use `FROM STDIN` |
 #
 # ## Recap
@@ -549,7 +569,7 @@ pd.Series(timings).round(3)
 # 3. **`COPY`** is the tool for many rows. List its columns, and run it in a transaction.
 # 4. **Count the rows** against the sender's number, and measure before you choose a method for its speed.
 #
-# **An interview question.** You must load a 50 GB CSV file into PostgreSQL every night, from a machine with 8 GB of memory. How would you go about it?
+# **An interview question.** You must load a 50 GB CSV file into PostgreSQL every night, from a machine with 8 GB of memory. How would you do it?
 #
 # <details><summary>One good answer</summary>
 #

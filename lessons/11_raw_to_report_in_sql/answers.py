@@ -64,7 +64,7 @@ namesakes = """
     SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2
 """
 
-# %% namesakes: grouping_refused
+# %% namesakes: count_in_where
 namesakes = """
     SELECT name, country_code, count(*) AS copies FROM silver.universities WHERE count(*) > 1 GROUP BY 1, 2
 """
@@ -179,7 +179,7 @@ same_signups = """
     EXCEPT SELECT main_domain, day, students FROM silver.signups
 """
 
-# %% same_signups: numbers_ignored
+# %% same_signups: finds_nothing
 same_signups = """
     SELECT 1 WHERE false
 """
@@ -271,5 +271,125 @@ cost = """
     gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
     SELECT country_code, pounds, coalesce(students, 0) AS students,
         round(pounds / NULLIF(students, 0), 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+
+# %% subregions: empty_dropped
+subregions = """
+    SELECT DISTINCT ON (code) code, NULLIF(subregion, '') AS subregion
+    FROM bronze.countries WHERE subregion <> '' ORDER BY code, load_number DESC
+"""
+
+
+# %% subregions: order_differs
+subregions = """
+    SELECT DISTINCT ON (code) code, NULLIF(subregion, '') AS subregion
+    FROM bronze.countries ORDER BY load_number DESC
+"""
+
+
+# %% namesakes: grouping_refused
+namesakes = """
+    SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1 HAVING count(*) > 1
+"""
+
+
+# %% namesakes: twice_missed
+namesakes = """
+    SELECT name, country_code, count(*) AS copies FROM silver.universities GROUP BY 1, 2 HAVING count(*) > 2
+"""
+
+
+# %% namesakes: domain_grouped
+namesakes = """
+    SELECT name, country_code, count(*) AS copies FROM silver.universities
+    GROUP BY 1, 2, main_domain HAVING count(*) > 1
+"""
+
+
+# %% downloads: two_keys
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date PRIMARY KEY,
+        downloads integer NOT NULL CHECK (downloads >= 0), PRIMARY KEY (country_code, day)
+    )
+"""
+
+
+# %% downloads: no_schema
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES dim_country, day date,
+        downloads integer NOT NULL CHECK (downloads >= 0), PRIMARY KEY (country_code, day)
+    )
+"""
+
+
+# %% downloads: grain_not_kept
+downloads = """
+    CREATE TABLE gold.fact_download (
+        country_code text REFERENCES gold.dim_country, day date,
+        downloads integer NOT NULL CHECK (downloads >= 0)
+    )
+"""
+
+
+# %% same_signups: partners_only
+same_signups = """
+    SELECT * FROM silver.signups AS s JOIN gold.fact_signup AS f USING (main_domain, day)
+    WHERE s.students IS DISTINCT FROM f.students
+"""
+
+
+# %% same_signups: zero_for_missing
+same_signups = """
+    SELECT * FROM silver.signups AS s FULL JOIN gold.fact_signup AS f USING (main_domain, day)
+    WHERE coalesce(s.students, 0) <> coalesce(f.students, 0)
+"""
+
+
+# %% same_signups: all_columns
+same_signups = """
+    SELECT * FROM silver.signups EXCEPT SELECT * FROM gold.fact_signup
+"""
+
+
+# %% cost: no_adverts_kept
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds * 1.0 / NULLIF(students, 0), 2) AS per_student
+    FROM spent FULL JOIN gained USING (country_code)
+"""
+
+
+# %% cost: places
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(pounds * 1.0 / NULLIF(students, 0)) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+
+# %% cost: upside_down
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        round(coalesce(students, 0) * 1.0 / pounds, 2) AS per_student
+    FROM spent LEFT JOIN gained USING (country_code)
+"""
+
+
+# %% cost: zero_for_null
+cost = """
+    WITH spent AS (SELECT country_code, sum(pounds) AS pounds FROM gold.fact_advert GROUP BY 1),
+    gained AS (SELECT country_code, sum(students) AS students FROM gold.fact_signup GROUP BY 1)
+    SELECT country_code, pounds, coalesce(students, 0) AS students,
+        coalesce(round(pounds * 1.0 / NULLIF(students, 0), 2), 0) AS per_student
     FROM spent LEFT JOIN gained USING (country_code)
 """

@@ -9,9 +9,10 @@ from pydantic import Field
 from sqlalchemy.exc import DBAPIError
 
 from _support.made_up import PLACES
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from _support.tables import fill
+from etl_workbook.checks import LessonParameters, Trial, difference, exercise
 
-from .warehouse import WRONG_ROWS, expect_rows, make_table, run_query, run_sql, select
+from .warehouse import expect_rows, make_table, run_query, run_sql, select, show_table
 
 CODES = ["XA", "XB", "XC", "XD", "XE", "XF", "XG", "XH"]
 DAYS = ["2026-04-01", "2026-04-02", "2026-04-03"]
@@ -29,34 +30,52 @@ class Parameters(LessonParameters):
         "Select `code`, and `NULLIF` of the subregion and the empty text `''`. Name that column with `AS`.",
     ],
     mistakes={
-        "empty_kept": "An empty subregion is still an empty text. `NULLIF(subregion, '')` turns it into null.",
-        "every_load": "A country that is in several loads has several rows. Keep one, with `DISTINCT ON (code)`.",
-        "oldest_wins": "You kept one row for each country, but not the newest. `DISTINCT ON` keeps the first in the "
-        "`ORDER BY`, so order by `code` and then `load_number DESC`.",
+        "empty_kept": "An empty subregion is still an empty text. `NULLIF` can turn it into null.",
+        "every_load": "A country that is in several loads has several rows. `DISTINCT ON` can keep one for each "
+        "`code`.",
+        "oldest_wins": "You kept one row for each country, but not always the newest. `DISTINCT ON` keeps the first "
+        "in the `ORDER BY`, so the newest load must come first there.",
         "last_load_only": "Countries that are not in the very last load have gone. Each country has its own newest "
-        "load, and `DISTINCT ON (code)` finds it.",
+        "load.",
         "double_quotes": "In SQL, double quotes are for names. An empty text is two single quotes: `''`.",
         "creates_table": "Give the `SELECT` alone, with no `CREATE` in front of it. The check reads its rows.",
+        "empty_dropped": "Rows with an empty subregion were left out. Keep them, with a null in that column.",
+        "order_differs": "With `DISTINCT ON`, the `ORDER BY` must begin with the same column.",
     },
 )
 def subregions(trial: Trial, answer: Any) -> None:
-    moved, once, empty = trial.random.sample(CODES, 3)
-    old, new, middle, other = (f"{place} Coast" for place in trial.random.sample(PLACES, 4))
-    loads = [(moved, old, 1), (once, other, 1), (empty, "", 1), (moved, new, 3), (moved, middle, 2)]
-    make_table(trial, "bronze.countries", [(code, f"{code}land", "North", sub, "900", n) for code, sub, n in loads])
-    causes: dict[type, str] = {errors.SyntaxError: "double_quotes"} if '""' in str(answer) else {}
+    moved, back, once, twin, empty, emptied = trial.random.sample(CODES, 6)
+    first, second, third, other = sorted(f"{place} Coast" for place in trial.random.sample(PLACES, 4))
+    newest = [
+        (moved, second, 10),
+        (back, first, 2),
+        (once, other, 1),
+        (twin, other, 1),
+        (empty, "", 1),
+        (emptied, "", 2),
+    ]
+    oldest = [(moved, first, 1), (back, third, 1), (emptied, other, 1)]
+    loads = [*oldest, *newest, (moved, third, 9)]
+    rows = [(code, f"{code}land {n}", "North", subregion, "900", n) for code, subregion, n in loads]
+    make_table(trial, "bronze.countries", rows)
+    causes: dict[Any, str] = {"zero-length delimited": "double_quotes", "must match initial ORDER": "order_differs"}
     if "CREATE" in str(answer).upper():
         causes[errors.InvalidSchemaName] = "creates_table"
     got = select(trial, answer, ["code", "subregion"], causes)
-    rest = [(once, other), (empty, None)]
-    if got["code"].duplicated().any():
-        trial.mistake("every_load", f"Came back:\n{got.to_string(index=False)}")
+
+    def pairs(chosen: list[tuple[str, str, int]]) -> list[tuple[str, str | None]]:
+        return [(code, subregion or None) for code, subregion, _ in chosen]
+
+    expected, found = pairs(newest), list(got.itertuples(index=False, name=None))
     wrong: dict[str, list[Any]] = {
-        "empty_kept": [(moved, new), (once, other), (empty, "")],
-        "oldest_wins": [(moved, old), *rest],
-        "last_load_only": [(moved, new)],
+        "empty_kept": [(code, subregion) for code, subregion, _ in newest],
+        "every_load": pairs(loads),
+        "last_load_only": expected[:1],
+        "empty_dropped": [*expected[:4], (emptied, other)],
     }
-    expect_rows(trial, got, [(moved, new), *rest], wrong)
+    if set(found) <= set(pairs(loads)) and sorted(got["code"]) == sorted(code for code, _ in expected):
+        wrong["oldest_wins"] = found
+    expect_rows(trial, got, expected, wrong)
 
 
 @exercise(
@@ -66,30 +85,39 @@ def subregions(trial: Trial, answer: Any) -> None:
         "than one row.",
     ],
     mistakes={
-        "no_having": "Pairs that occur only once are in your result too. Keep the others, with `HAVING count(*) > 1`.",
-        "grouping_refused": "Every column that you select must be in the `GROUP BY`, apart from the count. And a "
-        "condition on the count goes in `HAVING`, after the `GROUP BY`, and not in `WHERE`.",
+        "no_having": "Pairs that occur only once are in your result too. Keep only the groups with more than one "
+        "row, with `HAVING`.",
+        "grouping_refused": "Every column that you select must be in the `GROUP BY`, apart from the count.",
         "pairs_only": "A name that occurs three times is missing. Ask for more than one row, not for exactly two.",
         "limit_kept": "Only three of the pairs came back. The lesson's `LIMIT` was there to keep its output short: "
         "leave it out.",
         "name_in_having": "`HAVING` is applied before the columns get their names, so it does not know `copies`. "
         "Write `count(*)` there again.",
+        "count_in_where": "`WHERE` is applied before the groups exist. A condition on the count goes in `HAVING`, "
+        "after the `GROUP BY`.",
+        "twice_missed": "Pairs that occur exactly twice are missing. Twice is more than once too.",
+        "domain_grouped": "No rows came back. `main_domain` differs in every row, so with it in the `GROUP BY` each "
+        "group has one row.",
     },
 )
 def namesakes(trial: Trial, answer: Any) -> None:
-    twice, thrice, single, other = (f"{place} College" for place in trial.random.sample(PLACES, 4))
+    twice, thrice, single, other, common = (f"{place} College" for place in trial.random.sample(PLACES, 5))
     home, abroad = trial.random.sample(CODES, 2)
-    repeated = [(thrice, abroad, 3), (twice, home, 2), (other, home, 2), (other, abroad, 2)]
+    repeated = [(thrice, abroad, 3), (common, home, 4), (twice, home, 2), (other, home, 2), (other, abroad, 2)]
     groups = [*repeated, (twice, abroad, 1), (single, home, 1)]
     pairs = [(name, code) for name, code, copies in groups for _ in range(copies)]
     make_table(trial, "silver.universities", [(f"u{n}.edu", *pair) for n, pair in enumerate(pairs)])
-    causes: dict[type, str] = {errors.GroupingError: "grouping_refused"}
-    if re.search(r"HAVING\s+copies", str(answer), re.IGNORECASE):
-        causes[errors.UndefinedColumn] = "name_in_having"
+    causes = {"appear in the GROUP BY": "grouping_refused", "not allowed in WHERE": "count_in_where"}
+    if clause := re.search(r"(HAVING|WHERE)\s+copies", str(answer), re.IGNORECASE):
+        causes['"copies" does not exist'] = "name_in_having" if clause[1].upper() == "HAVING" else "count_in_where"
     got = select(trial, answer, ["name", "country_code", "copies"], causes)
-    if len(got) == 3 and re.search(r"LIMIT\s+3", answer, re.IGNORECASE):
-        trial.mistake("limit_kept")
-    expect_rows(trial, got, repeated, {"no_having": groups, "pairs_only": repeated[1:]})
+    found = list(got.itertuples(index=False, name=None))
+    wrong = {"no_having": groups, "pairs_only": repeated[2:], "twice_missed": repeated[:2]}
+    if len(found) == 3 and set(found) < set(repeated) and re.search(r"LIMIT\s+3", answer, re.IGNORECASE):
+        wrong = {"limit_kept": found}
+    if re.search(r"GROUP\s+BY[\w\s,.]*main_domain", answer, re.IGNORECASE):
+        wrong["domain_grouped"] = []
+    expect_rows(trial, got, repeated, wrong)
 
 
 @exercise(
@@ -100,20 +128,22 @@ def namesakes(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "key_too_narrow": "A good row was refused as a repeat. A country has many days, and a day has many "
-        "countries, so the key is the two together: `PRIMARY KEY (country_code, day)`.",
+        "countries, so neither column alone identifies a row.",
         "zero_refused": "A day with no downloads was refused. The rule is 0 or more: `>=`, not `>`.",
-        "grain_not_kept": "One country got two rows for one day. Make those two columns, and no others, the "
-        "`PRIMARY KEY`.",
+        "grain_not_kept": "One country got two rows for one day. The primary key should be the grain, and no more.",
         "no_foreign_key": "A country that is not in the dimension was accepted. Use `REFERENCES`.",
         "negative_allowed": "A negative number of downloads was accepted. Add a `CHECK`.",
         "null_allowed": "A null was accepted. Both `CHECK` and `REFERENCES` let a null through, so a column outside "
         "the primary key needs `NOT NULL` as well.",
+        "two_keys": "A table has only one primary key. For a key of two columns, write it once, after the columns, "
+        "as `facts` does.",
+        "no_schema": "`dim_country` is in the schema `gold`, so its name must say so.",
     },
 )
 def downloads(trial: Trial, answer: Any) -> None:
     first, second, stranger = trial.random.sample(CODES, 3)
     make_table(trial, "gold.dim_country", [(code, f"{code}land", "North", 900) for code in (first, second)])
-    run_sql(trial, answer)
+    run_sql(trial, answer, {"multiple primary keys": "two_keys", '"dim_country" does not exist': "no_schema"})
     columns = trial.sql("""
         SELECT column_name AS name, data_type AS type FROM information_schema.columns
         WHERE table_schema = 'gold' AND table_name = 'fact_download'
@@ -123,7 +153,12 @@ def downloads(trial: Trial, answer: Any) -> None:
     wanted = pd.DataFrame({"name": ["country_code", "day", "downloads"], "type": ["text", "date", "integer"]})
     trial.expect(columns, wanted, "The table's columns or their types are not the ones asked for.", ordered=False)
 
-    for row in [(first, "2026-03-01", 12), (first, "2026-03-02", 12), (second, "2026-03-01", 0)]:
+    for row in [
+        (first, "2026-03-01", 1),
+        (first, "2026-03-02", 2_000_000),
+        (second, "2026-03-01", 1),
+        (second, "2026-03-09", 0),
+    ]:
         if error := refusal(trial, row):
             details = str(error).rstrip()
             if isinstance(error, errors.UniqueViolation):
@@ -135,7 +170,7 @@ def downloads(trial: Trial, answer: Any) -> None:
         (first, "2026-03-01", 7): "grain_not_kept",
         (stranger, "2026-03-01", 7): "no_foreign_key",
         (first, "2026-03-03", -1): "negative_allowed",
-        (first, "2026-03-03", None): "null_allowed",
+        (first, "2026-03-04", None): "null_allowed",
         (first, None, 7): "null_allowed",
         (None, "2026-03-03", 7): "null_allowed",
     }
@@ -164,45 +199,77 @@ def refusal(trial: Trial, row: tuple[Any, Any, Any]) -> BaseException | None:
         "`UNION ALL` between them.",
     ],
     mistakes={
-        "false_alarm": "Your test gave rows for a sound build, so it would stop every run. Select the offending rows "
-        "themselves: even a count of 0 is a row.",
+        "false_alarm": "Your test always gives one row, even for a correct build, so it would stop every run. Select "
+        "the bad rows themselves: even a count of 0 is a row.",
         "numbers_ignored": "A number of students changed, and your test found nothing. Compare `students` too.",
-        "totals_only": "Two numbers changed places, and your test found nothing. Errors can cancel out in a total, so "
-        "compare the rows, with all three columns.",
-        "one_way": "One table has a row that the other lacks, and your test found nothing. Look in both directions. "
-        "With `EXCEPT`, that takes two queries, each in its own brackets.",
-        "null_compared": "One table has a row that the other lacks, and your test found nothing. A `FULL JOIN` gives "
-        "that row a null partner, and `<>` is never true of a null. Compare with `IS DISTINCT FROM`.",
+        "totals_only": "Two numbers changed places, and your test found nothing. Compare single rows, on all three "
+        "columns: in a total, or without one of the columns, errors can cancel out.",
+        "one_way": "Your test finds a row that one table lacks, but not a row that the other lacks. Look in both "
+        "directions. With `EXCEPT`, that takes two queries, each in its own brackets.",
+        "null_compared": "One table has a row that the other lacks, and your test found nothing. The join gives that "
+        "row a null partner, and `<>` is never true of a null. Compare with `IS DISTINCT FROM`.",
+        "finds_nothing": "Your test found nothing in any of the broken builds. It should give the rows on which the "
+        "tables differ.",
+        "partners_only": "Your test compares only the rows that have a partner, as a plain `JOIN` does. A row that "
+        "one table lacks must be found too.",
+        "zero_for_missing": "One table has a row with 0 students that the other lacks, and your test found nothing. "
+        "A missing row is not the same as a 0.",
+        "all_columns": "The two tables have different columns, so `*` cannot compare them. Name the three that they "
+        "share.",
     },
 )
 def same_signups(trial: Trial, answer: Any) -> None:
     one, other = (f"{place.lower()}.edu" for place in trial.random.sample(PLACES, 2))
-    few, some, many = sorted(trial.random.sample(range(1, 30), 3))
-    sound = [(one, DAYS[0], few), (one, DAYS[1], many), (other, DAYS[0], some), (other, DAYS[1], 0)]
-    make_table(trial, "silver.signups", sound)
-    silver, given = trial.situation, trial.given
+    few, some, many = sorted(trial.random.sample(range(2, 30), 3))
+    silver = [(one, DAYS[0], few), (one, DAYS[1], many), (other, DAYS[0], some), (other, DAYS[1], 0)]
+    make_table(trial, "silver.signups", silver)
+    make_table(trial, "gold.fact_signup", [])
+    builds = {
+        "correct": silver[::-1],
+        "lower": [(one, DAYS[0], few - 1), *silver[1:]],
+        "higher": [(one, DAYS[0], few + 1), *silver[1:]],
+        "days swapped": [(one, DAYS[0], many), (one, DAYS[1], few), *silver[2:]],
+        "domains swapped": [(one, DAYS[0], some), silver[1], (other, DAYS[0], few), silver[3]],
+        "lost": silver[1:],
+        "extra": [*silver, (other, DAYS[2], some)],
+        "lost 0": silver[:-1],
+        "extra 0": [*silver, (other, DAYS[2], 0)],
+    }
 
-    def offenders(rows: list[tuple[str, str, int]]) -> pd.DataFrame:
-        trial.sql("DROP TABLE IF EXISTS gold.fact_signup")
-        trial.situation, trial.given = silver, given
-        make_table(trial, "gold.fact_signup", [(domain, "XA", day, students) for domain, day, students in rows])
-        return run_query(trial, answer)
+    def offenders(build: str) -> pd.DataFrame:
+        fill(trial, "gold.fact_signup", [(domain, "XA", day, students) for domain, day, students in builds[build]])
+        causes = {"same number of columns": "all_columns"} if re.search(r"SELECT\s+\*", str(answer), re.I) else {}
+        return run_query(trial, answer, causes)
 
-    if not (found := offenders(sound)).empty:
-        trial.mistake("false_alarm", f"Came back:\n{found.to_string(index=False)}")
-    compares_nulls = re.search(r"\bFULL\b.*(<>|!=)", answer, re.IGNORECASE | re.DOTALL)
-    row_missed = "null_compared" if compares_nulls else "one_way"
-    broken_builds = [
-        ("numbers_ignored", [(one, DAYS[0], few - 1), *sound[1:]]),
-        ("numbers_ignored", [(one, DAYS[0], few + 1), *sound[1:]]),
-        ("totals_only", [(one, DAYS[0], many), (one, DAYS[1], few), *sound[2:]]),
-        ("totals_only", [(one, DAYS[0], some), sound[1], (other, DAYS[0], few), sound[3]]),
-        (row_missed, sound[:-1]),
-        (row_missed, [*sound, (other, DAYS[2], some)]),
-    ]
-    for mistake, rows in broken_builds:
-        if offenders(rows).empty:
-            trial.mistake(mistake)
+    found = {build: len(offenders(build)) for build in builds}
+    missed = {build for build in list(builds)[1:] if not found[build]}
+    if not missed and not found["correct"]:
+        return
+    failed = next(build for build in builds if build in missed or found["correct"])
+    got = offenders(failed)
+    trial.situation, trial.given = "", None
+    for table in ("silver.signups", "gold.fact_signup"):
+        show_table(trial, table)
+    if found["correct"]:
+        details = f"Came back:\n{got.to_string(index=False)}"
+        if set(found.values()) == {1}:
+            trial.mistake("false_alarm", details)
+        trial.fail("Your test gave rows for a correct build, so it would stop every run.", details)
+
+    changed, swapped = {"lower", "higher"}, {"days swapped", "domains swapped"}
+    lost, extra = {"lost", "lost 0"}, {"extra", "extra 0"}
+    is_outer = re.search(r"\b(FULL|LEFT|RIGHT)\b.*(<>|!=)", answer, re.IGNORECASE | re.DOTALL)
+    symptoms = {
+        "finds_nothing": not any(found.values()),
+        "numbers_ignored": missed >= changed | swapped,
+        "totals_only": missed & swapped and not missed & changed,
+        "one_way": missed in (lost, extra),
+        "null_compared" if is_outer else "partners_only": missed == lost | extra,
+        "zero_for_missing": missed == {"lost 0", "extra 0"},
+    }
+    for mistake in filter(symptoms.get, symptoms):
+        trial.mistake(mistake)
+    trial.fail("The two tables differ, and your test found nothing.")
 
 
 @exercise(
@@ -216,46 +283,62 @@ def same_signups(trial: Trial, answer: Any) -> None:
     mistakes={
         "fan_out": "A total is too large: fan-out. The join repeated each row for every partner that it has in the "
         "other table. Add up each table by country first, in a `WITH`, and join afterwards.",
-        "equal_days_once": "Two days cost the same, and that amount was counted once. `DISTINCT` is no cure for "
+        "equal_days_once": "Two days cost the same, and that amount was counted once. `DISTINCT` does not fix "
         "fan-out: add up each table by country before the join.",
         "days_lost": "Sign-ups on a day with no advert were left out. Add up by country alone, and join on that.",
         "countries_lost": "A country with adverts and no sign-ups is missing. Start from the spending, and use a "
         "`LEFT JOIN`.",
-        "null_for_none": "A country with no sign-ups should show 0 `students`. Use `coalesce(..., 0)`.",
-        "divides_by_zero": "A country's students add up to 0, and you divided by that. `NULLIF(..., 0)` turns it into "
-        "null, and dividing by null gives null.",
-        "remainder_dropped": "`per_student` has lost its pence. PostgreSQL drops the remainder when it divides whole "
-        "numbers, so multiply by `1.0` first.",
+        "null_for_none": "A country with no sign-ups should show 0 `students`, and not null. `coalesce` can do that.",
+        "divides_by_zero": "A country has 0 students, and you divided by that. `NULLIF` can turn the 0 into null, "
+        "and dividing by null gives null.",
+        "remainder_dropped": "`per_student` has lost its decimal places. PostgreSQL drops the remainder when it "
+        "divides whole numbers, so multiply by `1.0` first.",
         "float_rounded": "PostgreSQL cannot round a `float` to a number of places. Leave out that conversion, and "
         "multiply the pounds by `1.0`.",
+        "no_adverts_kept": "A country with sign-ups and no adverts is in your result. Keep only the countries of "
+        "`gold.fact_advert`.",
+        "places": "`per_student` is not rounded to two decimal places.",
+        "upside_down": "`per_student` holds students for each pound. Divide the pounds by the students.",
+        "zero_for_null": "A country with no students shows a `per_student` of 0, as if they were free. It should be "
+        "null.",
     },
 )
 def cost(trial: Trial, answer: Any) -> None:
-    busy, zero, silent, free = trial.random.sample(CODES, 4)
-    daily, late = trial.random.choice([40, 50, 70]), trial.random.choice([5, 7, 11])
-    adverts = [(busy, DAYS[0], daily), (busy, DAYS[1], daily), (zero, DAYS[0], 30), (silent, DAYS[0], 20)]
-    make_table(trial, "gold.fact_advert", adverts)
-    signups = [(busy, 0, 3), (busy, 0, 3), (busy, 1, 6), (busy, 2, late), (zero, 0, 0), (free, 0, 9)]
+    busy, single, zero, silent, free = trial.random.sample(CODES, 5)
+    # With these, each way of rounding the cost of a student gives another number.
+    daily, late = trial.random.choice([(40, 5), (50, 5), (90, 11)])
+    adverts = [(busy, 0, daily), (busy, 1, daily), (single, 0, 15), (zero, 0, 30), (silent, 0, 20)]
+    make_table(trial, "gold.fact_advert", [(code, DAYS[day], pounds) for code, day, pounds in adverts])
+    signups = [(busy, 0, 3), (busy, 0, 3), (busy, 1, 6), (busy, 2, late), (single, 0, 1), (zero, 0, 0), (free, 0, 9)]
     facts = [(f"u{n}.edu", code, DAYS[day], students) for n, (code, day, students) in enumerate(signups)]
     make_table(trial, "gold.fact_signup", facts)
-    columns = ["country_code", "pounds", "students", "per_student"]
-    causes: dict[type, str] = {errors.DivisionByZero: "divides_by_zero"}
-    if re.search(r"(::|\bAS\s)\s*(float|real|double)", str(answer), re.IGNORECASE):
-        causes[errors.UndefinedFunction] = "float_rounded"
-    got = select(trial, answer, columns, causes)
+    causes: dict[Any, str] = {errors.DivisionByZero: "divides_by_zero"}
+    causes |= dict.fromkeys(["round(double precision, integer)", "round(real, integer)"], "float_rounded")
+    got = select(trial, answer, ["country_code", "pounds", "students", "per_student"], causes)
+
     spent, gained = 2 * daily, 12 + late
-    expected = [(busy, spent, gained, round(spent / gained, 2)), (zero, 30, 0, None), (silent, 20, 0, None)]
-    rows = {code: numbers for code, *numbers in got.itertuples(index=False)}
-    pounds, students, rate = rows.get(busy, [None] * 3)
-    symptoms = {
-        "fan_out": pounds in (3 * daily, 4 * spent) or students == 2 * gained,
-        "equal_days_once": pounds == daily,
-        "days_lost": students == gained - late,
-        "countries_lost": busy in rows and silent not in rows,
-        "null_for_none": silent in rows and rows[silent][1] is None,
-        "remainder_dropped": rate == spent // gained,
+    rate = spent / gained
+    others = [(single, 15, 1, 15), (zero, 30, 0, None), (silent, 20, 0, None)]
+    expected = [(busy, spent, gained, round(rate, 2)), *others]
+    wrong: dict[str, list[Any]] = {
+        "countries_lost": expected[:-1],
+        "null_for_none": [*expected[:-1], (silent, 20, None, None)],
+        "zero_for_null": [(*row[:3], row[3] or 0) for row in expected],
+        "remainder_dropped": [(busy, spent, gained, spent // gained), *others],
+        "upside_down": [(*row[:3], round(row[2] / row[1], 2)) for row in expected],
     }
-    one_row_each = not got["country_code"].duplicated().any()
-    trial.examine(
-        got, pd.DataFrame(expected, columns=columns, dtype=object), WRONG_ROWS, symptoms if one_row_each else {}
-    )
+    # These mistakes come in several forms, which one country's numbers tell apart from all the others.
+    found = list(got.itertuples(index=False, name=None))
+    numbers = [row[1:] for row in found if row[0] == busy]
+    if len(numbers) == 1:
+        pounds, students, per_student = numbers[0]
+        repeated = [(4 * spent, 2 * gained), (3 * spent, 2 * gained), (4 * spent, gained), (spent, 2 * gained)]
+        symptoms = {
+            "fan_out": (pounds, students) in [*repeated, (3 * daily, 12)],
+            "equal_days_once": pounds == daily and "DISTINCT" in answer.upper(),
+            "days_lost": (pounds, students) == (spent, 12),
+            "no_adverts_kept": free in set(got["country_code"]),
+            "places": any(not difference(per_student, round(rate, places)) for places in (0, 1, 3, 4, 20)),
+        }
+        wrong = dict.fromkeys(filter(symptoms.get, symptoms), found) | wrong
+    expect_rows(trial, got, expected, wrong)

@@ -26,6 +26,10 @@ def make_table(trial: Trial, name: str, rows: Sequence[Row]) -> None:
     """Make one of the lesson's tables with the check's own rows, and show it if the answer fails."""
     trial.sql(f"CREATE SCHEMA IF NOT EXISTS {name.split('.')[0]}")
     create(trial, name, TABLES[name], rows)
+    show_table(trial, name)
+
+
+def show_table(trial: Trial, name: str) -> None:
     table = trial.sql(f"TABLE {name}")
     trial.given = (*(trial.given or ()), table)
     trial.situation += f"The check's {name} held:\n{table.to_string(index=False)}\n"
@@ -45,8 +49,8 @@ def execute(engine: Engine, statement: str) -> pd.DataFrame | None:
 def run_sql(trial: Trial, answer: Any, if_raises: Causes | None = None) -> pd.DataFrame | None:
     """Run the learner's SQL and commit. Gives the rows, if it is a query."""
     if not isinstance(answer, str) or not answer.strip():
-        trial.situation = ""
-        trial.fail(f'`{trial.exercise.name}` should be the SQL itself, in a string: `"""SELECT ..."""`.')
+        trial.situation, name = "", trial.exercise.name
+        trial.fail(f"`{name}` should be the SQL itself. Start its cell with `%%sql {name}`.")
     try:
         return trial.inside(execute)(trial.engine, answer)
     except psycopg2.Error as error:

@@ -139,7 +139,7 @@ def notice(sky, zone, fewest):
     table = groups.first()
     table["when"] = table["time"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M")
     table["highest"] = groups["elevation"].max()
-    return table[groups.size() >= 1][["when", "azimuth", "highest"]]
+    return table[["when", "azimuth", "highest"]]
 
 
 # %% period_minutes: last_word
@@ -202,4 +202,169 @@ def notice(sky, zone, fewest):
         for _, rows in sky[sky["visible"]].groupby("number")
         if len(rows) >= fewest
     ]
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% period_minutes: ends_early
+def period_minutes(line):
+    return 1440 / float(line[52:62])
+
+
+# %% period_minutes: in_seconds
+def period_minutes(line):
+    return 86400 / float(line[52:63])
+
+
+# %% period_minutes: rounded
+def period_minutes(line):
+    return round(1440 / float(line[52:63]), 2)
+
+
+# %% period_minutes: upside_down
+def period_minutes(line):
+    return float(line[52:63]) / 1440
+
+
+# %% period_minutes: still_text
+def period_minutes(line):
+    return 1440 / line[52:63]
+
+
+# %% compass: stops_at_nw
+def compass(azimuth):
+    return POINTS[min(round(azimuth / 45), 7)]
+
+
+# %% compass: rounds_up
+def compass(azimuth):
+    return POINTS[int(np.ceil(azimuth / 45)) % 8]
+
+
+# %% compass: float_position
+def compass(azimuth):
+    return POINTS[(azimuth + 22.5) // 45 % 8]
+
+
+# %% compass: rounds_down
+def compass(azimuth):
+    return POINTS[int(azimuth / 45)]
+
+
+# %% peak_elevations: rise_or_set
+def peak_elevations(satellite, place, start, end, lowest):
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    return [(satellite - place).at(time).altaz()[0].degrees for time, event in zip(times, events) if event == 0]
+
+
+# %% peak_elevations: in_radians
+def peak_elevations(satellite, place, start, end, lowest):
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    return [(satellite - place).at(time).altaz()[0].radians for time, event in zip(times, events) if event == 1]
+
+
+# %% peak_elevations: every_third
+def peak_elevations(satellite, place, start, end, lowest):
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    return [(satellite - place).at(time).altaz()[0].degrees for time in times[1::3]]
+
+
+# %% verdict: minus_lost
+def verdict(elevation, sun, sunlit):
+    if elevation < 10:
+        return "too low"
+    if sun >= 6:
+        return "too bright"
+    return "in shadow" if not sunlit else "visible"
+
+
+# %% verdict: shadow_flipped
+def verdict(elevation, sun, sunlit):
+    if elevation < 10:
+        return "too low"
+    if sun >= -6:
+        return "too bright"
+    return "in shadow" if sunlit else "visible"
+
+
+# %% verdict: shadow_ignored
+def verdict(elevation, sun, sunlit):
+    if elevation < 10:
+        return "too low"
+    if sun >= -6:
+        return "too bright"
+    return "visible"
+
+
+# %% verdict: on_the_line
+def verdict(elevation, sun, sunlit):
+    if elevation <= 10:
+        return "too low"
+    if sun >= -6:
+        return "too bright"
+    return "in shadow" if not sunlit else "visible"
+
+
+# %% notice: no_columns
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone).strftime("%Y-%m-%d %H:%M")
+        if len(rows) >= fewest:
+            records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].max()})
+    return pd.DataFrame(records)
+
+
+# %% notice: peak_azimuth
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone).strftime("%Y-%m-%d %H:%M")
+        if len(rows) >= fewest:
+            records.append(
+                {
+                    "when": when,
+                    "azimuth": rows["azimuth"][rows["elevation"].idxmax()],
+                    "highest": rows["elevation"].max(),
+                }
+            )
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: first_elevation
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone).strftime("%Y-%m-%d %H:%M")
+        if len(rows) >= fewest:
+            records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].iloc[0]})
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: sunlit_only
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["sunlit"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone).strftime("%Y-%m-%d %H:%M")
+        if len(rows) >= fewest:
+            records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].max()})
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: with_seconds
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone).strftime("%Y-%m-%d %H:%M:%S")
+        if len(rows) >= fewest:
+            records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].max()})
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% notice: not_text
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        when = rows["time"].min().tz_convert(zone)
+        if len(rows) >= fewest:
+            records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].max()})
     return pd.DataFrame(records, columns=["when", "azimuth", "highest"])

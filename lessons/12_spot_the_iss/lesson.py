@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 12 · Spot the ISS
 #
-# The International Space Station can outshine every star, and you need no telescope to see it. The astronomy club wants to hold a "Spot the ISS" gathering in London. The club's log says where the station has been, but people need to know something else. **When should they go outside, and which way should they look?**
+# The International Space Station can be brighter than every star, and you need no telescope to see it. The astronomy club wants to hold a "Spot the ISS" gathering in London. The club's log says where the station has been, but people need to know something else. **When should they go outside, and which way should they look?**
 #
 # This pipeline extracts only two lines of text. All its value is added in the transform. By the end you can:
 #
@@ -10,7 +10,7 @@
 # - work out which of them can be seen,
 # - draw a chart of where to look.
 #
-# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
+# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** two sittings, of about 50 and 60 minutes, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
 #
 # The text describes London. Afterwards put in your own place, with `source = "live"` for the coming days, and run it all again.
 
@@ -31,7 +31,7 @@ lesson = start_lesson("12")
 # %% [markdown]
 # ## An orbit in two lines
 #
-# Radar stations measure every satellite's orbit, and the CelesTrak service publishes the results. We ask for catalogue number 25544, the ISS. The answer is plain text, and even an apology comes under status 200, so we check its shape. The live service blocks those who ask often: once in a few hours is plenty.
+# Radar stations measure every satellite's orbit, and the CelesTrak service publishes the results. We ask for catalogue number 25544, the ISS. The answer is plain text, and even a message that there is no data comes with status 200, so we check its shape. The live service blocks those who ask often: once in a few hours is plenty.
 
 # %%
 import requests
@@ -51,7 +51,9 @@ line1, line2 = get_elements(lesson.url("celestrak"))
 print(line1, line2, sep="\n")
 
 # %% [markdown]
-# This is an **element set**, or TLE, for "two-line elements". The format dates from punched cards, so it is **fixed-width**: a field is known by its position, and some fields touch with no space between. Its documentation counts characters from 1 and includes the last, while Python counts from 0 and leaves the last out. So the orbit's tilt, in characters 9 to 16 of the second line, is this slice.
+# This is an **element set**, or TLE, for "two-line elements". The format dates from punched cards, so it is **fixed-width**: a field is known by its position, and some fields touch with no space between. Its documentation counts characters from 1 and includes the last, while Python counts from 0 and leaves the last out. So the orbit's tilt, in characters 9 to 16 of the second line, is the slice `[8:16]`.
+#
+# ![The start of the second line, one character in each box. The tilt is in characters 9 to 16 when counted from 1, which are positions 8 to 15 when counted from 0.](figures/slice.svg)
 
 # %%
 float(line2[8:16])
@@ -101,7 +103,7 @@ for label, satellite in [("Fresh", iss), ("Old", old)]:
     print(f"{label}: latitude {north.degrees:z.1f}, longitude {east.degrees:.1f}")  # z shows -0.0 as 0.0
 
 # %% [markdown]
-# It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula foresees. Data can go stale and still look well. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
+# It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula foresees. Data can be **stale**, or out of date, and still look right. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
 #
 # ## Passes over a place
 #
@@ -117,7 +119,9 @@ print(f"Elevation {elevation.degrees:.0f}°, azimuth {azimuth.degrees:.0f}°, {d
 #
 # ### Exercise 12.2: which way is that?
 #
-# Nobody turns to face 247 degrees. Write `compass(azimuth)`, which takes an azimuth from 0 to 360 and returns the **nearest** of the eight points in `POINTS`. For example, 100 gives `"E"`, and 350 gives `"N"`.
+# Few people know which way 247 degrees is. Write `compass(azimuth)`, which takes an azimuth from 0 to 360 and returns the **nearest** of the eight points in `POINTS`. For example, 100 gives `"E"`, and 350 gives `"N"`. Exactly halfway between two points, either is right.
+#
+# `round(x)` gives the nearest whole number. `a % b` is the remainder when `a` is divided by `b`, so `7 % 5` is 2.
 
 # %%
 POINTS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
@@ -143,7 +147,7 @@ alt = "The curved Earth with the orbit close above it. A short arc is marked, fr
 lesson.show(illustrations.pass_from_the_side(), alt=alt)
 
 # %% [markdown]
-# The station skims the planet, so it is 10 degrees up only while it is within about 1,500 km of you. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
+# The station flies close to the planet, so it is 10 degrees up only while it is within about 1,500 km of you. Skyfield's `find_events` searches a stretch of time for passes. It returns the times of three kinds of event, with a number for each: 0 for rising, 1 for the peak and 2 for setting. (Skyfield calls elevation "altitude".)
 
 # %%
 start = timescale.from_datetime(epoch)
@@ -152,7 +156,7 @@ times, events = iss.find_events(here, start, end, altitude_degrees=10)
 events[:9]
 
 # %% [markdown]
-# Rise, peak, set, and round again. The search may begin or end in the middle of a pass, so we keep only the whole runs of 0, 1, 2. A pipeline also needs an answer for "none": far enough north or south, there are no passes at all. Then we say so, and borrow a place that has some.
+# Rise, peak, set, and round again. The search may begin or end in the middle of a pass, so we keep only the whole runs of 0, 1, 2. A pipeline also needs an answer for "none": far enough north or south, there are no passes at all. Then we say so, and use a place that has some.
 
 
 # %%
@@ -177,7 +181,7 @@ print(f"{len(passes)} passes over {place_name}")
 #
 # ### Exercise 12.3: how high do they get?
 #
-# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that gets above `lowest` degrees, in order. Its first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
+# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that peaks between `start` and `end` and gets above `lowest` degrees, in order. The list may be empty, and an array will do too. The first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
 
 
 # %% exercise="peak_elevations"
@@ -193,7 +197,7 @@ def peak_elevations(satellite, place, start, end, lowest):
 lesson.check("peak_elevations")
 
 # %% [markdown]
-# Now we turn the passes into a table, with a row for every five seconds of each. `pd.date_range` lists the times. Skyfield accepts them all at once, and gives back a whole column of each angle.
+# Now we turn the passes into a table, with a row for every five seconds of each. `pd.date_range` lists the times, and `pd.concat` joins the passes' tables into one. Skyfield accepts them all at once, and gives back a whole column of each angle.
 
 # %%
 parts = [
@@ -206,12 +210,20 @@ elevation, azimuth, distance = (iss - here).at(moments).altaz()
 sky = sky.assign(elevation=elevation.degrees.round(1), azimuth=azimuth.degrees.round(1))
 sky.head(3)
 
-# %% [markdown]
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# %% [markdown] tags=["new-sitting"]
+# ---
 #
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("12")
+
+# %% [markdown]
 # ## Which pass should we announce?
 #
-# The obvious plan is to announce the highest pass. `idxmax` gives the label of the row with the largest value.
+# The obvious plan is to announce the highest pass. `idxmax` gives the label of the row with the largest value. In an f-string, a time can be followed by a colon and a pattern like those of `strftime`.
 #
 # **Predict:** will the club see anything?
 
@@ -220,7 +232,7 @@ highest = sky.loc[sky["elevation"].idxmax()]
 print(f"{highest['time'].tz_convert(tz):%A %d %B at %H:%M %Z}, {highest['elevation']:.0f}° high")
 
 # %% [markdown]
-# Straight overhead, and in broad daylight. The arithmetic is right and the answer is useless. Midnight would be no better, for the station has no lamps to speak of: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. The white dots in the figure are three watchers, each with the station straight overhead.
+# Straight overhead, and in full daylight. The arithmetic is right and the answer is useless. Midnight would be no better, because the station has no bright lamps: it shines by reflecting the Sun. So two things must hold at once. Your sky must be **dark**, with the Sun over 6 degrees below the horizon, and the station must be **sunlit**, outside the Earth's shadow. The white dots in the figure are three watchers, each with the station straight overhead.
 
 # %%
 alt = "By day the sky is too bright, and at night the station is in shadow. Only the watcher at dusk can see it."
@@ -242,7 +254,7 @@ seen = sky[sky["visible"]]
 print(f"Passes that can be seen, at least in part: {seen['number'].nunique()} of {len(passes)}")
 
 # %% [markdown]
-# Most passes are lost. To see where they go, we sum up each pass in one row: when it starts, the lowest that the Sun stands during it, and whether any of it is visible. The workbook lays those rows out like a calendar, with each day shaded by the height of the Sun.
+# Most passes are lost. To see where they go, we describe each pass in one row: when it starts, the lowest that the Sun stands during it, and whether any of it is visible. The workbook lays those rows out like a calendar, with each day shaded by the height of the Sun.
 
 # %%
 each_pass = sky.groupby("number").agg(time=("time", "first"), sun=("sun", "min"), visible=("visible", "any"))
@@ -251,7 +263,7 @@ figure = illustrations.pass_calendar(each_pass, here.latitude.degrees, here.long
 lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {finding}.")
 
 # %% [markdown]
-# Daylight takes far more passes than the shadow does. The stars lie between the two, in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run drifts earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
+# Daylight takes far more passes than the shadow does. The stars lie between the two, in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run moves earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
 #
 # ### Exercise 12.4: why can't I see it?
 #
@@ -323,7 +335,7 @@ def empty_sky(peak_azimuth):
 
 
 # %% [markdown]
-# Now we draw the whole pass as a dotted line, and go over its visible part in gold. `where` blanks the other rows, and a line breaks at a blank. Each whole minute gets a dot and its time. The dots crowd together near the rim, so their labels stand to the left and right of the path in turn.
+# Now we draw the whole pass as a dotted line, and go over its visible part in gold. `where` makes the other rows missing, and a line breaks at a missing value. Each whole minute gets a dot and its time. The dots crowd together near the rim, so their labels stand to the left and right of the path in turn. You can run the drawing code without studying it.
 
 
 # %%
@@ -353,7 +365,7 @@ figure.supxlabel(f"From {place_name}. The path is gold where the station can be 
 lesson.show(figure, alt=f"The sky as a dark disc, crossed by the station's path with a dot each minute. {title}.")
 
 # %% [markdown]
-# East is on the left, because you hold this chart above your head and look up at it. The dots are a minute apart: the station creeps while it is low and far away, and races overhead. Look for a steady white light that does not blink.
+# East is on the left, because you hold this chart above your head and look up at it. The dots are a minute apart: the station seems slow while it is low and far away, and fast overhead. Look for a steady white light that does not blink.
 #
 # ### Exercise 12.5: the club's notice
 #
@@ -388,7 +400,8 @@ lesson.check("notice")
 # When it is right, `notice(sky, tz, 12)` lists the passes that can be seen for a minute or more, and `.map(compass)` on its `azimuth` column puts the directions into words.
 #
 # The command `workbook iss passes` does all of this from a terminal, and keeps its download for six hours. [Its page](../docs/iss-passes.md) shows how.
-#
+
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** The two extras take five minutes each, and the recap follows them.
@@ -432,7 +445,7 @@ logged_at = timescale.from_datetimes(pd.to_datetime(log["timestamp"], unit="s", 
 predicted = EarthSatellite(*get_elements(lesson.api.url("celestrak"))).at(logged_at)
 
 # %% [markdown]
-# The practice API computes its positions from those very elements, so the misses should be nothing. `distance_km` measures them along the ground.
+# The practice API computes its positions from those very elements, so there should be no difference. `distance_km` measures them along the ground.
 
 # %%
 from etl_workbook.iss.track import distance_km
@@ -446,7 +459,7 @@ axes.set(title=title, xlabel="Logged latitude (degrees north)", ylabel="Miss (km
 lesson.show(figure, alt=f"Dots form a V with rounded shoulders. {title}.")
 
 # %% [markdown]
-# Noise would scatter. A pattern means that two sources define something differently, and here it is latitude. Maps measure it from the local vertical, on an Earth that is slightly flattened. Open Notify, and so its practice copy, measures it from the Earth's centre, which is called **geocentric**. Let us predict that kind instead.
+# Random errors would show no pattern. A pattern means that two sources define something differently, and here it is latitude. Maps measure it from the local vertical, on an Earth that is slightly flattened. Open Notify, and so its practice copy, measures it from the Earth's centre, which is called **geocentric**. Let us predict that kind instead.
 
 # %%
 north, east, _ = predicted.frame_latlon(itrs)
@@ -476,7 +489,7 @@ print(f"Largest miss: {distance_km(log['latitude'], log['longitude'], north.degr
 #
 # <details><summary>One good answer</summary>
 #
-# At the age of its inputs. A calculation will happily run on reference data that stopped being refreshed long ago. I would compare the date inside the data, such as an epoch, with the date being forecast, and make the job fail when they are too far apart. I would also compare past forecasts with what then happened, so that the decline shows on a chart before a user reports it.
+# At the age of its inputs. A calculation will go on running on reference data that stopped being refreshed long ago. I would compare the date inside the data, such as an epoch, with the date being forecast, and make the job fail when they are too far apart. I would also compare past forecasts with what then happened, so that the problem shows on a chart before a user reports it.
 #
 # </details>
 #

@@ -54,6 +54,22 @@ def promote_all(engine):
     run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", "received_at > started_at"))
 
 
+# %% promote_all: rules_swapped
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "received_at > started_at"), copy_to("hires", "received_at < started_at"))
+
+
+# %% promote_all: key_broken
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "received_at < started_at"), copy_to("hires", "true OR true"))
+
+
+# %% promote_all: nothing_added
+def promote_all(engine):
+    with engine.connect() as connection:
+        connection.execute(text(copy_to("hires", "true")))
+
+
 # %% repair_hires: right
 def move(rule):
     return f"""
@@ -94,3 +110,21 @@ def repair_hires(engine):
 def repair_hires(engine):
     run_sql(engine, "DELETE FROM silver.hires WHERE started_at > received_at")
     promote_all(engine)
+
+
+# %% repair_hires: same_instant
+def repair_hires(engine):
+    promote_all(engine)
+    run_sql(engine, move("started_at >= received_at"))
+
+
+# %% repair_hires: key_broken
+def repair_hires(engine):
+    promote_all(engine)
+    run_sql(engine, move("started_at > received_at").replace("ON CONFLICT DO NOTHING", ""))
+
+
+# %% repair_hires: only_bronze
+def repair_hires(engine):
+    promote_all(engine)
+    run_sql(engine, move("started_at > received_at AND hire_id::text IN (SELECT hire_id FROM bronze.hires)"))

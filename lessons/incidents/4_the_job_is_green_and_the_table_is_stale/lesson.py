@@ -3,11 +3,11 @@
 #
 # > **From:** Marta, city bicycles. **Sent:** Sunday, 09:15
 # >
-# > The chart of this month's hires has gone flat. Either nobody has hired a bicycle for days, or the chart is wrong, and I can see people riding them from my window. I was told that this could not happen, because there is a test for it. The status page shows a green tick for every night.
+# > The chart of this month's hires has become flat. Either nobody has hired a bicycle for days, or the chart is wrong, and I can see people riding them from my window. I was told that this could not happen, because there is a test for it. The status page shows a green tick for every night.
 #
-# A job is **green** when it ends without an error, and a table is **stale** when it has stopped keeping up with its source. Find the cause, fix the code so that it cannot happen again, and repair the data.
+# A job is **green** when it ends without an error, and a table is **stale** when its source has newer data that it lacks. Find the cause, fix the code so that it cannot happen again, and repair the data.
 #
-# **Builds on** the lessons up to [11](../11_raw_to_report_in_sql.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [11](../11_raw_to_report_in_sql.ipynb). **Takes** about 45 minutes. Running the notebook from the top sets up the incident again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -24,6 +24,8 @@ lesson = start_lesson("incident_4")
 # ## The pipeline
 #
 # Each docking station reports its hires, and another team's loader puts them in `bronze.hires` as text, adding the time at which each was received. Our job runs every night. Its first step promotes the new hires to `silver.hires`, which has real types and `hire_id` as its key.
+#
+# ![Docks send hires to bronze.hires. Each night our job promotes them to silver.hires, runs its tests and tidies bronze. The chart reads silver.hires.](figures/pipeline.svg)
 
 # %%
 import logging
@@ -48,7 +50,7 @@ def promote(engine):
 
 
 # %% [markdown]
-# Then come the quality tests. Each is a query that finds trouble, so it passes when it returns no rows. The last is the one that Marta was told about.
+# Then come the quality tests. Each is a query that finds trouble, so it passes when it returns no rows. The last is the one that Marta was told about. In SQL, `interval '1 day'` is a length of time, and `HAVING` with no `GROUP BY` treats the whole table as one group.
 
 # %%
 tests = {
@@ -76,14 +78,14 @@ def nightly_job(engine, now):
 # %% [markdown]
 # ## The evidence
 #
-# `stage` plays the docks and the loader, and really runs `nightly_job` for each night of February so far. It returns the log, of which we print the last week. Do not read its code yet: it knows what happened.
+# `stage` acts as the docks and the loader, and really runs `nightly_job` for each night of February so far. It returns the log, of which we print the last week. Do not read its code yet: it knows what happened.
 
 # %%
 log = lesson.helpers.stage(lesson.api, engine, nightly_job, flat_days)
 print("\n".join(log.splitlines()[-7:]))
 
 # %% [markdown]
-# As green as Marta said. Her chart adds up the hires in silver, day by day, from the first of the month to yesterday.
+# Every night is green, as Marta said. Her chart adds up the hires in silver, day by day, from the first of the month to yesterday.
 
 # %%
 so_far = """
@@ -100,23 +102,25 @@ lesson.show(axes.figure, alt=f"A line climbs to {chart['hires'].max()} hires. It
 # %% [markdown]
 # ## Investigate
 #
-# The exercises below give much away, so find the cause before you read them.
+# The exercises below contain clues, so find the cause before you read them.
 #
 # 1. Where does the flow stop? Count the hires received on each day, in bronze and in silver.
-# 2. `promote` raises nothing, so its `WHERE` must be turning rows away. Run the parts of it by themselves.
+# 2. `promote` raises nothing, so its `WHERE` must be leaving rows out. Run the parts of it by themselves.
 # 3. A test that should fail is passing. What would have to be true of the table for it to pass?
 # 4. Is there any hurry? Look at the last statement of `nightly_job`.
 #
 # <details><summary>Queries to try, if you are stuck</summary>
 #
-# ```python
-# pd.read_sql("SELECT received_at::date AS day, count(*) FROM bronze.hires GROUP BY day ORDER BY day", engine)
+# ```sql
+# %%sql
+# SELECT received_at::date AS day, count(*) FROM bronze.hires GROUP BY day ORDER BY day
 # ```
 #
 # Run the same on `silver.hires`. Then look at the newest rows there:
 #
-# ```python
-# pd.read_sql("SELECT * FROM silver.hires ORDER BY started_at DESC LIMIT 3", engine)
+# ```sql
+# %%sql
+# SELECT * FROM silver.hires ORDER BY started_at DESC LIMIT 3
 # ```
 #
 # </details>
@@ -130,7 +134,7 @@ lesson.show(axes.figure, alt=f"A line climbs to {chart['hires'].max()} hires. It
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy `promote`, and mend it as `promote_all(engine)`. There is an empty table `silver.quarantine`, with the same columns and key as `silver.hires`. After a run, every hire in bronze is in one of the two, once:
+# Copy `promote`, and fix it as `promote_all(engine)`. There is an empty table `silver.quarantine`, with the same columns and key as `silver.hires`. After a run, every hire in bronze is in one of the two, once:
 #
 # - in `silver.quarantine` if it cannot be true, because it was received before it started,
 # - in `silver.hires` otherwise, however long ago it started.
@@ -177,7 +181,7 @@ def repair_hires(engine):
 lesson.check("repair_hires")
 
 # %% [markdown]
-# When both are right, close the case: run `repair_hires(engine)` in a spare cell, and draw the chart again. The line should climb to the end.
+# When both are right, finish the repair: run `repair_hires(engine)` in a spare cell, and draw the chart again. The line should climb to the end.
 #
 # ## Post-mortem
 #
@@ -188,9 +192,9 @@ lesson.check("repair_hires")
 #
 # **Cause.** One dock's clock was wrong for one hire, which it dated in 2062. `promote` used the latest `started_at` in silver as its watermark, so from then on it waited for hires after 2062. It inserted no rows, and inserting no rows is not an error.
 #
-# **Why nobody noticed.** The test of freshness read the same `max(started_at)`, so the row that stopped the job also silenced the alarm, for the next 36 years. The chart shows only this month, which hid the row itself. Meanwhile the job was deleting raw rows after a week, whether or not they had been promoted: a few days more, and hires would have been lost for good.
+# **Why nobody noticed.** The test of freshness read the same `max(started_at)`, so the row that stopped the job also stopped the alarm, for the next 36 years. The chart shows only this month, which hid the row itself. Meanwhile the job was deleting raw rows after a week, whether or not they had been promoted: a few days more, and hires would have been lost for ever.
 #
-# **What would have caught it.** A test that compares layers: every `hire_id` in bronze is in silver or in quarantine. That test does not care why rows are missing, and would also have held back the tidying. Measure freshness by a clock that you control, here `received_at`, and log how many rows each run adds.
+# **What would have caught it.** A test that compares layers: every `hire_id` in bronze is in silver or in quarantine. That test does not care why rows are missing, and would also have stopped the tidying. Measure freshness by a clock that you control, here `received_at`, and log how many rows each run adds.
 #
 # </details>
 

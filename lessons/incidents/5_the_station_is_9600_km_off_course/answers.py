@@ -40,6 +40,23 @@ def load_safely(engine, answers):
     run_sql(engine, "INSERT INTO positions VALUES (:taken_at, :latitude, :longitude)", marked(answers))
 
 
+# %% load_safely: computer_zone
+def load_safely(engine, answers):
+    run_sql(engine, insert, [to_row(one) | {"taken_at": datetime.fromtimestamp(one["timestamp"])} for one in answers])
+
+
+# %% load_safely: rows_lost
+def load_safely(engine, answers):
+    run_sql(engine, "TRUNCATE positions")
+    run_sql(engine, insert, marked(answers))
+
+
+# %% load_safely: nothing_added
+def load_safely(engine, answers):
+    with engine.connect() as connection:
+        connection.execute(text(insert), marked(answers))
+
+
 # %% repair_positions: right
 def repair_positions(engine, answers):
     run_sql(engine, "DELETE FROM positions WHERE latitude = :latitude AND longitude = :longitude", marked(answers))
@@ -65,11 +82,24 @@ def repair_positions(engine, answers):
 
 # %% repair_positions: holes_left
 def repair_positions(engine, answers):
-    statement = "UPDATE positions SET taken_at = :taken_at WHERE latitude = :latitude"
-    run_sql(engine, statement, marked(answers)[::-1])
+    held = set(pd.read_sql("SELECT latitude FROM positions", engine)["latitude"])
+    run_sql(engine, "DELETE FROM positions WHERE taken_at >= :taken_at", marked(answers)[0])
+    load_safely(engine, [answer for answer in answers if to_row(answer)["latitude"] in held])
 
 
 # %% repair_positions: two_hours
 def repair_positions(engine, answers):
     run_sql(engine, "DELETE FROM positions WHERE taken_at >= :taken_at", marked(answers)[0])
     load(engine, two_hours_on(answers))
+
+
+# %% repair_positions: shifted_again
+def repair_positions(engine, answers):
+    run_sql(engine, "DELETE FROM positions WHERE taken_at >= :taken_at", marked(answers)[0])
+    load(engine, answers)
+
+
+# %% repair_positions: key_broken
+def repair_positions(engine, answers):
+    run_sql(engine, "DELETE FROM positions WHERE taken_at > :taken_at", marked(answers)[0])
+    run_sql(engine, "INSERT INTO positions VALUES (:taken_at, :latitude, :longitude)", marked(answers))

@@ -5,9 +5,9 @@
 # >
 # > The screen in our foyer compares your log of the space station with its published orbit. Until this morning the two agreed. Now it tells our visitors that the station is 9,600 km off course, and a child has asked me whether the astronauts know. The log still looks like a perfectly good orbit to me. You say that you have not changed the code. Has the station moved?
 #
-# Find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt.
+# Find the cause, fix the code so that it cannot happen again, and repair the data that it has damaged.
 #
-# **Builds on** the lessons up to [08](../08_safe_to_run_twice.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [08](../08_safe_to_run_twice.ipynb). **Takes** about 40 minutes. Running the notebook from the top sets up the incident again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -61,14 +61,14 @@ def load(engine, answers):
 # %% [markdown]
 # ## The evidence
 #
-# `stage` plays the receiver, and really runs `load` once an hour. It returns the log, whose times are in UTC, and the raw `answers` that the receiver still has: it keeps those of the last eight hours. Do not read its code yet: it knows what happened.
+# `stage` acts as the receiver, and really runs `load` once an hour. It returns the log, whose times are in UTC, and the raw `answers` that the receiver still has: it keeps those of the last eight hours. Do not read its code yet: it knows what happened.
 
 # %%
 log, answers = lesson.helpers.stage(lesson.api, engine, load, hours)
 print(log)
 
 # %% [markdown]
-# The screen works out where the station should have been at each logged time, and measures how far that is from the logged place. Its code is not under suspicion, and you need not study it.
+# The screen works out where the station should have been at each logged time, and measures how far that is from the logged place. Its code is correct, and you need not study it.
 
 # %%
 from etl_workbook.iss.elements import read_elements
@@ -105,7 +105,7 @@ lesson.show(figure, alt=f"Two tracks on a world map. Below, their distance start
 # %% [markdown]
 # ## Investigate
 #
-# The exercises below give much away, so find the cause before you read them.
+# The exercises below contain clues, so find the cause before you read them.
 #
 # 1. A space station cannot jump. Which of a row's three values could be wrong while the track still looks like an orbit?
 # 2. Take the last raw answer, `answers[-1]`, and find its row in the table by its latitude. What differs, and by exactly how much?
@@ -118,14 +118,11 @@ lesson.show(figure, alt=f"Two tracks on a world map. Below, their distance start
 # to_row(answers[-1])
 # ```
 #
-# pandas shows every `timestamptz` in UTC. Ask for text as well, to see it as PostgreSQL would write it:
+# pandas shows every `timestamptz` in UTC. An SQL cell shows it as PostgreSQL writes it:
 #
-# ```python
-# pd.read_sql("SELECT taken_at, taken_at::text AS as_text, latitude FROM positions ORDER BY 1 DESC LIMIT 1", engine)
-# ```
-#
-# ```python
-# pd.read_sql("SHOW timezone", engine)
+# ```sql
+# %%sql
+# SELECT taken_at, latitude FROM positions ORDER BY 1 DESC LIMIT 1
 # ```
 #
 # </details>
@@ -139,9 +136,9 @@ lesson.show(figure, alt=f"Two tracks on a world map. Below, their distance start
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy what you need of `to_row` and `load`, and mend it as `load_safely(engine, answers)`. Afterwards, each answer has one row in `positions`, at the instant when it was really taken. It must still be safe to run twice.
+# Copy what you need of `to_row` and `load`, and fix it as `load_safely(engine, answers)`. Afterwards, each answer has one row in `positions`, at the instant when it was really taken. Other rows stay as they are, and it must still be safe to run twice.
 #
-# The database is shared with other people, so its settings are not yours to change, and they may change again. The check tries several.
+# The database is shared with other people, so its settings are not yours to change, and they may change again. The check tries several, on a computer whose own settings may differ from yours.
 
 
 # %% exercise="load_safely"
@@ -182,7 +179,7 @@ def repair_positions(engine, answers):
 lesson.check("repair_positions")
 
 # %% [markdown]
-# When both are right, close the case: run `repair_positions(engine, answers)` in a spare cell, and then the two cells of the screen. The station should be back on course, and `len(logged)` should have grown by 24.
+# When both are right, finish the repair: run `repair_positions(engine, answers)` in a spare cell, and then the two cells of the screen. The station should be back on course, and `len(logged)` should have grown by 24.
 #
 # ## Post-mortem
 #
@@ -191,11 +188,11 @@ lesson.check("repair_positions")
 # %% [markdown] tags=["not-in-handout"]
 # <details><summary>Compare it with ours</summary>
 #
-# **Cause.** `to_row` worked out the right time in UTC, and then wrote it as text that did not say so. PostgreSQL reads such text in the zone that it is set to. That was UTC until this morning's maintenance, when somebody set the database to South African time, UTC+2. From then on, each position was stored two hours early. In two hours the station goes round the Earth about 1.3 times, and the odd 0.3 is the distance on the screen.
+# **Cause.** `to_row` worked out the right time in UTC, and then wrote it as text that did not say so. PostgreSQL reads such text in the zone that it is set to. That was UTC until this morning's maintenance, when somebody set the database to South African time, UTC+2. From then on, each position was stored two hours early. In two hours the station goes round the Earth about 1.3 times, and the extra 0.3 is the distance on the screen.
 #
 # **Why nobody noticed.** The fault had been in the code from the first day, waiting for a setting to change. The first two hours of shifted rows landed on times that the table already had, so `DO NOTHING` threw them away as repeats. That left no gap and no duplicate, and the log called it "0 new rows". It is also why adding two hours to the bad rows is not a full repair.
 #
-# **What would have caught it.** A test of the load against a database that is not in UTC. In the job, a warning when fresh answers add no rows, or when the newest row is hours old just after a load. And the rule itself: a time never travels without its zone.
+# **What would have caught it.** A test of the load against a database that is not in UTC. In the job, a warning when fresh answers add no rows, or when the newest row is hours old just after a load. And the rule itself: never send a time without its zone.
 #
 # </details>
 
