@@ -455,20 +455,24 @@ lesson.show(
 )
 
 # %% [markdown]
-# A **widget** is a control in the page that is tied to Python. `observe` names a function to call whenever the slider moves, and ours redraws the map in an `Output` area. Drag it to see. Widgets need a running kernel, so we give `display` a sentence to show in their place on GitHub or a saved page.
+# A **widget** is a control in the page that is tied to Python. `observe` names a function to call whenever the slider moves, and ours puts a new picture into an `HTML` widget, written as text with `base64`. Drag it to see. Widgets need a running kernel, so we give `display` a sentence to show in their place on GitHub or a saved page.
 
 # %% tags=["nbval-ignore-output"]
+import base64
+import io
+
 import ipywidgets
 from IPython.display import display
 
 slider = ipywidgets.IntSlider(middle, max=len(positions) - 1, description="Row", continuous_update=False)
-area = ipywidgets.Output()
+area = ipywidgets.HTML()
 
 
 def redraw(change):
-    with area:
-        area.clear_output(wait=True)
-        lesson.show(snapshot(slider.value), alt=f"A world map with the station at row {slider.value}.")
+    picture = io.BytesIO()
+    snapshot(slider.value).savefig(picture, format="png")
+    address = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+    area.value = f'<img src="{address}" alt="A world map with the station at row {slider.value}.">'
 
 
 slider.observe(redraw, names="value")
