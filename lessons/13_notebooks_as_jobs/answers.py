@@ -29,9 +29,43 @@ def tagged(notebook, tag):
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
-# %% tagged: wrong
+# %% tagged: fixed_tag
 def tagged(notebook, tag):
     return [cell.source for cell in report.cells if tag in cell.metadata.get("tags", [])]
+
+
+# %% tagged: code_only
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code" and tag in cell.metadata.get("tags", [])]
+
+
+# %% tagged: stops_at_first
+def tagged(notebook, tag):
+    found = []
+    for cell in notebook["cells"]:
+        if "tags" in cell["metadata"] and tag in cell["metadata"]["tags"]:
+            found.append(cell["source"])
+            return found
+    return found
+
+
+# %% tagged: fixed_tag
+def tagged(notebook, tag):
+    found = []
+    for cell in notebook["cells"]:
+        if "tags" in cell["metadata"] and "parameters" in cell["metadata"]["tags"]:
+            found.append(cell["source"])
+    return found
+
+
+# %% tagged: every_cell
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells]
+
+
+# %% tagged: wrong
+def tagged(notebook, tag):
+    return [cell.source for cell in notebook.cells if tag in str(cell.metadata)]
 
 
 # %% arguments_for: right
@@ -60,7 +94,7 @@ def arguments_for(parameters):
     return arguments
 
 
-# %% arguments_for: became_text
+# %% arguments_for: small_letters
 def arguments_for(parameters):
     arguments = []
     for name, value in parameters.items():
@@ -89,6 +123,66 @@ def arguments_for(parameters):
     arguments = []
     for name, value in parameters.items():
         arguments += f"{'-r' if isinstance(value, str) else '-p'} {name} {value}".split()
+    return arguments
+
+
+# %% arguments_for: right
+def arguments_for(parameters):
+    import json
+
+    return ["-y", json.dumps(parameters)]
+
+
+# %% arguments_for: quoted
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-r" if isinstance(value, str) else "-p", name, repr(value)]
+    return arguments
+
+
+# %% arguments_for: became_number
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += [
+            "-r" if isinstance(value, str) else "-p",
+            name,
+            str(int(value) if isinstance(value, bool) else value),
+        ]
+    return arguments
+
+
+# %% arguments_for: whole_command
+def arguments_for(parameters):
+    arguments = ["papermill", "in.ipynb", "out.ipynb"]
+    for name, value in parameters.items():
+        arguments += ["-r" if isinstance(value, str) else "-p", name, str(value)]
+    return arguments
+
+
+# %% arguments_for: one_parameter
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments = ["-r" if isinstance(value, str) else "-p", name, str(value)]
+    return arguments
+
+
+# %% arguments_for: empty_values_lost
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        if value:
+            arguments += ["-r" if isinstance(value, str) else "-p", name, str(value)]
+    return arguments
+
+
+# %% arguments_for: text_guessed
+def arguments_for(parameters):
+    arguments = []
+    for name, value in parameters.items():
+        arguments += ["-r" if isinstance(value, str) and value.isdigit() else "-p", name, str(value)]
     return arguments
 
 
@@ -138,6 +232,27 @@ class ReportSettings(BaseModel):
     draw_map: bool = True
 
 
+# %% ReportSettings: other_fields
+class ReportSettings(BaseModel, extra="forbid"):
+    day: date
+    step_seconds: int = Field(180, gt=9, lt=601)
+    drawmap: bool = True
+
+
+# %% ReportSettings: other_type
+class ReportSettings(BaseModel, extra="forbid"):
+    day: date
+    step_seconds: float = Field(180, gt=9, lt=601)
+    draw_map: bool = True
+
+
+# %% ReportSettings: other_default
+class ReportSettings(BaseModel, extra="forbid"):
+    day: date
+    step_seconds: int = Field(180, gt=9, lt=601)
+    draw_map: bool = False
+
+
 # %% ran_in_order: right
 def ran_in_order(notebook):
     counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
@@ -166,6 +281,37 @@ def ran_in_order(notebook):
 def ran_in_order(notebook):
     counts = [cell.execution_count for cell in notebook.cells if cell.get("execution_count")]
     return counts == list(range(1, len(counts) + 1))
+
+
+# %% ran_in_order: any_start
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    return counts == list(range(counts[0], counts[0] + len(counts)))
+
+
+# %% ran_in_order: any_order
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    return sorted(counts) == list(range(1, len(counts) + 1))
+
+
+# %% ran_in_order: never_true
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    return counts == range(1, len(counts) + 1)
+
+
+# %% ran_in_order: unrun_raises
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    return all(count - place == 0 for place, count in enumerate(counts, start=1))
+
+
+# %% ran_in_order: first_cell_only
+def ran_in_order(notebook):
+    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
+    for place, count in enumerate(counts, start=1):
+        return count == place
 
 
 # %% catch_up: right
@@ -284,21 +430,127 @@ def catch_up(days, folder, run):
     return failed
 
 
-# %% tagged: code_only
-def tagged(notebook, tag):
-    return [cell.source for cell in notebook.cells if cell.cell_type == "code" and tag in cell.metadata.get("tags", [])]
+# %% catch_up: run_ignored
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run_report(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
 
 
-# %% arguments_for: right
-def arguments_for(parameters):
-    import json
+# %% catch_up: file_assumed
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
 
-    return ["-y", json.dumps(parameters)]
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
 
 
-# %% arguments_for: quoted
-def arguments_for(parameters):
-    arguments = []
-    for name, value in parameters.items():
-        arguments += ["-r" if isinstance(value, str) else "-p", name, repr(value)]
-    return arguments
+# %% catch_up: note_has_no_status
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: one_cell_is_enough
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and "completed" in statuses(path):
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: failed_is_finished
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and not statuses(path) & {"running", "pending"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: new_days_skipped
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if not path.is_file() or statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
+    return failed
+
+
+# %% catch_up: other_days_returned
+def catch_up(days, folder, run):
+    def statuses(path):
+        cells = nbformat.read(path, as_version=4).cells
+        return {cell.metadata.papermill.status for cell in cells if cell.cell_type == "code"}
+
+    failed = []
+    for day in days:
+        path = folder / f"report-{day}.ipynb"
+        if path.is_file() and statuses(path) == {"completed"}:
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            print(day)
+    return failed

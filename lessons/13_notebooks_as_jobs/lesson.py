@@ -3,14 +3,14 @@
 #
 # The astronomy club has a notebook that reports on one day of the space station's flight. Whenever a member asks about another day, somebody opens it, changes the date, runs the cells and saves a copy. **Can the notebook run with nobody there, and how would we know that it did what we asked?**
 #
-# A program that runs unattended is called a **job**. A notebook makes an unusually readable one, because each run keeps its code, results and charts together. By the end you can:
+# A program that runs with nobody watching is called a **job**. A notebook makes an unusually readable one, because each run keeps its code, results and charts together. By the end you can:
 #
 # - run a notebook from a program, once for each of several days,
-# - spot four ways in which a setting fails to arrive as you meant it,
-# - expose a notebook that works only for its author,
+# - recognise four ways in which a setting fails to arrive as you meant it,
+# - find out that a notebook works only for its author,
 # - test a notebook automatically, and say what a pass does not prove.
 #
-# **Builds on** Pydantic from [lesson 03](03_validate_with_pydantic.ipynb), and scripts and exit codes from [lesson 04](04_track_the_iss.ipynb). **Takes** about an hour and a half with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
+# **Builds on** Pydantic from [lesson 03](03_validate_with_pydantic.ipynb), and scripts and exit codes from [lesson 04](04_track_the_iss.ipynb). **Takes** two sittings, of about 65 and 35 minutes, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
 #
 # Several cells run a whole notebook, so give them a few seconds each.
 
@@ -54,7 +54,7 @@ report = nbformat.read("report.ipynb", as_version=4)
 [(cell.cell_type, cell.metadata.get("tags", [])) for cell in report.cells]
 
 # %% [markdown]
-# The second cell is tagged `parameters`. A **parameter** is a value that may differ from run to run, and this cell gives each one its default. To tag a cell of your own in JupyterLab, select it, click the cog wheels in the right sidebar, and choose *Add Tag* under *Common Tools*.
+# The second cell is tagged `parameters`. A **parameter** is a value that may differ from run to run, and this cell gives each one its default. To tag a cell of your own in JupyterLab, select it, click the gear icon in the right sidebar, and choose *Add Tag* under *Common Tools*.
 
 # %%
 print(report.cells[1].source)
@@ -120,6 +120,8 @@ for cell in first_report.cells[1:3]:
 # %% [markdown]
 # Still 180. papermill leaves your cell alone, and **injects** a new one after it. Both run, and the later assignment wins. So keep only plain defaults in the `parameters` cell: anything that you calculate there is calculated from the defaults.
 #
+# ![papermill copies the notebook and adds a cell after the one tagged parameters. That cell sets step_seconds to 400, so the later cells use 400 and not 180.](figures/injected.svg)
+#
 # Each code cell of the copy also holds its `outputs`. The report's cell tagged `figures` shows its numbers as JSON as well as text, so that a program can collect them.
 
 
@@ -155,7 +157,7 @@ axes.bar_label(axes.containers[0], fmt="%d%%")
 lesson.show(axes.figure, alt=f"One bar for each of {len(sweep)} days. {finding}.")
 
 # %% [markdown]
-# One day would have misled the club: in May the panels get about a third more sunlight. The orbit slowly swings round the Earth, and for a few days at a time it lies so nearly face-on to the Sun that it only clips the shadow. That happens to the real station too, though practice data cannot be trusted for the exact dates.
+# One day would have misled the club: in May the panels get about a third more sunlight. The orbit slowly turns around the Earth. For a few days at a time it faces the Sun, and the station passes through only the edge of the shadow. That happens to the real station too, though practice data cannot be trusted for the exact dates.
 #
 # ## Did it get what we sent?
 #
@@ -173,7 +175,7 @@ def make_notebook(path, sources, tag=True):
 
 
 # %% [markdown]
-# Our first pretends to send the report to a member of the club. It has a day, the member's three-digit code, and a switch, `live`, that chooses between really sending and a rehearsal. All that it does is print what it would do.
+# Our first pretends to send the report to a member of the club. It has a day, the member's three-digit code, and a switch, `live`, that chooses between really sending and a **rehearsal**, a run that sends nothing. All that it does is print what it would do.
 
 # %%
 sending = [
@@ -183,7 +185,7 @@ sending = [
 make_notebook("send.ipynb", sending)
 
 # %% [markdown]
-# A **scheduler**, a program that starts jobs on time, usually runs papermill as a command: `papermill IN OUT -p NAME VALUE`, with one `-p` for each parameter. We do the same with `subprocess.run`, as in lesson 04, and then print the exit code and the output of the copy's last cell. `python -m papermill` is that command, for this very Python.
+# A **scheduler**, a program that starts jobs on time, usually runs papermill as a command: `papermill IN OUT -p NAME VALUE`, with one `-p` for each parameter. We do the same with `subprocess.run`, as in lesson 04, and then print the exit code and the output of the copy's last cell. `python -m papermill` is that command, for the Python that runs this notebook. In a list, `*arguments` puts in each item of another list.
 
 # %%
 import subprocess
@@ -227,7 +229,7 @@ print(nbformat.read("out.ipynb", as_version=4).cells[1].source)
 # %% [markdown]
 # The fourth trap is in the notebook itself. Here are the same two cells, but nobody has tagged the first. This time we spell everything correctly.
 #
-# **Predict:** with no tag to follow, does papermill refuse, or does it manage anyway?
+# **Predict:** with no tag to follow, does papermill refuse, or does it use our values anyway?
 
 # %%
 make_notebook("untagged.ipynb", sending, tag=False)
@@ -244,7 +246,7 @@ finished = run_command("untagged.ipynb", ["-r", "code", "007", "-r", "day", "202
 #
 # Write `arguments_for(parameters)`. It takes a dictionary whose values are text, numbers or Booleans, and returns the list of arguments that would follow the two file names in a papermill command. Use `-p` and `-r` so that every value arrives **with its type unchanged**. Every item of the list must be a string.
 #
-# For example, `{"step_seconds": 60}` gives `["-p", "step_seconds", "60"]`. Text may hold spaces, or look like anything else. You can try your function with `run_command("send.ipynb", arguments_for({"code": "007"}))`.
+# For example, `{"step_seconds": 60}` gives `["-p", "step_seconds", "60"]`. Text may be empty, hold spaces, or look like a number or a Boolean. `isinstance(value, str)` says whether a value is text. You can try your function with `run_command("send.ipynb", arguments_for({"code": "007"}))`.
 
 
 # %% exercise="arguments_for"
@@ -319,8 +321,16 @@ class ReportSettings(BaseModel):
 lesson.check("ReportSettings")
 
 # %% [markdown]
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# ---
 #
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("13")
+
+# %% [markdown]
 # ## It worked for me
 #
 # A member has written a notebook that counts the station's laps in a day. She ran the first cell, added the third when she found that she needed it, and then went back to the second. `exec` runs text as Python, so we can replay her clicks, with a dictionary as her kernel's memory.
@@ -333,9 +343,9 @@ for position in [0, 2, 1]:
 memory["laps"]
 
 # %% [markdown]
-# She gets a number, with no error, so she saves the notebook and hands it in. (If the number bothers you, good. We shall come back to it.)
+# She gets a number, with no error, so she saves the notebook and shares it. (If the number looks wrong to you, good. We will come back to it.)
 #
-# **Predict:** what does papermill make of the same three cells?
+# **Predict:** what happens when papermill runs the same three cells?
 
 # %%
 make_notebook("laps.ipynb", her_cells)
@@ -347,6 +357,8 @@ except papermill.PapermillExecutionError as error:
 # %% [markdown]
 # A kernel remembers everything that was run, in the order in which it was run, even from cells that have since been changed or deleted. The file remembers only what is on the page. Whatever the kernel knows and the page does not is **hidden state**, and a new kernel has none.
 #
+# ![She ran the first cell, then the third, then the second, and it worked. A new kernel runs them from the top, and the second fails because day_minutes does not exist yet.](figures/hidden-state.svg)
+#
 # papermill saved the copy even though the run failed, with a status on each code cell.
 
 # %%
@@ -354,11 +366,11 @@ failed_run = nbformat.read("laps-run.ipynb", as_version=4)
 [(cell.execution_count, cell.metadata.papermill.status) for cell in failed_run.cells if cell.cell_type == "code"]
 
 # %% [markdown]
-# The third cell was never reached. The `execution_count` is the number that Jupyter shows in brackets beside a cell, or `None` if it has not run. In her own copy the counts would read 1, 3, 2, which gives the trouble away. The cure is a habit: before you hand a notebook in, choose *Kernel*, then *Restart Kernel and Run All Cells*.
+# The third cell was never reached. The `execution_count` is the number that Jupyter shows in brackets beside a cell, or `None` if it has not run. In her own copy the counts would read 1, 3, 2, which shows the problem. The fix is a habit: before you share a notebook, choose *Kernel*, then *Restart Kernel and Run All Cells*.
 #
 # ### Exercise 13.4: was it run from the top?
 #
-# Write `ran_in_order(notebook)`, which returns `True` if the execution counts of the code cells are exactly 1, 2, 3 and so on, and `False` otherwise. A gap counts against it, since something ran that the page no longer shows, and so does a cell that never ran. Leave out Markdown cells, and code cells whose source is `""`.
+# Write `ran_in_order(notebook)`, which returns `True` if the execution counts of the code cells are exactly 1, 2, 3 and so on, and `False` otherwise. A missing number gives `False`, because something ran that the page no longer shows. So does a cell that never ran. Leave out Markdown cells, and code cells whose source is `""`.
 
 
 # %% exercise="ran_in_order"
@@ -433,7 +445,7 @@ with lesson.expect_error():
     assert 15 <= laps <= 16, f"{laps} laps a day is impossible"
 
 # %% [markdown]
-# With that line in her notebook, papermill would have stopped, and so would CI. This workbook has the same weakness and the same cure: `lesson.check` only shows a verdict, so the `strict` parameter at the top makes it raise.
+# With that line in her notebook, papermill would have stopped, and so would CI. This workbook has the same weakness and the same fix: `lesson.check` only shows a verdict, so the `strict` parameter at the top makes it raise.
 #
 # ### Exercise 13.5: a sweep that catches up
 #
@@ -442,7 +454,7 @@ with lesson.expect_error():
 # - Skip it if its report is **finished**: the file exists, and every code cell has the papermill status `"completed"`. A run that failed leaves a file too, and so does one that was killed, whose cells say `"running"` or `"pending"`.
 # - Otherwise call `run(day)`, once. If that raises `papermill.PapermillExecutionError`, go on to the next day. Let any other error stop the sweep.
 #
-# Return the list of days whose run raised that error. Allow a quarter of an hour. To try it, run `catch_up(["2026-02-15", "2026-02-30"], lesson.folder, run_report)`: the first is finished, and the second is no date.
+# Return the list of days whose run raised that error. Allow a quarter of an hour. To try it, run `catch_up(["2026-02-15", "2026-02-30"], lesson.folder, run_report)`: the first is finished, and the second is not a real date.
 
 
 # %% exercise="catch_up"
@@ -466,7 +478,7 @@ def catch_up(days, folder, run):
 # %%
 lesson.check("catch_up")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson, and only the recap follows.
@@ -485,8 +497,8 @@ lesson.check("catch_up")
 #
 # ## Recap
 #
-# 1. **papermill** injects a cell after the one tagged `parameters`, runs the notebook in a new kernel, and saves a copy. A sweep is a loop round that.
-# 2. It guesses types, and carries on past a wrong name or a missing tag. **Check parameters with a model**, and use `-r` for text.
+# 1. **papermill** injects a cell after the one tagged `parameters`, runs the notebook in a new kernel, and saves a copy. A sweep is a loop around that.
+# 2. It guesses types, and does not stop at a wrong name or a missing tag. **Check parameters with a model**, and use `-r` for text.
 # 3. Only a run from the top in a new kernel proves that there is no **hidden state**.
 # 4. **nbval** proves that outputs have not changed. It takes an **`assert`** to say that they are right.
 #
