@@ -42,6 +42,53 @@ with DAG("report"):
     [a, b] >> c >> e
 
 
+# %% report_dag.py: missing_arrow
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
+    a, b >> c >> d
+
+
+# %% report_dag.py: extra_arrow
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
+    [a, b] >> c >> d
+    a >> d
+
+
+# %% report_dag.py: other_id
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report_dag"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
+    [a, b] >> c >> d
+
+
+# %% report_dag.py: other_tasks
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["countries", "get_universities", "join", "publish"]]
+    [a, b] >> c >> d
+
+
+# %% report_dag.py: publish_too_early
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG
+
+with DAG("report"):
+    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
+    [a, b] >> c
+    [a, b] >> d
+
+
 # %% office_days: right
 office_days = "45 06 * * MON-FRI"
 
@@ -58,8 +105,32 @@ office_days = "45 6 1-5 * *"
 office_days = "45 6 * * *"
 
 
-# %% office_days: wrong
+# %% office_days: field_count
 office_days = "weekdays"
+
+
+# %% office_days: from_sunday
+office_days = "45 6 * * 0-4"
+
+
+# %% office_days: right
+office_days = "45 6 * * 1,2,3,4,5"
+
+
+# %% office_days: other_weekdays
+office_days = "45 6 * * 1,5"
+
+
+# %% office_days: other_time
+office_days = "45 18 * * 1-5"
+
+
+# %% office_days: some_months
+office_days = "45 6 * 1-5 *"
+
+
+# %% office_days: wrong
+office_days = "45 6 * * weekdays"
 
 
 # %% asia.py: right
@@ -108,6 +179,112 @@ def pick_asia(ti):
     records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
     raw.write_text(json.dumps(records))
     return str(raw)
+
+
+# %% asia.py: relative_path
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    Path("asia.json").write_text(json.dumps(records))
+    return "asia.json"
+
+
+# %% asia.py: nothing_returned
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+
+
+# %% asia.py: raw_returned
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+    return str(raw)
+
+
+# %% asia.py: not_written
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    return str(raw.with_name("asia.json"))
+
+
+# %% asia.py: not_a_json_list
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    raw.with_name("asia.json").write_text(str(records))
+    return str(raw.with_name("asia.json"))
+
+
+# %% asia.py: not_filtered
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes())]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+    return str(raw.with_name("asia.json"))
+
+
+# %% asia.py: none_kept
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if record["region"] == "asia"]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+    return str(raw.with_name("asia.json"))
+
+
+# %% asia.py: records_changed
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [{"cca3": record["cca3"]} for record in json.loads(raw.read_bytes()) if record["region"] == "Asia"]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+    return str(raw.with_name("asia.json"))
+
+
+# %% asia.py: too_many
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract"))
+    records = [record for record in json.loads(raw.read_bytes()) if "Asia" in str(record)]
+    raw.with_name("asia.json").write_text(json.dumps(records))
+    return str(raw.with_name("asia.json"))
 
 
 # %% borders_dag.py: right
@@ -248,6 +425,463 @@ with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
     load(transform(extract()))
 
 
+# %% borders_dag.py: path_object
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return Path(__file__).with_name("raw.json")
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: relative_path
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return "raw.json"
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: other_schedule
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 12 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: other_start
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2025, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: catches_up
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1), catchup=True):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: other_arrows
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    extract() >> load("clean.csv") >> transform("raw.json")
+
+
+# %% borders_dag.py: not_created
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    PostgresHook("my_postgres").run("DELETE FROM borders")
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: created_again
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False)
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: other_columns
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: columns_swapped
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "neighbour", "borders": "country"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: first_neighbour
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna().drop_duplicates("cca3")
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: failure_hidden
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    if response.ok:
+        Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
+# %% borders_dag.py: emptied_by_failure
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.sdk import DAG, Variable, task
+
+
+@task
+def extract():
+    PostgresHook("my_postgres").run("DROP TABLE IF EXISTS borders")
+    response = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"})
+    response.raise_for_status()
+    Path(__file__).with_name("raw.json").write_bytes(response.content)
+    return str(Path(__file__).with_name("raw.json"))
+
+
+@task
+def transform(raw):
+    frame = pd.read_json(raw).explode("borders").dropna()
+    frame.rename(columns={"cca3": "country", "borders": "neighbour"}).to_csv(raw + ".csv", index=False)
+    return raw + ".csv"
+
+
+@task
+def load(clean):
+    engine = PostgresHook("my_postgres").get_sqlalchemy_engine()
+    pd.read_csv(clean).to_sql("borders", engine, index=False, if_exists="replace")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    load(transform(extract()))
+
+
 # %% ported_dag.py: right
 from datetime import datetime
 
@@ -312,14 +946,129 @@ with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), 
     EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
 
 
-# %% report_dag.py: missing_arrow
+# %% ported_dag.py: removed_name
+from datetime import datetime
+
 from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import DAG
 
-with DAG("report"):
-    a, b, c, d = [EmptyOperator(task_id=name) for name in ["get_countries", "get_universities", "join", "publish"]]
-    a, b >> c >> d
+
+def label(**context):
+    return context["logical_date"].strftime("%Y-%m")
 
 
-# %% office_days: from_sunday
-office_days = "45 6 * * 0-4"
+with DAG("monthly_label", schedule_interval="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: removed_name
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["logical_date"].strftime("%Y-%m")
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label, provide_context=True)
+
+
+# %% ported_dag.py: removed_name
+from datetime import datetime
+
+from airflow.operators.dummy import DummyOperator as EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["logical_date"].strftime("%Y-%m")
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: other_schedule
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["logical_date"].strftime("%Y-%m")
+
+
+with DAG("monthly_label", schedule="@daily", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: other_start
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["logical_date"].strftime("%Y-%m")
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2025, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: uses_the_clock
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return datetime.now().strftime("%Y-%m")
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: whole_date
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["ds"]
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: wrong
+from datetime import datetime
+
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+
+
+def label(**context):
+    return context["logical_date"].strftime("%m")
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)

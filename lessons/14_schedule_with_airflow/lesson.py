@@ -1,16 +1,16 @@
 # %% [markdown]
 # # 14 · Schedule with Airflow
 #
-# The study-abroad office also keeps a table of countries, and wants it fresh every morning. So far that means somebody opening a notebook. **How do we make the pipeline run by itself every midnight, and see over breakfast whether it worked, and where it stopped if not?**
+# The study-abroad office also keeps a table of countries, and wants it fresh every morning. So far that means somebody opening a notebook. **How do we make the pipeline run by itself every midnight, and see in the morning whether it worked, and where it stopped if not?**
 #
 # A program that starts other programs on time is a **scheduler**. Apache Airflow is the one that you are most likely to meet at work. By the end you can:
 #
 # - describe a pipeline to Airflow, as tasks in an order,
-# - give it a timetable, without setting off a flood of old runs,
+# - give it a timetable, without starting dozens of old runs,
 # - hand data from one task to the next, and load it without a password in your code,
 # - find a failed task and read its log.
 #
-# **Builds on** [lesson 02](02_transform_with_pandas.ipynb), [lesson 04](04_track_the_iss.ipynb) and [lesson 05](05_load_into_postgres.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked.
+# **Builds on** [lesson 02](02_transform_with_pandas.ipynb), [lesson 04](04_track_the_iss.ipynb) and [lesson 05](05_load_into_postgres.ipynb). **Takes** two sittings, of about 65 and 45 minutes, with the exercises. The break is marked.
 #
 # This lesson runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL, the Windows Subsystem for Linux. On either, you can use Docker Compose. [The workbook's Airflow page](../docs/airflow.md) has the steps.
 
@@ -26,7 +26,7 @@ from etl_workbook.course.lesson import start_lesson
 lesson = start_lesson("14")
 
 # %% [markdown]
-# We do not want to wait for midnight to try each idea. The workbook's `runner` keeps an Airflow going in the background, and asks it to read or run a file at once. Airflow is slow to wake, so start it now and read on. The first cell that needs it may wait for some seconds.
+# We do not want to wait for midnight to try each idea. The workbook's `runner` keeps an Airflow going in the background, and asks it to read or run a file at once. Airflow is slow to start, so start it now and read on. The first cell that needs it may wait for some seconds.
 
 # %%
 from etl_workbook.scheduler.runner import runner
@@ -36,7 +36,9 @@ runner.start()
 # %% [markdown]
 # ## A pipeline as a graph
 #
-# To Airflow, a pipeline is a set of steps called **tasks**, with arrows that say which must finish before which. The whole is a **DAG**, a directed acyclic graph: the arrows have a direction, and never lead round in a circle.
+# To Airflow, a pipeline is a set of steps called **tasks**, with arrows that say which must finish before which. The whole is a **DAG**, a directed acyclic graph: the arrows have a direction, and never lead in a circle.
+#
+# ![In a DAG, extract leads to transform and to archive, and transform leads to load. With an arrow from load back to extract it is not a DAG, because each task waits for another.](figures/dag.svg)
 #
 # You describe a DAG in a Python file. Here is one in the style of most tutorials. As in lesson 04, `%%writefile` saves the cell instead of running it.
 
@@ -65,24 +67,25 @@ parsed = runner.parse("tutorial.py")
 print(parsed.error.splitlines()[-1])
 
 # %% [markdown]
-# It does not even import. The tutorial was written for Airflow 2, and Airflow 3, which came out in 2025, has dropped `schedule_interval` in favour of `schedule`. Let us change that word in the file, and try again.
+# It does not even import. The tutorial was written for Airflow 2, and Airflow 3, which came out in 2025, has replaced `schedule_interval` with `schedule`. Let us change that word in a copy of the file, and try again. The `*` hands each item of a list to `print` separately.
 
 # %%
 from pathlib import Path
 
-tutorial = Path("tutorial.py")
+tutorial, changed = Path("tutorial.py"), Path("changed.py")
 code = tutorial.read_text(encoding="utf-8").replace("schedule_interval", "schedule")
-tutorial.write_text(code, encoding="utf-8")
-parsed = runner.parse("tutorial.py")
+changed.write_text(code, encoding="utf-8")
+parsed = runner.parse(changed)
 print(*parsed.error.splitlines()[-2:], *parsed.warnings, sep="\n")
 
 # %% [markdown]
 # `provide_context` has gone too, and needs nothing in its place. The warning adds that the import is **deprecated**: it works today, and will be removed. When you search for help, treat these two arguments and this import as signs that a page is out of date.
 #
-# We delete the broken file, so that no scheduler trips over it, and write one for Airflow 3.
+# `unlink` deletes the two broken files, so that no scheduler tries to read them. Then we write one for Airflow 3.
 
 # %%
 tutorial.unlink()
+changed.unlink()
 
 # %%
 # %%writefile breakfast_dag.py
@@ -136,7 +139,7 @@ print(run.tasks["pour"].log)
 #
 # A report needs two APIs. Write a DAG with the id `report` and four tasks. `get_countries` and `get_universities` wait for nothing, `join` waits for both, and `publish` waits for `join`. Draw no other arrows. It needs no schedule.
 #
-# Make each task with `EmptyOperator(task_id=...)`, which does nothing and is handy for sketches. Run the cell to save the file, then run the check.
+# Make each task with `EmptyOperator(task_id=...)`, which does nothing and is useful for a first sketch. Run the cell to save the file, then run the check.
 
 # %% exercise="report_dag.py"
 # %%writefile report_dag.py
@@ -208,14 +211,12 @@ axes.eventplot([without_catchup, with_catchup], colors=["C0", "C1"], linelengths
 axes.set_yticks([0, 1], ["catchup=False", "catchup=True"])
 axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b\n%Y"))
 axes.set_xlabel("Logical date of each run that is due (UTC)")
-finding = f"With catch-up, switching on sets off {len(with_catchup)} runs instead of one"
+finding = f"With catch-up, switching on starts {len(with_catchup)} runs instead of one"
 axes.set_title(finding)
 lesson.show(figure, alt=f"A timeline. {finding}: one for every day since 1 January 2026.")
 
 # %% [markdown]
-# **Catch-up** makes a run for every midnight that has been missed. That is useful if each run fetches its own day's data. But the countries API knows only today, so we would download the same answer dozens of times, and might be shut out for it. Catch-up was on by default in Airflow 2, and is off in 3. Write `catchup=False` anyway, so that nobody has to remember.
-#
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# **Catch-up** makes a run for every midnight that has been missed. That is useful if each run fetches its own day's data. But the countries API knows only today, so we would download the same answer dozens of times, and the API might block us for it. Catch-up was on by default in Airflow 2, and is off in 3. Write `catchup=False` anyway, so that nobody has to remember.
 #
 # ## From one task to the next
 #
@@ -259,7 +260,11 @@ print(run.error.removesuffix(": nan"))  # only newer versions of Python name the
 # %% [markdown]
 # The error names no line of ours, because our function had already returned. It was saving the result that failed. An XCom is stored as JSON, pandas marks a missing capital with the float `NaN`, and JSON has no such number.
 #
-# We could replace each `NaN`, but there is a deeper fault. XComs are kept in Airflow's own small database, for every run, and datasets would soon clog it. So **put the data in a file, and pass a reference to it**: its path. We will write the three steps that way, a file for each.
+# We could replace each `NaN`, but there is a deeper fault. XComs are kept in Airflow's own small database, for every run, and datasets would soon fill it. So **put the data in a file, and pass a reference to it**: its path.
+#
+# ![extract writes a raw file, which transform reads. transform writes a clean file, which load reads. Only the two paths travel through XCom.](figures/xcom.svg)
+#
+# We will write the three steps that way, each in a Python file of its own.
 
 # %%
 # %%writefile country_extract.py
@@ -282,9 +287,9 @@ def extract(ds):
 
 
 # %% [markdown]
-# You cannot know which folder a task will run in, so the path must be **absolute**, spelt out from the top. `__file__` is the path of the Python file itself, `.parent` is its folder, and `/` adds a name. With `ds` in it, each day keeps its own raw answer. We return it as a `str`, since JSON has no `Path` either.
+# You cannot know which folder a task will run in, so the path must be **absolute**: complete, from the top folder of the disk. `__file__` is the path of the Python file itself, `.parent` is its folder, and `/` adds a name. `mkdir` makes the folders, if they are missing. With `ds` in it, each day keeps its own raw answer. We return it as a `str`, since JSON has no `Path` either.
 #
-# The transform pulls that path, and writes its result next door: `with_name` swaps the last part of a path.
+# The transform pulls that path, and writes its result in the same folder: `with_name` replaces the last part of a path.
 
 # %%
 # %%writefile country_transform.py
@@ -331,6 +336,16 @@ def pick_asia(ti):
 lesson.check("asia.py")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("14")
+
+# %% [markdown]
 # ## Loading without a password
 #
 # DAG files are shared, and Airflow shows their code to everyone who logs in, so they must hold no password. Airflow keeps a database's address and login under a name, as a **connection**. Ours is `my_postgres`. A **hook** turns a connection into something that you can use, and `PostgresHook` gives the SQLAlchemy engine that you know. The rest is lesson 05's load.
@@ -357,7 +372,7 @@ def load(ti):
 
 
 # %% [markdown]
-# The DAG file imports the three functions from the files beside it, and says only what runs when. Keep it so. A scheduler parses it about twice a minute, all day, so a request that stood outside a function would be sent thousands of times.
+# The DAG file imports the three functions from the files beside it, by each file's name without `.py`. It says only what runs when, and it should do no other work. A scheduler parses it about twice a minute, all day, so a request that stood outside a function would be sent thousands of times.
 
 # %%
 # %%writefile country_dag.py
@@ -384,13 +399,11 @@ print(run)
 print(Path(run.tasks["extract"].returned).parts[-3:])
 
 # %% [markdown]
-# All that passed through Airflow was a path or two. But `success` means only that no task raised an exception, so look at the table as well. Antarctica's missing capital, which sank the naive DAG, has arrived as a plain `NULL`, which pandas shows as `NaN` again.
+# All that passed through Airflow was a path or two. But `success` means only that no task raised an exception, so look at the table as well. Antarctica's missing capital, which broke the naive DAG, has arrived as a plain `NULL`.
 
 # %%
-import pandas as pd
-
-some = "SELECT *, capital IS NULL AS is_null FROM country_facts WHERE code IN ('ATA', 'KEN', 'NAM') ORDER BY code"
-pd.read_sql(some, lesson.engine)
+# %%sql
+# SELECT * FROM country_facts WHERE code IN ('ATA', 'KEN', 'PRT') ORDER BY code
 
 # %% [markdown]
 # ### The morning after a bad night
@@ -408,7 +421,10 @@ lesson.show(draw_graph(run), alt="Three tasks in a row. extract has failed. tran
 
 # %%
 print(run.tasks["extract"].error.splitlines()[-1].split(" for url")[0])
-pd.read_sql("SELECT count(*) AS countries FROM country_facts", lesson.engine)
+
+# %%
+# %%sql
+# SELECT count(*) AS countries FROM country_facts
 
 # %% [markdown]
 # We know which step failed and why, and the last good rows are still there. This is what "fail loudly" was for: an exception is how a task tells Airflow to stop.
@@ -426,7 +442,7 @@ alt = "Airflow's Graph view of daily_etl_pipeline: extract_task, transform_task 
 Image(DATA / "screenshots" / "airflow-graph.png", alt=alt)
 
 # %% [markdown]
-# The switch at the top right pauses the DAG, and **Trigger** starts a run by hand. Click a task to reach its log. On the left of the next picture is the **Grid view**, with a row for each task and a column for each run, so that a bad night stands out.
+# The switch at the top right pauses the DAG, and **Trigger** starts a run by hand. Click a task to reach its log. On the left of the next picture is the **Grid view**, with a row for each task and a column for each run, so that a bad night is easy to see.
 
 # %%
 alt = "The log of load_task in Airflow's UI. It says that 250 countries were extracted and 250 inserted."
@@ -446,11 +462,11 @@ Image(DATA / "screenshots" / "airflow-task-log.png", alt=alt)
 #
 # Students ask which countries they can reach by land. With `fields=cca3,borders`, the API gives records such as `{"cca3": "PRT", "borders": ["ESP"]}`. An island's list is empty. In one file, write a DAG with the id `borders`, which:
 #
-# - runs every midnight from 1 January 2026, without catch-up,
+# - runs every midnight (UTC) from 1 January 2026, without catch-up,
 # - has the tasks `extract >> transform >> load`, which pass only absolute paths through XCom,
 # - takes the API's address from the variable `countries_url`, and uses the connection `my_postgres`,
-# - fills the table `borders (country text, neighbour text)`, creating it if need be, with one row for each entry of each list, and so none for an island,
-# - replaces the rows of the run before, but fails and leaves them alone if the API answers with an error status.
+# - fills the table `borders (country text, neighbour text)`, creating it if it is missing, with one row for each entry of each list, and so none for an island,
+# - replaces the rows of the run before, even on the same day, but fails and leaves them alone if the API answers with an error status.
 #
 # Allow a quarter of an hour. Lesson 02's `explode` will help. To try it, give your file's name to `runner.run`, as above, and print the run's `error`.
 
@@ -505,14 +521,14 @@ with DAG("borders", schedule="@daily", start_date=datetime(2026, 1, 1), catchup=
 # %%
 lesson.check("borders_dag.py")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The two extras take a quarter of an hour, and the recap follows them.
 #
 # ## Extra: TaskFlow
 #
-# Airflow has a shorter way to write Python tasks, called **TaskFlow**. Written above a function, the decorator `@task` turns it into a task of the same name. Calling it inside a DAG does not run it. It gives a stand-in for the future result, and passing that to another task both draws the arrow and pulls the XCom.
+# Airflow has a shorter way to write Python tasks, called **TaskFlow**. Written above a function, the decorator `@task` turns it into a task of the same name. Calling it inside a DAG does not run it. It gives a placeholder for the future result, and passing that to another task both draws the arrow and pulls the XCom.
 
 # %%
 # %%writefile taskflow_dag.py
@@ -544,7 +560,7 @@ run.dag.edges, run.tasks["measure"].returned
 #
 # ## Extra: porting an Airflow 2 DAG
 #
-# Sooner or later you will inherit an old DAG. These are the changes that it is most likely to need.
+# One day you will be given an old DAG. To **port** it is to make it work on the new version. These are the changes that it is most likely to need.
 #
 # | Airflow 2 | Airflow 3 |
 # |---|---|
@@ -556,7 +572,7 @@ run.dag.edges, run.tasks["measure"].returned
 # | the argument `execution_date` | `logical_date` |
 # | catch-up, unless you say otherwise | no catch-up, unless you say otherwise |
 #
-# The last two fail no import: one shows when the task runs, and the other never raises at all. Dates have shifted too. In Airflow 2, the daily run that started on Tuesday had Monday's logical date. In Airflow 3 it has Tuesday's, so look at any task that picks its data by date.
+# The last two do not stop the import. One shows only when the task runs, and the other never raises at all. Dates have moved too. In Airflow 2, the daily run that started on Tuesday had Monday's logical date. In Airflow 3 it has Tuesday's, so look at any task that picks its data by date.
 #
 # ### Exercise 14.5: bring it up to date
 #
@@ -626,7 +642,7 @@ lesson.check("ported_dag.py")
 #
 # <details><summary>One good answer</summary>
 #
-# It adds a history of every run, with a state and a log for each step, so that I can see where a night went wrong and rerun just that step. It also keeps many steps in order, and passwords out of the code. The cost is a scheduler, a database and a web server that somebody must keep running, and tasks that can share data only through storage. For one small script I would use the timer, and make sure that a failure reaches somebody. Airflow earns its keep when there are many jobs that depend on each other.
+# It adds a history of every run, with a state and a log for each step, so that I can see where a night went wrong and rerun just that step. It also keeps many steps in order, and passwords out of the code. The cost is a scheduler, a database and a web server that somebody must keep running, and tasks that can share data only through storage. For one small script I would use the timer, and make sure that a failure reaches somebody. Airflow is worth that cost when there are many jobs that depend on each other.
 #
 # </details>
 #
