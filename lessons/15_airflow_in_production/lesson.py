@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 15 · Airflow in production
 #
-# The charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its keeper has three complaints. One hiccup costs a whole night. A run was once green although nothing was loaded. And a report has a hole in it. **How does a DAG recover by itself, and tell the truth when it cannot?**
+# The charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its owner has three complaints. One failed request costs a whole night. A run was once green although nothing was loaded. And a report has missing days. **How does a DAG recover by itself, and tell the truth when it cannot?**
 #
 # By the end you can:
 #
@@ -9,7 +9,7 @@
 # - skip the load after a failed extract, and still end the run as failed,
 # - fill in past days with the data of those days.
 #
-# **Builds on** [lesson 07](07_pages_and_retries.ipynb), [lesson 08](08_safe_to_run_twice.ipynb) and [lesson 14](14_schedule_with_airflow.ipynb). **Takes** about an hour and three quarters with the exercises, in two sittings. The break is marked. This lesson is an elective: no later one needs it.
+# **Builds on** [lesson 07](07_pages_and_retries.ipynb), [lesson 08](08_safe_to_run_twice.ipynb) and [lesson 14](14_schedule_with_airflow.ipynb). **Takes** two sittings, of about 75 and 45 minutes, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
 #
 # It runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL. On either, you can use Docker Compose. [The workbook's Airflow page](../docs/airflow.md) has the steps.
 
@@ -25,7 +25,7 @@ from etl_workbook.course.lesson import start_lesson
 lesson = start_lesson("15")
 
 # %% [markdown]
-# Start Airflow now, so that it wakes while you read. Meanwhile, one small request reminds us how long the list is.
+# Start Airflow now, so that it gets ready while you read. Meanwhile, one small request reminds us how long the list is.
 
 # %%
 import requests
@@ -71,7 +71,7 @@ def fetch(ds):
 
 
 # %% [markdown]
-# `load` is lesson 08's upsert, in one transaction. So both tasks are safe to run twice. Everything in this lesson rests on that, because Airflow's cure for most troubles is to run a task again.
+# `load` is lesson 08's upsert, in one transaction. So both tasks are safe to run twice. Everything in this lesson depends on that, because Airflow's answer to most problems is to run a task again.
 
 # %%
 # %%writefile school_load.py
@@ -111,13 +111,11 @@ with DAG("school_names", schedule="@daily", start_date=datetime(2026, 1, 1), cat
 # First we drop any tables left from an earlier visit.
 
 # %%
-from sqlalchemy import text
-
-with lesson.engine.begin() as connection:
-    connection.execute(text("DROP TABLE IF EXISTS school_names, school_totals, province_totals"))
+# %%sql
+# DROP TABLE IF EXISTS school_names, school_totals, province_totals
 
 # %% [markdown]
-# We shall ask for many runs, so a small function saves typing. It always uses the practice API, which we tell to stumble once, on the third page.
+# We will ask for many runs, so a small function saves typing. It always uses the practice API, which we tell to fail once, on the third page.
 
 # %%
 variables = {"schools_url": lesson.api.url("schools")}
@@ -150,7 +148,7 @@ with DAG("school_names", schedule="@daily", start_date=datetime(2026, 1, 1), cat
     PythonOperator(task_id="fetch", python_callable=fetch) >> PythonOperator(task_id="load", python_callable=load)
 
 # %% [markdown]
-# A scheduler would wait the five minutes. The runner spares you that, and retries at once.
+# A scheduler would wait the five minutes. The runner retries at once.
 #
 # **Predict:** the third page fails again. Which page does the second try ask for first?
 
@@ -161,7 +159,7 @@ print(run_dag("school_dag.py"))
 [f"{request.params['page']}{'' if request.status == 200 else ' failed'}" for request in lesson.api.log]
 
 # %% [markdown]
-# The run has recovered, but from page 1. Airflow knows nothing of pages: it calls the whole function again. So a real job uses both kinds of retry. Those of lesson 07, inside the task, ride out a bad second without losing their place. Airflow's ride out a bad ten minutes, or a crash.
+# The run has recovered, but from page 1. Airflow knows nothing of pages: it calls the whole function again. So a real job uses both kinds of retry. Those of lesson 07, inside the task, survive a bad second, and go on from the same page. Airflow's survive a bad ten minutes, or a crash.
 #
 # ### Exercise 15.1: more patience
 #
@@ -188,13 +186,13 @@ lesson.api.heal()
 run
 
 # %% [markdown]
-# All three, although waiting will never produce a key. Under a scheduler, the bad news would be ten minutes late. Airflow retries after any ordinary exception, but there is a special one for hopeless cases. `raise AirflowFailException("the reason")` fails the task at once, whatever retries it has left.
+# All three, although waiting will never produce a key. Under a scheduler, the bad news would be ten minutes late. Airflow retries after any ordinary exception, but there is a special one for when waiting cannot help. `raise AirflowFailException("the reason")` fails the task at once, whatever retries it has left.
 #
 # ### Exercise 15.2: know when to give up
 #
-# Write the task function `fetch_total`. It sends **one** request to the address in the variable `schools_url`, and returns the answer's `total_data`. After a 429 or any 5xx status, it raises an ordinary exception, so that Airflow tries again. After any other 4xx, it fails for good.
+# Write the task function `fetch_total`. It sends **one** request to the address in the variable `schools_url`, and returns the answer's `total_data`. After a 429 or any 5xx status, it raises an ordinary exception, so that Airflow tries again. After any other 4xx, it fails with no more tries.
 #
-# The check puts your function in a DAG with three retries.
+# The check runs your function in a DAG of its own, with many different statuses.
 
 # %% exercise="careful.py"
 # %%writefile careful.py
@@ -217,9 +215,9 @@ def fetch_total():
 lesson.check("careful.py")
 
 # %% [markdown]
-# ## A fork in the road
+# ## Choosing a path
 #
-# When the fetch fails for good, the load is never started, which is right. But the charity wants something else to happen instead: a notice that today's list is yesterday's. That takes a **branch**, a task that chooses which of the tasks after it will run. Its function returns that task's id, and the others are **skipped**.
+# When the fetch has failed its last try, the load is never started, which is right. But the charity wants something else to happen instead: a notice that today's list is yesterday's. That takes a **branch**, a task that chooses which of the tasks after it will run. Its function returns that task's id, and the others are **skipped**.
 
 
 # %%
@@ -277,9 +275,11 @@ alt = "fetch has failed, choose and give_notice have succeeded, and load is skip
 lesson.show(draw_graph(run), alt=alt)
 
 # %% [markdown]
-# Read the title: the run is a **success**. Airflow judges a run only by its **leaves**, the tasks with nothing downstream. Here one leaf succeeded and the other was skipped, and neither counts as a failure. The list of runs would stay green for weeks while the table went stale.
+# Read the title: the run is a **success**. Airflow judges a run only by its **leaves**, the tasks with nothing downstream. Here one leaf succeeded and the other was skipped, and neither counts as a failure. The list of runs would stay green for weeks while the table grew out of date.
 #
-# So the path for bad news must end in a failure. There is no point in retrying that one.
+# ![After a failed fetch, the leaves are load, which is skipped, and give_notice. If give_notice succeeds, the run is a success. If it raises, the run fails.](figures/leaves.svg)
+#
+# So the path for bad news must end in a failure, with no retries.
 
 # %%
 # %%writefile school_branch.py
@@ -297,12 +297,13 @@ def give_notice():
 
 
 # %%
-import pandas as pd
-
 lesson.api.fail(503, times=None)
 print(run_dag("school_dag.py"))
 lesson.api.heal()
-pd.read_sql("SELECT count(*) AS schools FROM school_names", lesson.engine)
+
+# %%
+# %%sql
+# SELECT count(*) AS schools FROM school_names
 
 # %% [markdown]
 # The load is skipped, the last good rows are still there, and the run says that it failed. A branch has two ways through it, so try the other as well.
@@ -318,7 +319,7 @@ run_dag("school_dag.py")
 # | The task | When |
 # |---|---|
 # | `load` | at least one school is new |
-# | `rest` | none is new, which is no fault |
+# | `rest` | none is new, which is not an error |
 # | `alarm` | `count_new` has failed |
 
 
@@ -339,7 +340,7 @@ lesson.check("routes.py")
 # %% [markdown]
 # ### Exercise 15.4: tidy up, and still tell the truth
 #
-# Many jobs must clear something away at the end, whatever has happened. Write a DAG with the id `tidy` and the tasks `fetch >> load >> tidy_up`. The first two call this lesson's functions, and an `EmptyOperator` will do for the third.
+# Many jobs must clean up at the end, whatever has happened. Write a DAG with the id `tidy` and the tasks `fetch >> load >> tidy_up`. The first two call this lesson's functions, and an `EmptyOperator` is enough for the third.
 #
 # - `tidy_up` runs even if `fetch` or `load` has failed.
 # - The run ends as `failed` if either of them has failed, and as `success` otherwise.
@@ -366,13 +367,21 @@ with DAG("tidy"):
 lesson.check("tidy_dag.py")
 
 # %% [markdown]
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# ---
 #
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("15")
+
+# %% [markdown]
 # ## Backfills
 #
 # A second DAG records how many schools there are each day, for a chart. It has been paused since Monday 16 February, and nobody noticed until Thursday. Running a DAG for logical dates in the past is called a **backfill**.
 #
-# First we act out those four days. The list grows a little each night, and the nightly `fetch` goes on saving its raw file.
+# First we simulate those four days. The list grows a little each night, and the nightly `fetch` goes on saving its raw file.
 
 # %%
 import json
@@ -434,13 +443,19 @@ missed = runner.runs_between("totals_dag.py", "2026-02-16", "2026-02-19 12:00")
 # **Predict:** it is Thursday, and we run all four. Will the table match the true totals?
 
 # %%
+[run_dag("totals_dag.py", moment).state for moment in missed]
+
+# %%
+import pandas as pd
+
 totals = "SELECT day, schools FROM school_totals ORDER BY day"
-print([run_dag("totals_dag.py", moment).state for moment in missed])
 from_api = pd.read_sql(totals, lesson.engine)
 from_api
 
 # %% [markdown]
-# Four green runs, and three false rows. A logical date is only a label: it does not turn back the world. The API knows nothing but today, so Thursday's total has been filed under every date. The hole in the report was at least honest.
+# Four green runs, and three false rows. A logical date is only a label: it does not change what the source says. The API knows only today, so Thursday's total has been saved under every date. That is worse than missing days, because it looks right.
+#
+# ![When four runs ask the API, they all get Thursday's list. When each reads the raw file of its own date, each gets its own day's list.](figures/backfill.svg)
 #
 # A task can be backfilled only if its **input** depends on `ds` too. Some APIs take a date. This one does not, but we have kept the raw files.
 
@@ -500,9 +515,9 @@ lesson.show(figure, alt=f"Two lines over four days. {finding}: its line is flat,
 #
 # ### Exercise 15.5: a history by province
 #
-# The charity wants the same history for each province. Write a DAG with the id `province_totals`. Its task, `count`, reads the raw file of the run's day, from the same place as above. A record's province is its `propinsi`.
+# The charity wants the same history for each province. Write a DAG with the id `province_totals`. Its task, `count`, reads the raw file of the run's day, by the same absolute path as above. A record's province is its `propinsi`.
 #
-# - It adds a row for each province in that file to the table `province_totals (day date, province text, schools integer)`, which it creates if need be.
+# - It adds a row for each province in that file to the table `province_totals (day date, province text, schools integer)`, which it creates if it is missing.
 # - If a day is run again, that day's rows are replaced, even if the file has since been corrected and has lost a province.
 # - Other days' rows stay as they are.
 #
@@ -539,14 +554,14 @@ with DAG("province_totals"):
 # %%
 lesson.check("province_dag.py")
 
-# %% [markdown]
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** You have the whole of the lesson. The three extras take a quarter of an hour, and the recap follows them.
 #
 # ## Extra: raw data in S3
 #
-# Those raw files are now precious, and they sit on one computer's disk. Teams keep them in an **object store** such as Amazon's S3, a service that holds files for any machine with the key. Airflow's `ObjectStoragePath` works like `Path`, but the start of the address decides where the file lives.
+# Those raw files are now the only record of the past, and they are on one computer's disk. Teams keep them in an **object store** such as Amazon's S3, a service that holds files for any machine with the key. Airflow's `ObjectStoragePath` works like `Path`, but the start of the address decides where the file lives.
 
 # %%
 # %%writefile archive_dag.py
@@ -568,7 +583,7 @@ with DAG("school_archive"):
     PythonOperator(task_id="archive", python_callable=archive)
 
 # %% [markdown]
-# We have no S3 account here, so a local folder stands in for one. Its address starts with `file://`. After the run, we list what it holds for that day.
+# We have no S3 account here, so we use a local folder instead. Its address starts with `file://`. After the run, we list what it holds for that day.
 
 # %%
 variables["storage"] = f"file://{Path('bucket').resolve()}"
@@ -580,7 +595,7 @@ print(run_dag("archive_dag.py", "2026-02-17"))
 #
 # ## Extra: a message in Slack
 #
-# A red run helps only if somebody looks. Chat programs such as Slack offer a **webhook**: a secret URL that turns whatever you send to it into a message. Sending data is a **POST** request, where fetching was a GET. This little server stands in for Slack, and keeps what it receives. You need not study it.
+# A red run helps only if somebody looks. Chat programs such as Slack offer a **webhook**: a secret URL that turns whatever you send to it into a message. Sending data is a **POST** request, where fetching was a GET. This little server takes the place of Slack, and keeps what it receives. You need not study it.
 
 # %%
 import threading
@@ -635,11 +650,11 @@ webhook.server_close()
 messages
 
 # %% [markdown]
-# Two tries, and one message, which names the task, the day and the cause. Had the retry worked, nobody would have been disturbed. That matters, because people soon learn to ignore a channel that cries wolf.
+# Two tries, and one message, which names the task, the day and the cause. Had the retry worked, nobody would have been disturbed. That matters, because people soon learn to ignore a channel that is full of false alarms.
 #
 # ## Extra: several workers
 #
-# Airflow's **executor** decides where tasks run. `workbook airflow` uses `LocalExecutor`, which starts them on the scheduler's own computer. With `CeleryExecutor`, the scheduler puts tasks in a queue, and **workers** on other computers take them from it. Any task may then land on any worker, and a DAG must be ready for that:
+# Airflow's **executor** decides where tasks run. `workbook airflow` uses `LocalExecutor`, which starts them on the scheduler's own computer. With `CeleryExecutor`, the scheduler puts tasks in a queue, and **workers** on other computers take them from it. Any task may then run on any worker, and a DAG must be ready for that:
 #
 # | With several workers | So |
 # |---|---|
@@ -647,16 +662,16 @@ messages
 # | Each worker imports the DAG file for itself | Give them all the same files, packages and connections |
 # | Two runs may overlap, and the older may finish last | Give the DAG `max_active_runs=1` |
 #
-# Our `school_names` would fall at the first row. The workbook's `solutions/dags/api_to_database_dag.py` is the same job made ready, with retries, a branch, an object store and Slack. You can now read all of it.
+# Our `school_names` would have the problem in the first row. The workbook's `solutions/dags/api_to_database_dag.py` is the same job made ready, with retries, a branch, an object store and Slack. You can now read all of it.
 #
 # ## Errors you are likely to meet
 #
 # | You see | It means | Try |
 # |---|---|---|
-# | A task stays `up_for_retry` | It has failed, and is waiting out its `retry_delay` | Read the log of the try that failed |
+# | A task stays `up_for_retry` | It has failed, and is waiting for its `retry_delay` | Read the log of the try that failed |
 # | A setting in `default_args` does nothing | Airflow ignores a key that it does not know | Check the spelling |
 # | The branch itself is `upstream_failed` | It has the default trigger rule | `trigger_rule="all_done"` |
-# | A branch fails, and speaks of invalid tasks | It returned something that is no task's id | Return the `task_id`, as a string |
+# | A branch fails, and mentions invalid tasks | It returned something that is not a task's id | Return the `task_id`, as a string |
 # | The task where two branches meet is skipped | A skip is passed on downstream | `trigger_rule="none_failed_min_one_success"` |
 # | `column "day" is of type date but expression is of type character varying` | `to_sql` was given a date as text | Convert it to a real date first |
 # | A green run with a red task in it | No leaf failed | End the path for bad news in a failure |
@@ -669,11 +684,11 @@ messages
 # 3. **A run is judged by its leaves.** Whenever you change a trigger rule, test that a bad night still ends in red.
 # 4. **A backfill changes the date, not the world.** Read by `ds`, and replace only that day's rows.
 #
-# **An interview question.** A bug has spoilt the last 30 days of a daily table. You have fixed the code. What do you check before you backfill?
+# **An interview question.** A bug has damaged the last 30 days of a daily table. You have fixed the code. What do you check before you backfill?
 #
 # <details><summary>One good answer</summary>
 #
-# First, that each run reads its own day's input, by the logical date, and that this input still exists. Otherwise I would file today's data under old dates. Second, that a run replaces its own day and no other, so that nothing is doubled or wiped. Third, what else a run does: 30 runs at once could swamp the source, or send 30 messages. Then I would run one day, compare it with a figure that I trust, and only then run the rest.
+# First, that each run reads its own day's input, by the logical date, and that this input still exists. Otherwise I would save today's data under old dates. Second, that a run replaces its own day and no other, so that nothing is doubled or wiped. Third, what else a run does: 30 runs at once could overload the source, or send 30 messages. Then I would run one day, compare it with a figure that I trust, and only then run the rest.
 #
 # </details>
 #
