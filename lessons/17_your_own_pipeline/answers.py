@@ -11,7 +11,7 @@ API_URL=http://127.0.0.1:8000/search
 """
 
 
-# %% env_example: wrong
+# %% env_example: bad_example
 env_example = """
 POSTGRES_HOST=127.0.0.1
 POSTGRES_PORT=port
@@ -62,6 +62,32 @@ API_URL=http://127.0.0.1:8000/search
 """
 
 
+# %% env_example: not_a_setting
+env_example = """
+POSTGRES_HOST=127.0.0.1
+POSTGRES_PORT=5432
+POSTGRES_DB: universities
+POSTGRES_USER=me
+POSTGRES_PASSWORD=  # ask for it
+
+COUNTRY="New Zealand"
+API_URL=http://127.0.0.1:8000/search
+"""
+
+
+# %% env_example: no_example
+env_example = """
+POSTGRES_HOST=127.0.0.1
+POSTGRES_PORT=5432
+POSTGRES_DB=universities
+POSTGRES_USER=
+POSTGRES_PASSWORD=  # ask for it
+
+COUNTRY="New Zealand"
+API_URL=http://127.0.0.1:8000/search
+"""
+
+
 # %% test_transform.py: right
 from transform import transform
 
@@ -101,7 +127,7 @@ def test_everything():
     assert row([], "") == {"name": "A", "country": "B", "domain": None, "state": None}
 
 
-# %% test_transform.py: cannot_fail
+# %% test_transform.py: no_assert
 from transform import transform
 
 
@@ -125,6 +151,41 @@ def row(domains, state):
 def test_everything():
     assert row(["X.edu"], "Lima") == {"name": "A", "country": "B", "domain": "x.edu", "state": "Lima"}
     assert row([], "") == {"name": "A", "country": "B", "domain": None, "state": None}
+
+
+# %% test_transform.py: key_missing
+from transform import transform
+
+
+def row(domains, state):
+    return transform({"name": "A", "domains": domains, "state-province": state})
+
+
+def test_everything():
+    assert row(["X.edu", "y.edu"], "Lima") == {"name": "A", "country": "B", "domain": "x.edu", "state": "Lima"}
+    assert row([], "") == {"name": "A", "country": "B", "domain": None, "state": None}
+
+
+# %% test_transform.py: not_alone
+from transform import transform
+
+
+def row(domains, state):
+    return transform(RECORD | {"name": "A", "country": "B", "domains": domains, "state-province": state})
+
+
+def test_everything():
+    assert row(["X.edu", "y.edu"], "Lima") == {"name": "A", "country": "B", "domain": "x.edu", "state": "Lima"}
+    assert row([], "") == {"name": "A", "country": "B", "domain": None, "state": None}
+
+
+# %% test_transform.py: own_copy
+def transform(record):
+    return {"domain": None}
+
+
+def test_no_domains():
+    assert transform({})["domain"] is None
 
 
 # %% test_load.py: right
@@ -167,6 +228,93 @@ def test_everything():
         assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
 
 
+# %% test_load.py: no_tests_found
+from load import load
+from scratch import scratch_engine
+
+
+def check_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
+# %% test_load.py: no_assert
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
+# %% test_load.py: fails_on_right_code
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 3
+
+
+# %% test_load.py: no_table_yet
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with scratch_engine().connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
+# %% test_load.py: not_rows
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() == 2
+
+
+# %% test_load.py: promise_untested
+from load import load
+from scratch import scratch_engine
+
+
+def test_everything():
+    engine = scratch_engine()
+    for country in ["Peru", "Chile", "Chile"]:
+        load(engine, [{"name": "A", "country": country, "domain": None, "state": None}])
+    with engine.connect() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM universities").scalar() <= 2
+
+
+# %% test_load.py: own_copy
+def load(engine, rows):
+    return len(rows)
+
+
+def test_load():
+    assert load(None, []) == 0
+
+
 # %% gitignore: right
 gitignore = ".env*\n!.env.example\n*.log\n.venv\n__pycache__\n/raw"
 
@@ -187,8 +335,12 @@ gitignore = ".env*\n    !.env.example\n    *.log\n    .venv\n    __pycache__\n  
 gitignore = ".env*  # secrets\n!.env.example\n*.log\n.venv\n__pycache__\n/raw"
 
 
-# %% gitignore: wrong
+# %% gitignore: too_much_ignored
 gitignore = ".env*\n!.env.example\n*.log\n.venv\n__pycache__\n*.json"
+
+
+# %% gitignore: clutter_tracked
+gitignore = ".env*\n!.env.example\n.log\n.venv\n__pycache__\n/raw"
 
 
 # %% status.py: right
@@ -246,3 +398,69 @@ cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
 country = os.environ["COUNTRY"]
 cursor.execute("SELECT name FROM universities WHERE country = %s", [country])
 print(cursor.rowcount)
+
+
+# %% status.py: fails_with_rows
+import os
+
+import psycopg2
+
+parts = {part: os.environ[f"POSTGRES_{part.upper()}"] for part in ["user", "password", "host", "port"]}
+cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
+country = os.environ["COUNTRY"]
+cursor.execute("SELECT name FROM universities WHERE country = %s", [country])
+print(cursor.rowcount)
+raise SystemExit(cursor.rowcount > 0)
+
+
+# %% status.py: more_than_the_number
+import os
+
+import psycopg2
+
+parts = {part: os.environ[f"POSTGRES_{part.upper()}"] for part in ["user", "password", "host", "port"]}
+cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
+country = os.environ["COUNTRY"]
+cursor.execute("SELECT name FROM universities WHERE country = %s", [country])
+print(country, cursor.rowcount)
+raise SystemExit(cursor.rowcount == 0)
+
+
+# %% status.py: silent_on_zero
+import os
+
+import psycopg2
+
+parts = {part: os.environ[f"POSTGRES_{part.upper()}"] for part in ["user", "password", "host", "port"]}
+cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
+country = os.environ["COUNTRY"]
+cursor.execute("SELECT name FROM universities WHERE country = %s", [country])
+if cursor.rowcount:
+    print(cursor.rowcount)
+raise SystemExit(cursor.rowcount == 0)
+
+
+# %% status.py: rows_missed
+import os
+
+import psycopg2
+
+parts = {part: os.environ[f"POSTGRES_{part.upper()}"] for part in ["user", "password", "host", "port"]}
+cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
+country = os.environ["COUNTRY"]
+cursor.execute("SELECT DISTINCT name FROM universities WHERE country = %s", [country])
+print(cursor.rowcount)
+raise SystemExit(cursor.rowcount == 0)
+
+
+# %% status.py: part_of_a_name
+import os
+
+import psycopg2
+
+parts = {part: os.environ[f"POSTGRES_{part.upper()}"] for part in ["user", "password", "host", "port"]}
+cursor = psycopg2.connect(dbname=os.environ["POSTGRES_DB"], **parts).cursor()
+country = os.environ["COUNTRY"]
+cursor.execute("SELECT name FROM universities WHERE country ~ %s", [country])
+print(cursor.rowcount)
+raise SystemExit(cursor.rowcount == 0)

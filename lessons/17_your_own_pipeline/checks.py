@@ -1,7 +1,9 @@
 """Checks and hints for lesson 17, Your own pipeline."""
 
+import ast
 import os
 import re
+import textwrap
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +29,7 @@ BUGS = {
     "takes the last of several domains": ("domains[0]", "domains[-1]"),
     "leaves capitals in the domain": (".lower()", ""),
     "crashes when there are no domains": (" if domains else None", ""),
+    "gives empty text, not None, when there are no domains": ("else None", 'else ""'),
     "keeps an empty state as empty text": (" or None", ""),
     "loses every state": ('record["state-province"] or None', "None"),
 }
@@ -45,9 +48,11 @@ def load(engine, rows):
 LOAD_BUGS = {
     "adds the rows again at each run": ("country = :country", "false"),
     "deletes every other country's rows": ("country = :country", "true"),
+    "stores no rows at all": ("VALUES (:name, :country, :domain, :state)", "SELECT :name, :country WHERE false"),
 }
 LOAD_HELPERS = {
-    "settings.py": "import os\n\ndef database_url():\n    return os.environ['CHECK_DATABASE']",
+    "settings.py": "import os\n\nsetting = os.environ.get\n\ndef database_url():\n    return setting('CHECK_DATABASE')",
+    "transform.py": TRANSFORM,
     "scratch.py": """
 from sqlalchemy import StaticPool, create_engine
 from settings import database_url
@@ -56,7 +61,20 @@ def scratch_engine():
     return create_engine(database_url(), poolclass=StaticPool, connect_args={"options": "-c search_path=pg_temp"})
 """,
 }
-NO_TESTS = "pytest found no tests. It runs only the functions whose names begin with `test`."
+FAILING = (ast.Assert, ast.Raise, ast.Attribute)  # the last for `pytest.fail` and `self.assertEqual`
+TEST_MISTAKES = {
+    "no_tests_found": "pytest found no tests. It runs only the functions whose names begin with `test`.",
+    "no_assert": "Your tests have no `assert`. A comparison alone does nothing, and a test fails only if it raises.",
+    "own_copy": "Your file defines the function that it should test, so it never runs the project's. Import it.",
+}
+
+
+# Names come in pairs, and only one of each pair has a domain. So counting either gives too few.
+FILL = """
+    INSERT INTO universities
+    SELECT 'College ' || n / 2, :place, CASE WHEN n = 1 OR n % 2 = 0 THEN n || '.edu' END
+    FROM generate_series(1, :rows) AS n
+"""
 
 
 class Parameters(LessonParameters):
@@ -78,7 +96,7 @@ def require_text(trial: Trial, answer: Any) -> None:
 @exercise(
     hints=[
         "Look for every name in capitals and quotes in `settings.py` and in `pipeline.py`.",
-        "There are seven. One line is `POSTGRES_PORT=5432`, and another is `POSTGRES_PASSWORD=`.",
+        "There are seven, and five of them begin with `POSTGRES_`. PostgreSQL's usual port is 5432.",
     ],
     mistakes={
         "password_given": "`POSTGRES_PASSWORD` has a value. This file is published, and an example password tends to "
@@ -87,6 +105,10 @@ def require_text(trial: Trial, answer: Any) -> None:
         "run would fail. Look in both `settings.py` and `pipeline.py`.",
         "spaces_round_equals": "There is a space beside an `=`. That is good Python, but a shell would take the name "
         "for a command. Write `NAME=value`.",
+        "not_a_setting": "A line is neither `NAME=value` nor a comment that starts with `#`.",
+        "no_example": "Only the password should be empty. Give each of the other settings an example value.",
+        "bad_example": "An example could not work. `POSTGRES_PORT` is a number, such as 5432, and `API_URL` is a whole "
+        "address, which starts with `http`.",
     },
 )
 def env_example(trial: Trial, answer: Any) -> None:
@@ -96,21 +118,32 @@ def env_example(trial: Trial, answer: Any) -> None:
     for number, line in enumerate(map(str.strip, answer.splitlines()), start=1):
         if not line or line.startswith("#"):
             continue
-        name, equals, value = line.partition("=")
+        name, equals, value = line.removeprefix("export ").partition("=")
         if not equals or not name.strip().isidentifier():
-            trial.fail(f"Line {number} is neither `NAME=value` nor a comment.")
+            trial.mistake("not_a_setting", f"See line {number}.")
+            return
         value = re.sub(r"\s+#.*", "", value)
         if name != name.strip() or value != value.strip():
             trial.mistake("spaces_round_equals", f"See line {number}.")
+            return
         values[name] = value.strip("\"'")
     if missing := [name for name in SETTINGS if name not in values]:
         trial.mistake("setting_missing", f"Not mentioned: {', '.join(missing)}")
-    if values["POSTGRES_PASSWORD"]:
+    elif values["POSTGRES_PASSWORD"]:
         trial.mistake("password_given")
-    if empty := [name for name in SETTINGS if not values[name] and name != "POSTGRES_PASSWORD"]:
-        trial.fail(f"Give an example value for {', '.join(empty)}.")
-    if not values["POSTGRES_PORT"].isdecimal():
-        trial.fail("`settings.py` turns `POSTGRES_PORT` into a number, so its example must be one, such as 5432.")
+    elif empty := [name for name in SETTINGS if not values[name] and name != "POSTGRES_PASSWORD"]:
+        trial.mistake("no_example", f"Empty: {', '.join(empty)}")
+    elif not values["POSTGRES_PORT"].isdecimal() or not values["API_URL"].startswith(("http://", "https://")):
+        trial.mistake("bad_example")
+
+
+def why_missed(tests: Path, function: str) -> str:
+    """The mistake behind tests that pass on a broken version of the function."""
+    nodes = list(ast.walk(ast.parse(tests.read_bytes())))
+    if any(isinstance(node, ast.FunctionDef) and node.name == function for node in nodes):
+        return "own_copy"
+    can_fail = any(re.search("assert|raise|fail", ast.unparse(node)) for node in nodes if isinstance(node, FAILING))
+    return "promise_untested" if can_fail else "no_assert"
 
 
 @exercise(
@@ -120,25 +153,41 @@ def env_example(trial: Trial, answer: Any) -> None:
         'One domain cannot tell "first" from "last", and a domain in small letters cannot show that capitals are '
         "lowered. Try two domains, a domain with capitals, no domains, an empty state and a real state.",
     ],
-    mistakes={
-        "no_tests_found": NO_TESTS,
-        "fails_on_right_code": "Your tests fail on the correct `transform`. Read pytest's report below: either a test "
-        "expects the wrong thing, or it has an error of its own.",
-        "cannot_fail": "Your tests passed on every broken version. A comparison alone does nothing: put `assert` "
-        "before it, and use records that put the promises to the test.",
-        "promise_untested": "Your tests catch some bugs, but they also pass on a broken `transform`. Add a record on "
-        "which that version gives a wrong result.",
+    mistakes=TEST_MISTAKES
+    | {
+        "fails_on_right_code": "A test fails on the correct `transform`, so it expects something that was not "
+        "promised. In pytest's report below, compare the two values on the line that begins with `E`.",
+        "key_missing": "A test uses a key that is not there. A record has `name`, `country`, `domains` and "
+        "`state-province`. A row has `name`, `country`, `domain` and `state`.",
+        "not_alone": "Your file uses a name that it does not define. It must stand alone, with its own `RECORD`.",
+        "promise_untested": "Your tests also pass on a broken `transform`. Add a record on which that version gives a "
+        "wrong result, and assert the exact value.",
     },
     seconds=60,
 )
 def tests_of_transform(trial: Trial, answer: Path) -> None:
-    right, missed = run_tests(trial, answer, TRANSFORM, BUGS)
+    right, report, missed = run_tests(trial, answer, TRANSFORM, BUGS)
+    causes = {
+        "not_alone": r"^E +(NameError: name 'RECORD'|ModuleNotFoundError: No module named 'test_)",
+        "key_missing": r"^E +KeyError",
+        "fails_on_right_code": r"^E +(AssertionError|assert )",
+    }
+    judge_tests(trial, answer, "transform", right, cause_in(report, causes), missed)
+
+
+def cause_in(report: str, causes: dict[str, str]) -> str | None:
+    return next((mistake for mistake, sign in causes.items() if re.search(sign, report, re.MULTILINE)), None)
+
+
+def judge_tests(trial: Trial, tests: Path, function: str, right: int, cause: str | None, missed: list[str]) -> None:
     if right == NO_TESTS_FOUND:
         trial.mistake("no_tests_found")
-    if right:
-        trial.mistake("fails_on_right_code")
-    if missed:
-        trial.mistake("cannot_fail" if len(missed) == len(BUGS) else "promise_untested", "\n".join(missed))
+    elif right and cause:
+        trial.mistake(cause)
+    elif right:
+        trial.fail(f"Your tests fail on the correct `{function}`, with an error of their own. Read the report below.")
+    elif missed:
+        trial.mistake(why_missed(tests, function), "\n".join(missed))
 
 
 @exercise(
@@ -148,28 +197,34 @@ def tests_of_transform(trial: Trial, answer: Path) -> None:
         "Load the same row twice, and the count should be 1. Load a row from Peru and then one from Chile, on one "
         "engine, and it should be 2.",
     ],
-    mistakes={
+    mistakes=TEST_MISTAKES
+    | {
         "real_table": "Your tests wrote to the real table, where made-up rows would stay. Use `scratch_engine()`.",
         "promise_untested": "Your tests also pass on a broken `load`. Each promise needs two loads on the same "
-        "engine, and then an `assert`.",
+        "engine, and then an `assert` of exactly what the table holds.",
+        "fails_on_right_code": "A test fails on the correct `load`, so it expects something that was not promised. "
+        "Each call of `load` takes one country's rows, and replaces that country's earlier rows.",
+        "no_table_yet": "A test reads the table on an engine that has not loaded anything. Each new engine starts with "
+        "no tables, so keep one for the whole test, and load before you read.",
+        "not_rows": "`load` was not given a list of rows. Each row is a dictionary with the keys `name`, `country`, "
+        "`domain` and `state`.",
     },
     seconds=60,
 )
 def tests_of_load(trial: Trial, answer: Path) -> None:
-    write(trial.folder, LOAD_HELPERS)
+    other_tests = {file.name: file.read_bytes() for file in answer.parent.glob("test_*.py") if file != answer}
+    write(trial.folder, other_tests | LOAD_HELPERS)  # which this file may import from
     url = postgres.sqlalchemy_url(trial.database_url)
-    right, missed = run_tests(trial, answer, LOAD, LOAD_BUGS, CHECK_DATABASE=url)
+    right, report, missed = run_tests(trial, answer, LOAD, LOAD_BUGS, CHECK_DATABASE=url)
+    causes = {
+        "no_table_yet": r'^E .*relation "universities" does not exist',
+        "not_rows": r"^E .*(A value is required for bind parameter|KeyError: 0$)",
+        "fails_on_right_code": r"^E +(AssertionError|assert )",
+    }
     if len(trial.sql("SELECT 1 FROM pg_tables WHERE schemaname = 'public'")):
         trial.mistake("real_table")
-    if right == NO_TESTS_FOUND:
-        trial.fail(NO_TESTS)
-    if right:
-        trial.fail(
-            "Your tests fail on the correct `load`. Read pytest's report below. Give each call of `load` a list of "
-            "one country's rows. Keep one engine for the whole of a test, because a new one has no tables."
-        )
-    if missed:
-        trial.mistake("promise_untested", "\n".join(missed))
+    else:
+        judge_tests(trial, answer, "load", right, cause_in(report, causes), missed)
 
 
 @exercise(
@@ -182,31 +237,46 @@ def tests_of_load(trial: Trial, answer: Path) -> None:
         "secret_tracked": "Git would track a file of real settings. Ignore `.env`, and every `.env.something` too.",
         "example_ignored": "`.env.example` is ignored, so nobody would receive it. Add `!.env.example` after the "
         "pattern that hides it: the last line that matches wins.",
-        "indented": "A pattern begins with spaces, which git takes as part of the name. Start each at the margin.",
+        "indented": "A pattern begins with spaces, which git takes as part of the name. Remove them.",
         "comment_after_pattern": "Git takes a `#` after a pattern as part of the name. Give the comment its own line.",
+        "clutter_tracked": "Git would track a log, or a file in one of the three folders. No pattern matches it.",
+        "too_much_ignored": "A pattern matches too much, so git would ignore one of the project's own files.",
     },
 )
 def gitignore(trial: Trial, answer: Any) -> None:
     require_text(trial, answer)
     word = "".join(trial.random.sample("bcdfghjklm", 5))
     secret = [".env", ".env.production", f".env.{word}"]
-    clutter = [f"{word}.log", ".venv/pyvenv.cfg", "__pycache__/transform.cpython-312.pyc", f"raw/{word}.json"]
+    clutter = [f"{word}.log", f"logs/{word}.log", ".venv/pyvenv.cfg", ".venv/bin/python", f"raw/{word}.json"]
+    clutter += ["raw/2026/page.csv", "__pycache__/load.cpython-312.pyc", f"__pycache__/{word}"]
     wanted = [".env.example", ".gitignore", "README.md", "pipeline.py", "requirements.txt", "sample.json", "raw.py"]
-    write(trial.folder, dict.fromkeys(secret + clutter + wanted, "") | {".gitignore": answer})
+    wanted += ["test_load.py", "pytest.ini", "finding.png", "catalog.py", "environment.md"]
+    write(trial.folder, dict.fromkeys(secret + clutter + wanted, ""))
     git(trial, "init", "--quiet")
-    tracked = git(trial, "ls-files", "--others", "--exclude-standard").splitlines()
-    extra, lost = sorted(set(tracked) - set(wanted)), sorted(set(wanted) - set(tracked))
+
+    def tracked_with(patterns: str) -> set[str]:
+        write(trial.folder, {".gitignore": patterns})
+        return set(git(trial, "ls-files", "--others", "--exclude-standard").splitlines())
+
+    def is_better_without(fault: str) -> bool:
+        patterns = re.sub(fault, "", answer, flags=re.MULTILINE)
+        return patterns != answer and tracked_with(patterns) ^ set(wanted) < {*extra, *lost}
+
+    tracked = tracked_with(answer)
+    extra, lost = sorted(tracked - set(wanted)), sorted(set(wanted) - tracked)
+    if not extra and not lost:
+        return
+    symptoms = {
+        "indented": is_better_without(r"^[ \t]+") or (bool(extra) and answer != textwrap.dedent(answer)),
+        "comment_after_pattern": is_better_without(r"(?<=\S)[ \t]+#.*"),
+        "secret_tracked": set(extra) & set(secret),
+        "example_ignored": lost == [".env.example"],
+        "too_much_ignored": lost,
+        "clutter_tracked": extra,
+    }
+    tracked_with(answer)  # feedback shows the latest call
     details = f"Tracked, but should be ignored: {extra}\nIgnored, but should be tracked: {lost}"
-    if (extra or lost) and re.search(r"^[ \t]+[^\s#]", answer, re.MULTILINE):
-        trial.mistake("indented", details)
-    if (extra or lost) and re.search(r"^[^\s#]+[ \t]+#", answer, re.MULTILINE):
-        trial.mistake("comment_after_pattern", details)
-    if set(extra) & set(secret):
-        trial.mistake("secret_tracked", details)
-    if lost == [".env.example"]:
-        trial.mistake("example_ignored", details)
-    if extra or lost:
-        trial.fail("Git would not track the right files.", details)
+    trial.mistake(next(name for name, is_there in symptoms.items() if is_there), details)
 
 
 @exercise(
@@ -224,31 +294,51 @@ def gitignore(trial: Trial, answer: Any) -> None:
         "glued_sql": "The apostrophe in the country's name broke your SQL. Pass the value as `:country`, as `load` "
         "does.",
         "always_succeeds": "The country has no rows, and your script ended with exit code 0. A scheduler reads only "
-        "the exit code, so call `sys.exit(1)`.",
+        "the exit code, so set it with `sys.exit`.",
+        "fails_with_rows": "The country has rows, and your script's exit code is not 0. An exit code of 0 means "
+        "success, and any other means failure.",
+        "more_than_the_number": "Your script prints more than the number. Print the count alone, with no words, and "
+        "not the row or table that holds it.",
+        "silent_on_zero": "The country has no rows, and your script printed nothing. Print the 0 before you exit.",
+        "rows_missed": "The count is too low. Count every row, even one that repeats a name or has no domain.",
+        "part_of_a_name": "The count includes a country whose name only contains the one in `COUNTRY`. Compare the "
+        "whole name, with `=`.",
     },
     seconds=30,
 )
 def status(trial: Trial, answer: Path) -> None:
-    country, count = "Côte d'Ivoire", trial.random.randint(3, 40)
+    counts = {"Niger": 1, "Côte d'Ivoire": trial.random.randint(3, 40), "Atlantis": 0}
     trial.sql("CREATE TABLE universities (name text NOT NULL, country text NOT NULL, domain text, state text)")
-    for place, rows in {country: count, "Kenya": 50}.items():
-        fill = "INSERT INTO universities SELECT 'College ' || n, :place FROM generate_series(1, :rows) AS n"
-        trial.sql(fill, place=place, rows=rows)
+    for place, rows in (counts | {"Nigeria": 50, "Kenya": 100}).items():
+        trial.sql(FILL, place=place, rows=rows)
+    total = sum(counts.values()) + 150
     # Found before the real package, so that the script runs as it would on a computer without the workbook.
     write(trial.folder, {"etl_workbook.py": "raise ImportError('etl_workbook is not installed here')"})
     search_path = os.pathsep.join(filter(None, [str(trial.folder), os.environ.get("PYTHONPATH")]))
-    environment = postgres.settings(trial.database_url) | {"PYTHONPATH": search_path}
+    # A script that forgets the host or the port must fail, and not reach some other server by PostgreSQL's defaults.
+    no_defaults = {"PGHOST": str(trial.folder), "PGPORT": "0"}
+    environment = postgres.settings(trial.database_url) | no_defaults | {"PYTHONPATH": search_path}
 
-    for place, expected, code in ((country, count, 0), ("Atlantis", 0, 1)):
-        trial.situation = f"COUNTRY was {place}, which has {expected} of the table's {count + 50} rows."
+    for place, count in counts.items():
+        trial.situation = f"COUNTRY was {place}, which has {count} of the table's {total} rows."
         finished = trial.run_script(answer, env=environment | {"COUNTRY": place})
-        if re.search("etl_workbook is not installed|name 'lesson'", finished.stderr):
-            trial.mistake("needs_workbook")
-        if "errors.SyntaxError" in finished.stderr and "Ivoire" in finished.stderr:
-            trial.mistake("glued_sql")
-        if finished.stdout.strip() in ("50", str(count + 50)):
-            trial.mistake("country_ignored")
-        trial.expect(finished.stdout.strip(), str(expected), "Your script should print the count, and nothing else.")
-        if code and not finished.returncode:
-            trial.mistake("always_succeeds")
+        printed, errors, code = finished.stdout.strip(), finished.stderr, 0 if count else 1
+        crashed, is_right = "Traceback" in errors, printed == str(count)
+        symptoms = {
+            "needs_workbook": re.search("etl_workbook is not installed|name 'lesson'", errors),
+            "glued_sql": "syntax error" in errors and "Ivoire" in errors,
+            "country_ignored": printed in ("100", str(total)),
+            "part_of_a_name": printed == "51",
+            "rows_missed": count > 1 and printed == str(count // 2 + 1),
+            "more_than_the_number": not is_right and not crashed and str(count) in re.findall(r"\d+", printed),
+            "silent_on_zero": not count and not printed and not crashed,
+            "always_succeeds": is_right and code and not finished.returncode,
+            "fails_with_rows": is_right and count and finished.returncode and not crashed,
+        }
+        if mistake := next((name for name, is_there in symptoms.items() if is_there), None):
+            trial.mistake(mistake)
+            return
+        if crashed and not (is_right and code):
+            trial.fail("Your script ended with an error. Read its last line first.")
+        trial.expect(printed, str(count), "Your script should print the count, and nothing else.")
         trial.expect(finished.returncode, code, "The exit code is not right.")

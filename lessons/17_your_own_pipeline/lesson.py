@@ -3,14 +3,14 @@
 #
 # You tell an interviewer that you have built a data pipeline, and she asks for the link. She will give it five minutes, on a computer that has neither this workbook nor your passwords. **Will it run for her, and can she tell that it is right?**
 #
-# This lesson packs a small pipeline into a **repository**: a folder of files, with their history. The example is the universities once more, so that only the packing is new. At the end you swap in your capstone, or an API of your own choice. By then you can:
+# This lesson packs a small pipeline into a **repository**: a folder of files, with their history. The example is the universities once more, so that only the packing is new. At the end you replace it with your capstone, or with an API of your own choice. By then you can:
 #
 # - turn a notebook into scripts that need nothing from the workbook,
 # - write tests that fail when the code is wrong,
 # - keep a history with git, and keep secrets out of it,
 # - write a README that a stranger can follow.
 #
-# **Builds on** lessons [04](04_track_the_iss.ipynb), [05](05_load_into_postgres.ipynb) and [07](07_pages_and_retries.ipynb). **Needs** the program git, from git-scm.com. **Takes** about two hours with the exercises, in two sittings, and then a weekend for your own project.
+# **Builds on** lessons [04](04_track_the_iss.ipynb), [05](05_load_into_postgres.ipynb) and [07](07_pages_and_retries.ipynb). **Needs** the program git, from git-scm.com. **Takes** two sittings, of about 70 and 55 minutes, with the exercises. The break is marked. Then allow a weekend for your own project.
 
 # %% tags=["parameters"]
 source = "practice"  # "live" asks the real service
@@ -54,7 +54,7 @@ def run(line, folder=".", **settings):
 run("python -c \"print(lesson.url('universities'))\"")
 
 # %% [markdown]
-# A script starts with nothing: no `lesson`, and no variable from some cell that you ran an hour ago. Whatever differs from one computer to another has to be handed to it, and lesson 05 showed how, in environment variables. We give that job a file of its own. Given text, `sys.exit` prints it and ends with exit code 1.
+# A script starts with nothing: no `lesson`, and no variable from some cell that you ran an hour ago. Whatever differs from one computer to another has to be handed to it, and lesson 05 showed how, in environment variables. We give that job a file of its own. Given text, `sys.exit` prints it and ends with exit code 1. Python runs what follows `or` only if what comes before it is empty or `None`.
 
 # %%
 # %%writefile settings.py
@@ -145,6 +145,8 @@ def extract(url, country):
 
 # %% [markdown]
 # A file of Python is a **module**, and another file in the same folder can import from it by its name. So the main script says only what happens in what order, with a `main()` and a log as in lesson 04. It catches nothing: an exception ends it with exit code 1.
+#
+# ![Settings come from the environment, through settings.py, to pipeline.py. That calls extract, which uses the API, then transform, which uses nothing outside, then load, which uses PostgreSQL.](figures/modules.svg)
 
 # %%
 # %%writefile pipeline.py
@@ -187,7 +189,7 @@ run("python pipeline.py", API_URL=lesson.url("universities"), COUNTRY=country)
 #
 # ### Exercise 17.1: what a newcomer must set
 #
-# Set `env_example` to the text of that file, as a string in triple quotes. It has a line for **every** environment variable that `settings.py` and `pipeline.py` read, with no spaces round the `=`. Leave the password's value empty, and give each of the others a sensible example. Lines that start with `#` are comments. The real API is at `http://universities.hipolabs.com/search`.
+# Set `env_example` to the text of that file, as a string in triple quotes. It has a line for **every** environment variable that `settings.py` and `pipeline.py` read, with no spaces around the `=`. Leave the password's value empty, and give each of the others a sensible example. Lines that start with `#` are comments. The real API is at `http://universities.hipolabs.com/search`.
 
 # %% exercise="env_example"
 ### BEGIN SOLUTION
@@ -220,14 +222,14 @@ from transform import transform
 RECORD = {"name": "Avon College", "country": "Peru", "domains": ["avon.pe"], "state-province": None}
 
 
-def test_the_name_has_no_spaces_round_it():
+def test_the_name_has_no_spaces_around_it():
     assert transform(RECORD)["name"] == "Avon College"
 
 
 # %% [markdown]
 # `pytest.ini` holds pytest's settings, and marks the top of the project. Ours asks for brief reports, with a dot for each test that passes and an `F` for each that fails.
 #
-# Would our test notice a bug? There is one way to know: put a bug in. We copy the files to a temporary folder, where we can do no harm, and take `.strip()` out of the copy. `python -m pytest` runs the tests.
+# Would our test notice a bug? There is one way to know: put a bug in. We copy the files to a temporary folder, a **sandbox** where we can do no harm, and take `.strip()` out of the copy. `python -m pytest` runs the tests.
 #
 # **Predict:** does the test fail?
 
@@ -238,15 +240,15 @@ from pathlib import Path
 
 Path("pytest.ini").write_text("[pytest]\naddopts = -qq --tb=short\n", encoding="utf-8")
 temporary = tempfile.TemporaryDirectory()
-sandpit = Path(temporary.name)
+sandbox = Path(temporary.name)
 for name in ["test_names.py", "pytest.ini"]:
-    shutil.copy(name, sandpit)
+    shutil.copy(name, sandbox)
 broken = Path("transform.py").read_text(encoding="utf-8").replace(".strip()", "")
-(sandpit / "transform.py").write_text(broken, encoding="utf-8")
-run("python -m pytest", sandpit)
+(sandbox / "transform.py").write_text(broken, encoding="utf-8")
+run("python -m pytest", sandbox)
 
 # %% [markdown]
-# One dot: it passes, bug and all. The test's name talks about spaces, but its record has none, so it never gave the code a chance to go wrong. A good test uses the awkward input. Here is the mended one: `RECORD | {...}` makes a copy of the dictionary with one field changed.
+# One dot: it passes, even with the bug. The test's name talks about spaces, but its record has none, so it never gave the code a chance to go wrong. A good test uses an input on which the code could go wrong, called an **edge case**. Here is the fixed test. `RECORD | {...}` makes a copy of the dictionary with one field changed.
 
 # %%
 # %%writefile test_names.py
@@ -255,14 +257,14 @@ from transform import transform
 RECORD = {"name": "Avon College", "country": "Peru", "domains": ["avon.pe"], "state-province": None}
 
 
-def test_the_name_has_no_spaces_round_it():
+def test_the_name_has_no_spaces_around_it():
     row = transform(RECORD | {"name": " Avon College "})
     assert row["name"] == "Avon College"
 
 
 # %%
-shutil.copy("test_names.py", sandpit)
-run("python -m pytest", sandpit)
+shutil.copy("test_names.py", sandbox)
+run("python -m pytest", sandbox)
 
 # %% [markdown]
 # Now the broken copy is caught. The lines that begin with `E` show what came back beside what was expected. Trust a test only after you have seen it fail.
@@ -376,67 +378,79 @@ def test_other_countries_are_left_alone():
 lesson.check("test_load.py")
 
 # %% [markdown]
-# **This is a good place for a break.** You are about half-way. When you come back, click on this cell and choose **Kernel > Restart Kernel and Run up to Selected Cell**.
+# ---
 #
-# ## A history, without the password
-#
-# **git** keeps the history of a folder, as a series of snapshots called **commits**. We rehearse in the temporary folder, to which we add a `.env` with a made-up password. `git init` starts a history, and `git config` says whose name goes on it. Options such as `--quiet`, `--short`, `--unified` and `--format` only shorten what git prints: you can leave them out.
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
 
 # %%
-(sandpit / ".env").write_text("POSTGRES_PASSWORD=tulip-47\n", encoding="utf-8")
-run("git init --quiet", sandpit)
-run("git config user.name Learner", sandpit)
-run("git config user.email learner@example.com", sandpit)
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("17")
+
+# %% [markdown]
+# ## A history, without the password
+#
+# **git** keeps the history of a folder, as a series of snapshots called **commits**. We practise in the temporary folder, to which we add a `.env` with a made-up password. `git init` starts a history, and `git config` says whose name goes on it. Options such as `--quiet`, `--short`, `--unified` and `--format` only shorten what git prints: you can leave them out.
+
+# %%
+(sandbox / ".env").write_text("POSTGRES_PASSWORD=tulip-47\n", encoding="utf-8")
+run("git init --quiet", sandbox)
+run("git config user.name Learner", sandbox)
+run("git config user.email learner@example.com", sandbox)
 
 # %% [markdown]
 # A commit takes two steps. `git add .` chooses every new or changed file in the folder, and `git commit` takes the snapshot, with a message that says what it is for. A file that has been added is **tracked**.
 
 # %%
-run("git add .", sandpit)
-run('git commit --quiet --message "Add the transform and its test"', sandpit)
+run("git add .", sandbox)
+run('git commit --quiet --message "Add the transform and its test"', sandbox)
 
 # %% [markdown]
 # The copy still has our bug, so we put the right `transform.py` back. `git status` lists what differs from the last commit, with `M` for modified. `git diff` says which file and where, and then shows the lines: `-` before the old one, and `+` before the new.
 
 # %%
-shutil.copy("transform.py", sandpit)
-run("git status --short", sandpit)
-run("git diff --unified=0", sandpit)
+shutil.copy("transform.py", sandbox)
+run("git status --short", sandbox)
+run("git diff --unified=0", sandbox)
 
 # %% [markdown]
 # That is the change that we meant, and no other, so we commit it. Edit, look, add, commit: this is most of everyday git. `git log` lists the commits, newest first, and `git ls-files` the tracked files.
 
 # %%
-run("git add .", sandpit)
-run('git commit --quiet --message "Strip spaces from names"', sandpit)
-run("git log --format=%s", sandpit)
-run("git ls-files", sandpit)
+run("git add .", sandbox)
+run('git commit --quiet --message "Strip spaces from names"', sandbox)
+run("git log --format=%s", sandbox)
+run("git ls-files", sandbox)
 
 # %% [markdown]
-# `.env` is among them: we did not look before our first commit. Most file browsers hide names that begin with a dot, so this is easily done.
+# `.env` is among them: we did not look before our first commit. Most file browsers hide names that begin with a dot, so this mistake is easy to make.
 #
-# We hurry to repair it. A file called `.gitignore` lists what `git add` should pass over, and `git rm --cached` stops tracking a file without deleting it.
+# We hurry to repair it. A file called `.gitignore` lists what `git add` should skip, and `git rm --cached` stops tracking a file without deleting it.
 
 # %%
-(sandpit / ".gitignore").write_text(".env\n", encoding="utf-8")
-run("git rm --cached --quiet .env", sandpit)
-run("git add .", sandpit)
-run('git commit --quiet --message "Remove the password"', sandpit)
-run("git ls-files", sandpit)
+(sandbox / ".gitignore").write_text(".env\n", encoding="utf-8")
+run("git rm --cached --quiet .env", sandbox)
+run("git add .", sandbox)
+run('git commit --quiet --message "Remove the password"', sandbox)
+run("git ls-files", sandbox)
 
 # %% [markdown]
 # `.env` has gone from the list. **Predict:** is the repository safe to publish now? `git show` prints a file as it was, and `HEAD~1` means "one commit ago".
 
 # %%
-run("git show HEAD~1:.env", sandpit)
+run("git show HEAD~1:.env", sandbox)
 
 # %% [markdown]
-# There it is. Remembering every version is git's whole purpose, and whoever gets the repository gets its history. If a secret has ever been published, change the secret. Better still, write `.gitignore` **before** the first commit. It holds one pattern a line, and a `#` comment needs a line of its own:
+# There it is. Remembering every version is git's whole purpose, and whoever gets the repository gets its history.
+#
+# ![Three commits. The newest has no .env, but the two before it still hold the password, and all three are published together.](figures/history.svg)
+#
+# If a secret has ever been published, change the secret. It is better to write `.gitignore` **before** the first commit. It holds one pattern a line, and a `#` comment needs a line of its own:
 #
 # | Pattern | Means |
 # |---|---|
 # | `notes.txt` | a file of that name, in any folder |
-# | `*.csv` | any name that ends so: `*` stands for any text |
+# | `*.csv` | any name that ends in `.csv`: `*` stands for any text |
 # | `build/` | a folder, and all that is in it |
 # | `!keep.csv` | do not ignore this one after all. It must come after the pattern that it undoes |
 #
@@ -469,7 +483,7 @@ lesson.check("gitignore")
 #
 # ## The front page
 #
-# Your visitor reads one file, the **README**, and perhaps no other. She would rather see what the data says than how it was moved, so lead with a finding. Ours answers a small question: how short a name does a university choose for its domain? We measure the part before the first dot, and count the universities at each length. `reindex` puts the lengths in order, with 0 for those that nobody has.
+# Your visitor reads one file, the **README**, and perhaps no other. She would rather see what the data says than how it was moved, so begin with a finding. Ours answers a small question: how short a name does a university choose for its domain? We measure the part before the first dot, and count the universities at each length. `reindex` puts the lengths in order, with 0 for those that nobody has.
 
 # %%
 import pandas as pd
@@ -561,7 +575,7 @@ lesson.check("status.py")
 # %% [markdown]
 # ## Take it with you
 #
-# This notebook writes its files afresh at each run, so do not build on them where they are. The next cell packs them into a zip file in this lesson's folder, which `workbook lab` shows under `my-files`. It adds your answers to exercises 17.1 and 17.4, if you have given them.
+# Your project needs a folder of its own, outside the workbook. The next cell packs its files into a zip file in this lesson's folder, which `workbook lab` shows under `my-files`. It adds your answers to exercises 17.1 and 17.4, if you have given them.
 
 # %%
 from zipfile import ZipFile
@@ -579,7 +593,7 @@ with ZipFile("universities-pipeline.zip", "w") as archive:
 print(*archive.namelist(), sep="\n")
 
 # %% [markdown]
-# Unpack it somewhere outside the workbook, open a terminal there, and follow your own README to the letter. For a database, `workbook db url` prints the workbook's, in the form `postgresql://USER:PASSWORD@HOST:PORT/DB`. Make sure that the folder has your `.gitignore` from exercise 17.4: without it, git will take your `.env`. Then start the real history, under your own name:
+# Unpack it somewhere outside the workbook, open a terminal there, and follow your own README exactly. For a database, `workbook db url` prints the workbook's, in the form `postgresql://USER:PASSWORD@HOST:PORT/DB`. Make sure that the folder has your `.gitignore` from exercise 17.4: without it, git will take your `.env`. Then start the real history, under your own name:
 #
 # ```sh
 # git init
@@ -613,11 +627,12 @@ print(*archive.namelist(), sep="\n")
 # | Step | In | Look back at |
 # |---|---|---|
 # | Fetch one answer, and read one record. Find its key, units and time zone | a notebook | [01](01_extract_from_an_api.ipynb), [06](06_iss_time_series.ipynb) |
-# | Turn a record into a row, with a test for each oddity that you meet | `transform.py` and the tests | [02](02_transform_with_pandas.ipynb), [03](03_validate_with_pydantic.ipynb) |
+# | Turn a record into a row, with a test for each edge case that you meet | `transform.py` and the tests | [02](02_transform_with_pandas.ipynb), [03](03_validate_with_pydantic.ipynb) |
 # | Add paging, and a setting for any API key | `extract.py`, `.env.example` | [07](07_pages_and_retries.ipynb), [09](09_when_the_source_changes.ipynb) |
 # | Design the table. Upsert if the API forgets old records | `load.py`, its tests, `status.py` | [05](05_load_into_postgres.ipynb), [08](08_safe_to_run_twice.ipynb) |
 # | Answer your question with one chart | `README.md` | [11](11_raw_to_report_in_sql.ipynb), and "The front page" above |
-#
+
+# %% [markdown] tags=["extras"]
 # ---
 #
 # **This is a good place to stop.** The extra below takes five minutes, and the recap follows it.
@@ -630,7 +645,7 @@ print(*archive.namelist(), sep="\n")
 # 30 2 * * * cd /home/you/universities-pipeline && .venv/bin/dotenv run .venv/bin/python pipeline.py >> pipeline.log 2>&1
 # ```
 #
-# cron starts in your home folder, with almost none of your terminal's environment, which is why the line spells everything out. Its end appends both the output and the errors to a log.
+# cron starts in your home folder, with almost none of your terminal's environment, which is why the line gives every path. Its end appends both the output and the errors to a log.
 #
 # Windows has **Task Scheduler**. Save these two lines as `nightly.bat` in the project's folder:
 #
@@ -641,7 +656,7 @@ print(*archive.namelist(), sep="\n")
 #
 # Then register it with `schtasks /create /tn Universities /sc daily /st 02:30 /tr C:\path\to\nightly.bat`.
 #
-# As set up here, neither reruns a failed job, makes up for a night when the computer was off, or tells you of a failure. The database must be running too. When you begin to miss those things, you want [Airflow](14_schedule_with_airflow.ipynb).
+# As set up here, neither reruns a failed job, catches up after a night when the computer was off, or tells you of a failure. The database must be running too. When you begin to miss those things, you want [Airflow](14_schedule_with_airflow.ipynb).
 #
 # ## Errors you are likely to meet
 #
@@ -657,7 +672,7 @@ print(*archive.namelist(), sep="\n")
 # ## Recap
 #
 # 1. **A script starts with nothing.** Its settings come from the environment, and `.env.example` names them.
-# 2. **A test uses the awkward input**, and you have seen it fail.
+# 2. **A test uses an edge case**, and you have seen it fail.
 # 3. **git forgets nothing.** Write `.gitignore` before the first commit.
 # 4. **A README** gives a finding, the exact commands and the limits.
 #
@@ -671,11 +686,11 @@ print(*archive.namelist(), sep="\n")
 #
 # ## Where to go next
 #
-# This is the end of the workbook. You began with one request that could not tell an apology from an answer. You can now take an API that you have never seen to a table that stays right, and mend one that has gone wrong.
+# This is the end of the workbook. You began with one request that could not tell an error from an answer. You can now take an API that you have never seen to a table that stays right, and fix one that has gone wrong.
 #
 # - **Leave your own pipeline running for a month.** Its source will do something that no lesson did, and that is the best teacher from here on.
-# - **Finish what you passed over:** the electives [10](10_csv_files_and_bulk_loads.ipynb), [12](12_spot_the_iss.ipynb), [13](13_notebooks_as_jobs.ipynb) and [15](15_airflow_in_production.ipynb), the six incidents, or the [capstone](16_capstone.ipynb) with another seed.
-# - **Try the tools that do this for a living:** dlt for extracting and loading, dbt for SQL like lesson 11's, and DuckDB with Parquet files for analysis without a server. You know which questions to ask of them.
+# - **Finish what you skipped:** the electives [10](10_csv_files_and_bulk_loads.ipynb), [12](12_spot_the_iss.ipynb), [13](13_notebooks_as_jobs.ipynb) and [15](15_airflow_in_production.ipynb), the six incidents, or the [capstone](16_capstone.ipynb) with another seed.
+# - **Try the tools that teams use:** dlt for extracting and loading, dbt for SQL like lesson 11's, and DuckDB with Parquet files for analysis without a server. You know which questions to ask of them.
 # - **Read** *The Data Warehouse Toolkit*, by Ralph Kimball and Margy Ross, on designing tables, and Martin Kleppmann's *Designing Data-Intensive Applications*, on what goes wrong when there are many machines.
 #
 # The tools will change. The rule from lesson 01 will not: return real data or fail loudly, and never let a failure pass for an answer.

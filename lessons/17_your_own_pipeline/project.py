@@ -37,13 +37,14 @@ def write(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 def run_tests(
     trial: Trial, tests: Path, module: str, bugs: Mapping[str, tuple[str, str]], **settings: str
-) -> tuple[int, list[str]]:
-    """pytest's exit code on the right `module`, and a sentence for each bug that the tests let through."""
+) -> tuple[int, str, list[str]]:
+    """pytest's exit code and report on the right `module`, and a sentence for each bug that the tests let through."""
     for number, version in enumerate([module, *(module.replace(*change) for change in bugs.values())]):
         files = {tests.name.removeprefix("test_"): version.encode(), tests.name: tests.read_bytes(), "pytest.ini": b""}
         write(trial.folder / f"version_{number}", files)
     runner = trial.folder / "run_versions.py"
     runner.write_text(RUN_TESTS, encoding="utf-8")
-    trial.run_script(runner, env=PLAIN | settings, shown_as=f"-m pytest {tests.name}")
+    finished = trial.run_script(runner, env=PLAIN | settings, shown_as=f"-m pytest {tests.name}")
     right, *broken = json.loads((trial.folder / "codes.json").read_bytes())
-    return right, [f"They pass on a version that {bug}." for bug, code in zip(bugs, broken, strict=True) if not code]
+    missed = [f"They pass on a version that {bug}." for bug, code in zip(bugs, broken, strict=True) if not code]
+    return right, finished.stdout, missed
