@@ -41,6 +41,63 @@ def extract_all(url):
     return records
 
 
+# %% extract_all: last_page_lost
+def extract_all(url):
+    total = requests.get(url, timeout=10).json()["total_data"]
+    records = []
+    for page in range(1, total // 1000 + 1):
+        records += requests.get(url, params={"page": page, "perPage": 1000}, timeout=10).json()["dataSekolah"]
+    return records
+
+
+# %% extract_all: too_few_pages
+def extract_all(url):
+    records = []
+    for page in range(1, 101):
+        batch = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10).json()["dataSekolah"]
+        if not batch:
+            break
+        records += batch
+    return records
+
+
+# %% extract_all: other_error
+def extract_all(url):
+    records, total = read_pages(url)
+    assert len({record["id"] for record in records}) == total
+    return records
+
+
+# %% extract_all: error_hidden
+def extract_all(url):
+    try:
+        records, total = read_pages(url)
+    except KeyError:
+        return []
+    if len({record["id"] for record in records}) != total:
+        raise ValueError("Not complete")
+    return records
+
+
+# %% extract_all: never_ends
+def extract_all(url):
+    records, page = [], 1
+    while True:
+        body = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10).json()
+        records += body["dataSekolah"]
+        if len(records) >= body["total_data"]:
+            return records
+        page += 1
+
+
+# %% extract_all: first_page_only
+def extract_all(url):
+    body = requests.get(url, params={"perPage": 1000}, timeout=10).json()
+    if len(body["dataSekolah"]) != body["total_data"]:
+        raise ValueError("Not complete")
+    return body["dataSekolah"]
+
+
 # %% repair_schools: right
 def repair_schools(engine, records, day):
     with engine.begin() as connection:
@@ -71,3 +128,27 @@ def repair_schools(engine, records, day):
 def repair_schools(engine, records, day):
     with engine.begin() as connection:
         connection.execute(text("UPDATE schools SET closed_on = NULL WHERE id = :id"), records)
+
+
+# %% repair_schools: one_night_only
+def repair_schools(engine, records, day):
+    with engine.begin() as connection:
+        connection.execute(
+            text("UPDATE schools SET closed_on = NULL WHERE id = :id AND closed_on = '2026-02-18'"), records
+        )
+    load(engine, records, day)
+
+
+# %% repair_schools: other_day
+def repair_schools(engine, records, day):
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE schools SET closed_on = NULL WHERE id = :id"), records)
+    load(engine, records, pd.Timestamp.now().date())
+
+
+# %% repair_schools: left_open
+def repair_schools(engine, records, day):
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE schools SET closed_on = NULL WHERE id = :id"), records)
+        transform(records).to_sql("staging", connection, index=False)
+        connection.execute(text(upsert), {"day": day})

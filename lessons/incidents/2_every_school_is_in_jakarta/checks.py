@@ -27,45 +27,82 @@ class Parameters(PracticeOnlyParameters):
         "Ask for a page of 1,000. How many schools come, and what do `per_page` and `total_data` say?",
         "The size of a page is the server's choice, so a short page proves nothing. `total_data` says when you have "
         "finished.",
-        "Keep the records in a dictionary by `id`. After each page, return its values if there are `total_data` of "
-        "them, and raise `ValueError` if the page added none.",
+        "Count different schools, by `id`, and not records. Decide what to do when a page adds no new one.",
     ],
     mistakes={
-        "stops_short": "Your function gave up after one page, because the page was smaller than it had asked for. "
-        "The server chooses the size. Go on until you have `total_data` schools.",
-        "todays_limit": "Your function copes with pages of 50, but not with a smaller limit. Do not rely on any size: "
-        "go on until you have `total_data` schools.",
-        "no_proof": "Part of the list came back as if it were the whole, and `load` would close the rest. Compare "
-        "what you have with `total_data`, and raise `ValueError` if it falls short.",
-        "repeats_counted": "A page came twice, so the count looked right while schools were missing. Count "
-        "different values of `id`.",
+        "stops_short": "Your function works when a page is as large as it asked for. When the server sends smaller "
+        "pages, it stops too soon, although the other schools are there to fetch.",
+        "todays_limit": "Your function works with today's size of page, but not with a smaller one. The server may "
+        "choose any size.",
+        "first_page_only": "Your function never asked for a second page, although the list had more than one.",
+        "last_page_lost": "Your function never got the last page, which is shorter than the others.",
+        "too_few_pages": "Your function stops after a fixed number of pages. A list can have any number.",
+        "no_proof": "Part of the list came back as if it were the whole, and `load` would close the other schools. "
+        "What in the server's answer could show that some are missing?",
+        "repeats_counted": "A page came twice, so the count looked right while schools were missing.",
+        "never_ends": "The server sent only empty pages, and your function went on asking for more.",
+        "other_error": "Your function raised when the list was not complete, but the error is not a `ValueError`.",
+        "error_hidden": "A request failed, and your function returned a list that is not complete.",
     },
 )
 def extract_all(trial: Trial, answer: Any) -> None:
     service, url = mount_schools(trial.api), trial.api.url("schools")
-    limit = trial.random.randint(17, 29)
-    for largest, count, if_short in ((10_000, 70, None), (50, 130, "stops_short"), (limit, 4 * limit, "todays_limit")):
+    limit = trial.random.randint(7, 9)
+
+    def serve(largest: int, count: int, situation: str) -> list[dict[str, str]]:
         schools = invent_schools(trial, count, **IN_BALI)
         service.largest_page = largest
         service.serve(schools)
-        trial.situation = f"The server had {count} schools, and was healthy."
+        trial.api.heal()
+        trial.situation = f"The server had {count} schools, and its pages held at most {largest}. {situation}"
+        return schools
+
+    healthy = [(10_000, 2051, "last_page_lost"), (50, 130, "stops_short"), (limit, 4 * limit, "todays_limit")]
+    for largest, count, if_short in [*healthy, (1, 121, "too_few_pages")]:
+        schools = serve(largest, count, "It was healthy.")
         outcome = trial.attempt(answer, url)
-        is_short = isinstance(outcome.error, ValueError) or (outcome.value and len(outcome.value) < count)
-        if if_short and is_short and (if_short == "todays_limit" or len(trial.requests) == 1):
-            trial.mistake(if_short, f"Its pages held at most {largest} schools.")
+        is_short = isinstance(outcome.error, ValueError) or (is_records(outcome.value) and len(outcome.value) < count)
+        pages = {request.params.get("page", "1") for request in trial.requests}
+        size = int(trial.requests[-1].params.get("perPage", 5)) if trial.requests else 0
+        fits = {
+            "last_page_lost": 0 < size < count and pages == {str(page + 1) for page in range(count // size)},
+            "stops_short": size > largest and pages <= {"1", "2"},
+            "todays_limit": len(pages) < 4,
+            "too_few_pages": 4 < len(pages) <= count // largest,
+        }
+        mistake = "first_page_only" if largest > count and pages == {"1"} else fits[if_short] and if_short
+        if is_short and mistake and all(request.status == 200 for request in trial.requests):
+            trial.mistake(mistake)
+            return
         trial.require_no_error(outcome)
         trial.expect(outcome.value, schools, ordered=False)
 
-    for fault, times, description in (("empty", None, "only empty pages"), ("repeat_page", 1, "page 2 again")):
-        trial.situation = f"The server had {count} schools. After two pages it was set to send {description}."
-        trial.api.heal()
+    faults: list[tuple[str | int, int | None, int, str]] = [
+        ("empty", None, 2 * limit + 1, "only empty pages"),
+        ("repeat_page", 1, 4 * limit, "page 2 again"),
+        (500, None, 4 * limit, "status 500"),
+    ]
+    for fault, times, count, description in faults:
+        schools = serve(limit, count, f"After two pages it was set to send {description}.")
         trial.api.fail(fault, after=2, times=times)
-        outcome = trial.attempt(answer, url)
-        if outcome.error and not isinstance(outcome.error, ValueError):
-            trial.fail("Your function should raise `ValueError` here.")
-        if not outcome.error:  # fine if it asked again, and so got the whole list
-            symptoms = {"repeats_counted": len(outcome.value) == count, "no_proof": True}
-            trial.examine(outcome.value, schools, "The list is not complete.", symptoms)
+        outcome = trial.attempt(answer, url, if_stuck="never_ends" if fault == "empty" else None, skip_sleeps=True)
+        if outcome.error and fault != 500 and not isinstance(outcome.error, ValueError):
+            trial.mistake("other_error")
+            return
+        if outcome.error:
+            continue
+        if not is_records(outcome.value):
+            trial.fail("Your function should raise here.", f"Came back: {outcome.value!r:.200}")
+        if len({record.get("id") for record in outcome.value}) < count:
+            is_padded = fault == "repeat_page" and len(outcome.value) >= count
+            mistake = "error_hidden" if fault == 500 else "repeats_counted" if is_padded else "no_proof"
+            trial.mistake(mistake, f"Came back: {len(outcome.value)} records")
+            return
+        trial.expect(outcome.value, schools, ordered=False)  # fine if it asked again, and so got the whole list
+
+
+def is_records(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(record, dict) for record in value)
 
 
 @exercise(
@@ -73,48 +110,50 @@ def extract_all(trial: Trial, answer: Any) -> None:
         "Try `load` with the complete list. What does it put right, and which column does its upsert never touch?",
         "The date in `closed_on` cannot tell a real closure from a false one, because both happened on the same "
         "night. The complete list can.",
-        "After `load(engine, records, day)`, the table `staging` holds that list. Set `closed_on` to `NULL` for the "
-        "schools whose `id` is in it.",
+        "After `load`, the table `staging` holds that list. The job's own `close` statement shows how to use it.",
     ],
     mistakes={
         "history_lost": "The rows of closed schools have gone, or `first_seen` has changed. The API knows only about "
-        "today, so that history cannot be fetched again. Mend the rows where they are.",
-        "still_closed": "Schools that the API lists are still closed. `load` never reopens one, and the fault may "
-        "have struck on any night. Reopen those that are in `records`.",
-        "closures_undone": "A school that really did close was reopened, or lost its date. Some closed long ago, and "
-        "some on the very night of the fault. Reopen only those that are in `records`.",
-        "new_schools_missing": "A school that opened during the incident has no row. Reopening is not enough: load "
-        "the complete list too.",
+        "today, so that history cannot be fetched again.",
+        "still_closed": "The schools that were closed by mistake are all still closed, although the API lists them.",
+        "one_night_only": "Some schools that the API lists are open again, but not all. The fault may have struck on "
+        "any night.",
+        "closures_undone": "A school that really did close was reopened, or its date was changed. Some closed long "
+        "ago, and some on the very night of the fault.",
+        "new_schools_missing": "A school that opened during the incident has no row.",
+        "left_open": "A school that is not in `records` is still open. It should be closed on `day`.",
+        "other_day": "A new `first_seen` or `closed_on` is not the `day` that your function was given.",
     },
 )
 def repair_schools(trial: Trial, answer: Any) -> None:
-    schools = invent_schools(trial, 8, **IN_BALI)
+    schools = invent_schools(trial, 11, **IN_BALI)
     ids = [school["id"] for school in schools]
     long_ago, later, day = (WEDNESDAY + timedelta(days=n) for n in (-40, trial.random.randint(2, 5), 9))
-    opened = date(2025, 7, trial.random.randint(1, 28))
-    # The first five are listed today, and the fifth is new. The last three have really closed.
-    closed_before = [None, WEDNESDAY, WEDNESDAY, later, None, long_ago, WEDNESDAY, None]
-    before = pd.DataFrame({"id": ids, "first_seen": opened, "closed_on": closed_before}).drop(index=4)
+    opened = [date(2025, 7, number) for number in trial.random.sample(range(1, 29), 11)]
+    # The first seven are listed today, and the first is new. The last four have really closed.
+    closed_before = [None, None, WEDNESDAY, WEDNESDAY, long_ago, WEDNESDAY, later, long_ago, WEDNESDAY, later, None]
+    before = pd.DataFrame({"id": ids, "first_seen": opened, "closed_on": closed_before}).drop(index=0)
     expected = pd.DataFrame(
-        {
-            "id": ids,
-            "first_seen": [opened] * 4 + [day] + [opened] * 3,
-            "closed_on": [None] * 5 + [long_ago, WEDNESDAY, day],
-        }
+        {"id": ids, "first_seen": [day, *opened[1:]], "closed_on": [None] * 7 + [long_ago, WEDNESDAY, later, day]}
     )
     trial.sql(TABLE)
     before = before.assign(province="Prov. Bali", latitude=-8.5, longitude=115.25)
     before.to_sql("schools", trial.engine, if_exists="append", index=False)
-    trial.situation = f"The fault struck on {WEDNESDAY} and {later}. {ids[4]} is new. {', '.join(ids[5:])} have closed."
+    trial.situation = f"The fault struck on {long_ago}, {WEDNESDAY} and {later}. {ids[0]} is new. "
+    trial.situation += f"{', '.join(ids[7:])} have closed."
 
-    trial.call(answer, trial.engine, schools[:5], day)
+    trial.call(answer, trial.engine, schools[:7], day)
     got = trial.sql("SELECT id, first_seen, closed_on FROM schools")
     first_seen, closed_on = (dict(zip(got["id"], got[name], strict=True)) for name in ("first_seen", "closed_on"))
+    still_closed = [closed_on.get(key) for key in ids[2:7]]
     symptoms = {
-        "history_lost": any(first_seen.get(key) != opened for key in before["id"]),
-        "closures_undone": [closed_on.get(key) for key in ids[5:7]] != [long_ago, WEDNESDAY],
-        "still_closed": any(closed_on.get(key) for key in ids[:5]),
-        "new_schools_missing": ids[4] not in first_seen,
+        "history_lost": [first_seen.get(key) for key in ids[1:]] != opened[1:],
+        "closures_undone": [closed_on.get(key) for key in ids[7:10]] != closed_before[7:10],
+        "still_closed": all(still_closed),
+        "one_night_only": any(still_closed),
+        "new_schools_missing": ids[0] not in first_seen,
+        "left_open": not closed_on.get(ids[10]),
+        "other_day": (first_seen.get(ids[0]), closed_on.get(ids[10])) != (day, day),
     }
     trial.examine(got, expected, "The table `schools` is not as it should be.", symptoms)
     if not trial.sql("SELECT id FROM schools WHERE latitude IS NULL OR longitude IS NULL").empty:

@@ -5,9 +5,9 @@
 # >
 # > I opened the map to plan next month's school visits in Sulawesi, and there are no schools in Sulawesi. Or in Sumatra, or in Papua. According to your map, every school in Indonesia is in Jakarta. It was fine on Tuesday. Has something happened to the coordinates?
 #
-# Find the cause, fix the code so that it cannot happen again, and repair the data that it has spoilt. The person who reports a fault often guesses at its cause as well: treat the guess as one more thing to test.
+# Find the cause, fix the code so that it cannot happen again, and repair the data that it has damaged. The person who reports a fault often guesses at its cause as well: treat the guess as one more thing to test.
 #
-# **Builds on** the lessons up to [09](../09_when_the_source_changes.ipynb). **Takes** about half an hour. Running the notebook from the top stages the incident afresh, so you cannot do any lasting harm.
+# **Builds on** the lessons up to [09](../09_when_the_source_changes.ipynb). **Takes** about 45 minutes. Running the notebook from the top sets up the incident again, so you cannot do any lasting harm.
 
 # %% tags=["parameters"]
 source = "practice"  # an incident has no live version
@@ -56,7 +56,9 @@ def transform(records):
 
 
 # %% [markdown]
-# The load is an upsert through a staging table, as in lesson 08. It never deletes a row. When the ministry stops listing a school, the job notes the day in `closed_on`, and the map leaves that school out.
+# The load is an upsert through a staging table, as in lesson 08. It never deletes a row. When the ministry stops listing a school, the job notes the day in `closed_on`, and the map leaves that school out. In SQL, one query can use another: `id IN (SELECT id FROM staging)` picks the rows whose `id` is in `staging`, and `NOT IN` picks the rest.
+#
+# ![Each night, extract fetches the list and load puts it in staging. A school in staging is inserted or updated. A school that is not in staging gets a closed_on date. The map shows the schools that have none.](figures/pipeline.svg)
 
 # %%
 upsert = """
@@ -86,7 +88,7 @@ def nightly_job(engine, url, day):
 # %% [markdown]
 # ## The evidence
 #
-# `stage` has nothing to do with the staging table: it acts out the week. It makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
+# `stage` has nothing to do with the staging table: it replays the week. It makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
 
 # %%
 print(lesson.helpers.stage(lesson.api, engine, nightly_job))
@@ -120,18 +122,20 @@ lesson.show(figure, alt=f"A map of Indonesia, with dots for {finding}.")
 # ## Investigate
 #
 # 1. Test Budi's guess. Have the schools of Sulawesi moved, or are they off the map for another reason?
-# 2. On which night did it happen? Did anything similar, but innocent, happen before that?
+# 2. On which night did it happen? Did anything similar, but harmless, happen before that?
 # 3. Call `extract(url)` yourself. Then send its request by hand. Does the server think that it has told you everything?
 # 4. Suppose that the API were back to normal tonight. Would the map be?
 #
 # <details><summary>Queries to try, if you are stuck</summary>
 #
-# ```python
-# pd.read_sql("SELECT * FROM schools WHERE province = 'Prov. Sulawesi Utara' ORDER BY id LIMIT 3", engine)
+# ```sql
+# %%sql
+# SELECT * FROM schools WHERE province = 'Prov. Sulawesi Utara' ORDER BY id LIMIT 3
 # ```
 #
-# ```python
-# pd.read_sql("SELECT closed_on, count(*) FROM schools GROUP BY closed_on ORDER BY closed_on", engine)
+# ```sql
+# %%sql
+# SELECT closed_on, count(*) FROM schools GROUP BY closed_on ORDER BY closed_on
 # ```
 #
 # ```python
@@ -150,12 +154,12 @@ lesson.show(figure, alt=f"A map of Indonesia, with dots for {finding}.")
 # %% [markdown]
 # ### Exercise 1: fix the code
 #
-# Copy `extract`, and mend it as `extract_all(url)`. It does one of two things:
+# Copy `extract`, and fix it as `extract_all(url)`. It does one of two things:
 #
 # - it returns a list with the record of **every** school, once each,
 # - or, if the server's pages do not add up to that, it raises a `ValueError`, so that `load` never sees part of a list.
 #
-# It must work with the API as it was on Monday, as it is today, and as it will be if the ministry does the same sort of thing again. It need not retry.
+# It must work with the API as it was on Monday, as it is today, and as it will be if the ministry does the same sort of thing again. It need not retry: after an error status, any exception is fine.
 
 
 # %% exercise="extract_all"
@@ -204,7 +208,7 @@ def repair_schools(engine, records, day):
 lesson.check("repair_schools")
 
 # %% [markdown]
-# When both are right, close the case. Run `repair_schools(engine, extract_all(url), pd.Timestamp("2026-02-19").date())` in a spare cell, and draw the map again. Sulawesi should have its schools back.
+# When both are right, finish the repair. Run `repair_schools(engine, extract_all(url), pd.Timestamp("2026-02-19").date())` in a spare cell, and draw the map again. Sulawesi should have its schools back.
 #
 # ## Post-mortem
 #
@@ -213,7 +217,7 @@ lesson.check("repair_schools")
 # %% [markdown] tags=["not-in-handout"]
 # <details><summary>Compare it with ours</summary>
 #
-# **Cause.** On Wednesday the API began to send at most 50 schools a page, however many were asked for. The job took any page of fewer than 1,000 for the last one, so it stopped after the first. The list is in order of province, and begins with Jakarta. The load then did as it was told, and closed every school that it had not been given. Nothing ever reopens one, so the damage would have outlasted its cause.
+# **Cause.** On Wednesday the API began to send at most 50 schools a page, however many were asked for. The job took any page of fewer than 1,000 for the last one, so it stopped after the first. The list is in order of province, and begins with Jakarta. The load then did as it was told, and closed every school that it had not been given. Nothing ever reopens one, so the damage would have stayed after its cause had gone.
 #
 # **Why nobody noticed.** Every request got a 200. The load refused an empty list, but not a short one. And the log counted the rows of a table from which no row is ever deleted.
 #
