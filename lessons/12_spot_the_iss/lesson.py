@@ -10,7 +10,7 @@
 # - work out which of them can be seen,
 # - draw a chart of where to look.
 #
-# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** two sittings, of about 50 and 60 minutes, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
+# **Builds on** [lesson 04](04_track_the_iss.ipynb), and time zones from [lesson 06](06_iss_time_series.ipynb). **Takes** two sittings, of about 50 minutes each, with the exercises. The break is marked. This lesson is an elective: no later one needs it.
 #
 # The text describes London. Afterwards put in your own place, with `source = "live"` for the coming days, and run it all again.
 
