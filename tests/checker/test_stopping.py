@@ -12,6 +12,9 @@ from jupyter_client.manager import start_new_kernel
 
 from etl_workbook import postgres
 from etl_workbook.checks import exercise
+from etl_workbook.scheduler.environment import is_installed
+from etl_workbook.scheduler.results import DagFileError
+from etl_workbook.scheduler.runner import Runner
 
 RUNAWAYS = {
     "catches everything": ("while True:\n    try: sum(range(99))\n    except BaseException: pass", "did not finish"),
@@ -87,6 +90,14 @@ def test_the_threads_and_daemons_of_a_right_answer_end_with_its_check(check, pid
     result, _ = check(function(f"{pids.note}{body}subprocess.run([sys.executable, '-c', {starter!r}])"), exercise(job))
     assert result.verdict == "right"
     assert pids.all_end(2)
+
+
+def test_a_check_does_not_loop_for_ever_over_an_endless_generator(check):
+    @exercise(seconds=1)
+    def job(answer):
+        assert list(answer()) == [1]
+
+    assert "did not finish" in check(function("while True: yield 1"), job)[0].summary
 
 
 def test_a_query_ends_with_the_answer_that_sent_it(check, server_url):
@@ -166,3 +177,12 @@ assert lesson.is_right("in_millions") and in_millions(1e6) == 1, lesson.results
     finally:
         client.stop_channels()
         manager.shutdown_kernel()
+
+
+@pytest.mark.skipif(not is_installed(), reason="needs Airflow")
+@pytest.mark.parametrize("kind", ["printing", pytest.param("growing list", marks=pytest.mark.opt_in)])
+def test_a_runaway_dag_file_is_stopped_with_its_cause(pids, tmp_path, kind):
+    (tmp_path / "job.py").write_text(f"# An airflow DAG\n{pids.note}{RUNAWAYS[kind][0]}", encoding="utf-8")
+    with Runner() as runner, pytest.raises(DagFileError, match="MB of output" if kind == "printing" else "of memory"):
+        runner.parse(tmp_path / "job.py", timeout=120)
+    assert pids.all_end()

@@ -164,7 +164,7 @@ def _share(course: Course, shared: Path) -> dict[Path, Path]:
 
 def _programs(course: Course, template: database.Template) -> list[Path]:
     needed = [shutil.which(need) for entry in course.entries for need in entry.needs]
-    homes = [Path(program).resolve().parents[1] for program in needed if program]
+    homes = [folder for program in needed if program for folder in Path(program).resolve().parents[:2]]
     # A wheel's PostgreSQL keeps its libraries beside its package.
     postgres = template.programs.parents[2 if template.programs.parent.name.startswith("pginstall") else 0]
     libraries = [Path(path) for path in sys.path[1:] if os.path.isabs(path)]

@@ -39,9 +39,8 @@ class Stopped(BaseException):
 
 @dataclass
 class Call:
-    """One call of the answer's code: its limit, and what it has done so far."""
+    """One call of the answer's code: when it began, and what it has done so far."""
 
-    seconds: float
     skip_sleeps: bool = False
     began: float = field(default_factory=time.monotonic)
     printed: list[str] = field(default_factory=list)
@@ -54,7 +53,7 @@ class AnswerProcess:
     """`uses_more_than` says whether the process and its children hold more than so many megabytes."""
 
     def __init__(self, connection: Connection, uses_more_than: Callable[[int], bool]) -> None:
-        self.namespace = Proxy(self.apply, 0, {"text": "<the notebook's names>"})
+        self.namespace = Proxy(self, 0, {"text": "<the notebook's names>"})
         self.classes: dict[str, type] = {}  # the check's own, whose instances come back as data
         self.borrowed: list[Any] = []  # objects that stay here, and whose attributes the other side may ask for
         self.seconds, self.megabytes = 300.0, 1000
@@ -70,7 +69,7 @@ class AnswerProcess:
     def one_call(self, skip_sleeps: bool = False) -> Iterator[Call]:
         """Whatever is asked inside shares one limit and one record."""
         outer = self._call
-        self._call = outer or Call(self.seconds, skip_sleeps)
+        self._call = outer or Call(skip_sleeps)
         try:
             yield self._call
         finally:
@@ -158,15 +157,17 @@ class AnswerProcess:
         except Exception:
             return None
 
-    def _require_limits(self, call: Call) -> None:
-        now = time.monotonic()
-        if now - call.began > call.seconds:
+    def require_time(self, deadline: float) -> None:
+        if time.monotonic() > deadline:
             summary = "Your code did not finish. Look for a loop that never ends, or a wait with no limit."
-            raise Stopped(summary, f"Stopped after {call.seconds:g} seconds.", timed_out=True)
+            raise Stopped(summary, f"Stopped after {self.seconds:g} seconds.", timed_out=True)
+
+    def _require_limits(self, call: Call) -> None:
+        self.require_time(call.began + self.seconds)
         if call.characters > MOST_PRINTED:
             summary = "Your code printed too much. Look for a `print` or a log message in a loop that never ends."
             raise Stopped(summary, f"Stopped after {MOST_PRINTED:,} characters.")
-        if now - self._measured > POLL_SECONDS:
+        if time.monotonic() - self._measured > POLL_SECONDS:
             if self._uses_more_than(self.megabytes):
                 summary = "Your code used too much memory. Look for a list or a table that keeps growing."
                 raise Stopped(summary, f"Stopped at {self.megabytes:,} MB.")
@@ -198,7 +199,7 @@ class AnswerProcess:
         return id(thing)
 
     def _proxy(self, number: int, facts: dict[str, Any]) -> Proxy:
-        proxy = self._proxies.setdefault(number, Proxy(self.apply, number, facts))
+        proxy = self._proxies.setdefault(number, Proxy(self, number, facts))
         proxy._facts = facts
         return proxy
 

@@ -3,7 +3,8 @@
 import contextlib
 import operator
 import sys
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from etl_workbook.checks.boundary import describing
@@ -16,8 +17,8 @@ class Proxy:
     It equals nothing but itself: an answer is never asked whether it is right.
     """
 
-    def __init__(self, apply: Callable[..., Any], number: int, facts: Mapping[str, Any]) -> None:
-        self._apply, self._number, self._facts = apply, number, facts
+    def __init__(self, process: Any, number: int, facts: Mapping[str, Any]) -> None:
+        self._process, self._apply, self._number, self._facts = process, process.apply, number, facts
 
     def __repr__(self) -> str:
         return str(self._facts["text"])
@@ -44,7 +45,12 @@ class Proxy:
         return bool(self._apply(bool, self))
 
     def __iter__(self) -> Iterator[Any]:
-        return self._apply(iter, self)
+        """A whole loop has the time of one call, since a generator may never end."""
+        items, deadline = self._apply(iter, self), time.monotonic() + self._process.seconds
+        with contextlib.suppress(StopIteration):
+            while True:
+                self._process.require_time(deadline)
+                yield self._apply(next, items)
 
     def __next__(self) -> Any:
         return self._apply(next, self)

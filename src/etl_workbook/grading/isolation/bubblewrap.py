@@ -30,7 +30,7 @@ def programs(others: list[Path]) -> list[Path]:
     system = [path for pattern in [*SYSTEM, *(f"etc/{name}" for name in SETTINGS)] for path in Path("/").glob(pattern)]
     python = [Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable).resolve().parent, paths.PACKAGE, paths.DATA]
     found = {path for path in [*system, *python, *others] if path.exists()}
-    found -= {Path("/"), Path("/tmp"), Path.home()}
+    found -= {Path("/tmp"), Path.home() / ".local", Path.home(), *Path.home().parents}  # these hold more than programs
     return sorted(path for path in found if not found.intersection(path.parents))
 
 
