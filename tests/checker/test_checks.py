@@ -93,6 +93,14 @@ def test_a_file_that_an_answer_writes_stays_out_of_the_learners_folder(check, tm
     assert not list(tmp_path.iterdir())
 
 
+def test_a_colon_in_a_learners_sql_means_only_what_it_means_in_sql(check):
+    @exercise
+    def query(trial, answer):
+        trial.expect(trial.run_sql(answer).iloc[0].tolist(), [5, " :a 10:30"])
+
+    assert check("query = \"SELECT '5'::int, ' :a 10:30' -- note :this\"", query)[0].verdict == "right"
+
+
 def test_blank_classes_and_files(tmp_path):
     class Empty(BaseModel):
         """Nothing yet."""

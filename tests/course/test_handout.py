@@ -69,6 +69,8 @@ def test_chosen_lessons_run_from_its_own_files_which_speak_of_no_other(tmp_path,
     text = "".join(path.read_text(encoding="utf-8") for path in tmp_path.rglob("*") if path.is_file())
     assert [entry.number for entry in COURSE.entries if entry.folder.name in text] == ["05"]
     assert not (tmp_path / "lessons/_support/dag_files.py").exists()
+    glossary = (tmp_path / "docs/glossary.md").read_text(encoding="utf-8")
+    assert "| API |" in glossary and "| Array |" in glossary and "| Upsert |" not in glossary
     finished = run_there(workbook, tmp_path, "run")
     assert finished.returncode == 0, finished.stdout + finished.stderr
     assert "holds no solutions" in finished.stdout and "1 passed" in finished.stdout

@@ -41,7 +41,7 @@ def cases(
             raise TypeError("`cases` takes a list of rows, each a tuple such as (argument, result) or a Case")
         found = [row if isinstance(row, Case) else Case(*row[:-1], gives=row[-1]) for row in rows]
         if unknown := {name for case in found for name in case.mistakes} - told.keys():
-            raise TypeError(f"a Case names the mistake {min(unknown)!r}, so add its feedback to `mistakes`")
+            raise TypeError(f"a Case names the mistake {min(unknown)!r}, which `mistakes` does not have")
         return found
 
     read(Random(0))  # so that a faulty table is found when it is written, and not by a learner

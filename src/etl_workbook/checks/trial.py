@@ -89,7 +89,7 @@ class Trial(contextlib.ExitStack):
 
     def run_sql(self, statement: str) -> pd.DataFrame:
         """As `sql`, for SQL that the learner wrote: it runs where their code does, within the same limits."""
-        return self.inside(_run_sql)(self.engine, statement, {})
+        return self.inside(_run_sql)(self.engine, statement.replace(":", r"\:"), {})  # no `:word` is a parameter
 
     def inside(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The check's own function, made to run in the answer's process. The answer can see all that it uses."""

@@ -29,5 +29,8 @@ class MistakeInFile(WorkbookError):
             message = error.msg
         own = [(Path(name), line) for name, line in places if Path(name).is_relative_to(folder)]
         path, line = own[-1] if own else (otherwise, 0)
-        cure = next((cure for kind, cure in CURES.items() if isinstance(error, kind)), "Correct that line.")
-        return cls(path, line or 0, f"{type(error).__name__}: {message.rstrip('.')}. {cure}")
+        cure = next(
+            (cure for kind, cure in CURES.items() if isinstance(error, kind)),
+            "Correct that statement.",
+        )
+        return cls(path, line or 0, f"{type(error).__name__}: {message.rstrip('.?')}. {cure}")

@@ -22,6 +22,7 @@ from etl_workbook.course.version_1 import EARLIER_CELLS
 from etl_workbook.errors import WorkbookError
 from etl_workbook.files import require_empty, write_whole
 from etl_workbook.publishing.fresh_copy import copy, finish
+from etl_workbook.publishing.site.glossary import GLOSSARY, Glossary
 from etl_workbook.publishing.soundness import require_sound
 from etl_workbook.templates import fill
 
@@ -77,9 +78,10 @@ def _add_engine(folder: Path) -> None:
 
 def _add_course(folder: Path, entries: list[Entry]) -> None:
     course = entries[0].course
-    glossary = list(course.root.glob("docs/glossary.md"))
-    for path in [*glossary, *(path for entry in entries for path in _files_of(entry))]:
+    for path in {path for entry in entries for path in _files_of(entry)}:
         copy(path, folder / path.relative_to(course.root))
+    if glossary := _glossary_so_far(course, entries):
+        write_whole(folder / GLOSSARY, glossary)
     notebooks = {folder / "notebooks" / entry.notebook for entry in entries}
     for entry in entries:
         write_whole(folder / entry.source.relative_to(course.root), _blank_source(entry, folder, notebooks))
@@ -145,6 +147,21 @@ def _blank_source(entry: Entry, folder: Path, notebooks: set[Path]) -> str:
     return write_cells(
         [replace(cell, text=LINK.sub(link_or_words, cell.text)) if cell.kind == "markdown" else cell for cell in cells]
     )
+
+
+def _glossary_so_far(course: Course, entries: list[Entry]) -> str:
+    """Only the terms of these lessons, and of those that lead up to them."""
+    if not (course.root / GLOSSARY).exists():
+        return ""
+    reached = set(entries)
+    for entry in entries:
+        earlier = course.entries[: course.entries.index(entry)]
+        reached |= {one for one in earlier if one.part.in_order and one.course_id == entry.course_id}
+    text = read_text(course.root / GLOSSARY)
+    terms = Glossary(course, text).terms
+    unmet = {term.line for term in terms if term.lessons and not reached.intersection(term.lessons)}
+    kept = [line for number, line in enumerate(text.split("\n")) if number not in unmet]
+    return "" if terms and len(unmet) == len(terms) else "\n".join(kept)
 
 
 def _manifest(course: Course, entries: list[Entry]) -> str:

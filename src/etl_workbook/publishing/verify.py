@@ -64,7 +64,7 @@ def prove(proof: Proof, first_seed: int = 1) -> Proof:
     outputs = {cell.id: cell.get("outputs", []) for cell in notebook.cells}
     for answer, code, check in tries:
         if results := [output.data["application/json"] for output in outputs[check.id] if "data" in output]:
-            proof.problems += _surprises(answer, results[-1])
+            proof.problems += _surprises(proof.entry, answer, results[-1])
         elif any(output.output_type == "error" for output in outputs[code.id] + outputs[check.id]):
             problem = f"This answer cannot be tried. Fix it.\n{failure.partition(chr(10))[2]}"
             proof.problems.append(str(MistakeInFile(answer.path, answer.line, problem)))
@@ -88,7 +88,14 @@ def _unproved_mistakes(entry: Entry, others: list[Answer]) -> list[str]:
     return problems
 
 
-def _surprises(answer: Answer, result: dict[str, Any]) -> list[str]:
+def _places_of_checks(entry: Entry, name: str) -> str:
+    paths = [
+        entry.folder / f"{module}.py" for module in CHECK_MODULES if name in lesson_code.exercises_of(entry, module)
+    ]
+    return " or ".join(f"{path.name}, line {line_of(path, name)}" for path in paths)
+
+
+def _surprises(entry: Entry, answer: Answer, result: dict[str, Any]) -> list[str]:
     got = result["mistake"] or result["verdict"].replace("not yet", "wrong")
     # A blank that holds some starting code is wrong rather than not tried, which serves as well.
     if got == answer.verdict or (answer.verdict == "not tried" and got != "right"):
@@ -102,6 +109,7 @@ def _surprises(answer: Answer, result: dict[str, Any]) -> list[str]:
     elif got == "right":
         problem = f"This wrong answer to {answer.exercise} passes. Add an input to the check on which it fails."
     else:
-        problem = f"This answer to {answer.exercise} should be `{answer.verdict}`, and is `{got}`. Fix it or its check."
+        problem = f"This answer to {answer.exercise} should be `{answer.verdict}`, and is `{got}`."
+        problem += f" Fix it, or its check: {_places_of_checks(entry, answer.exercise)}."
         problem += f"\n{result['summary']}\n{result['details']}".rstrip().replace("\n", "\n    ")
     return [str(MistakeInFile(answer.path, answer.line, problem))]

@@ -26,6 +26,7 @@ class Term:
     meaning: str
     anchor: str
     lessons: list[Entry]
+    line: int  # of its row, from 0
 
     @property
     def spellings(self) -> list[str]:
@@ -40,11 +41,12 @@ class Glossary:
         self.terms: list[Term] = []
         self._numbered = {entry.listing.place: entry for entry in course.entries}
         seen: Counter[str] = Counter()
-        for _, cells in _rows(MARKDOWN.parse(markdown)):
+        for row, cells in _rows(MARKDOWN.parse(markdown)):
             name, meaning, *rest = map(plain_text, cells)
             lessons = [entry for found in LESSON.finditer(rest[0] if rest else "") if (entry := self._lesson(found))]
             seen[stem := f"term-{anchor(name)}"] += 1
-            self.terms.append(Term(name, meaning, stem + f"-{seen[stem]}" * (seen[stem] > 1), lessons))
+            place = stem + f"-{seen[stem]}" * (seen[stem] > 1)
+            self.terms.append(Term(name, meaning, place, lessons, row.map[0] if row.map else -1))
 
     def link_to_lessons(self, tokens: list[Token]) -> None:
         """For the glossary's own page."""
