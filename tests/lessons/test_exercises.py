@@ -6,6 +6,7 @@ from etl_workbook.course import catalog
 from etl_workbook.course.lesson_code import defaults_of, exercises_of
 from etl_workbook.publishing import verify
 from etl_workbook.publishing.answers import other_answers
+from etl_workbook.publishing.sittings import CLASS_MINUTES, minutes_of_sittings
 
 ENTRIES = [
     pytest.param(entry, id=entry.slug, marks=pytest.mark.xdist_group(entry.slug)) for entry in catalog.current().entries
@@ -37,3 +38,8 @@ def test_each_exercise_has_hints_mistakes_and_a_second_solution(entry):
 def test_a_solved_notebook_keeps_nothing_and_a_lesson_has_a_figure(entry):
     assert defaults_of(entry)["database"] == ""
     assert not entry.part.in_order or any("lesson.show(" in cell.text for cell in entry.cells)
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_each_sitting_fits_a_class(entry):
+    assert max(minutes_of_sittings(entry)) <= CLASS_MINUTES
