@@ -241,3 +241,15 @@ def load_region(url, engine, region):
 
 # %% smallest_query: by_name
 smallest_query = "SELECT name, population FROM countries WHERE population > 0 ORDER BY name LIMIT 5"
+
+
+# %% to_density_row: wrong
+def to_density_row(record):
+    return {"name": records[0]["name"]["official"], "density": records[0]["population"] / records[0]["area"]}
+
+
+# %% load_region: last_row_only
+def load_region(url, engine, region):
+    for r in extract(url):
+        if r["region"] == region:
+            pd.DataFrame([to_row(r)]).to_sql("quiz_countries", engine, if_exists="replace", index=False)

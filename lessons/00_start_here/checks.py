@@ -98,7 +98,7 @@ in_millions = cases(
 )
 def to_density_row(trial: Trial, answer: Any) -> None:
     if unused_arguments(answer):
-        trial.fail("Your function never reads its argument. Use `record`, so that it works for any country.")
+        trial.fail("Your function should work for any country that it is given.")
     sizes = [(trial.random.randint(100, 900) * 700 + 1, 7000), (trial.random.randint(80, 99) * 11 + 1, 0.44), (0, 49)]
     for name, (people, area) in zip(trial.random.sample(LANDS, 3), sizes, strict=True):
         record, density = country(name, "Europe", people, area), people / area

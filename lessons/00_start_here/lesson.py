@@ -202,7 +202,7 @@ countries.to_sql("countries", lesson.engine, if_exists="replace", index=False)
 # |---|---|
 # | **Not tried** | The answer still holds only its `...` |
 # | **Not yet** | Something is wrong. The check shows what it gave your code, what it expected and what came back |
-# | **Right** | It passed. Any correct way of writing it will |
+# | **Right** | It passed. Every correct answer passes, however it is written |
 #
 # ### Exercise 0.1: people in millions
 #

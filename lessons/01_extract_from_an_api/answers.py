@@ -101,7 +101,7 @@ def diagnose(url, seconds):
         return "unreachable"
 
 
-# %% diagnose: parent_first
+# %% diagnose: other_word
 def diagnose(url, seconds):
     try:
         requests.get(url, timeout=seconds).raise_for_status()
@@ -487,3 +487,53 @@ def survey(url, countries, seconds):
         except (requests.RequestException, ValueError):
             failed.append(country)
     return counts, failed
+
+
+# %% first_pages: single_characters
+def first_pages(records):
+    out = []
+    for r in records:
+        out += r["web_pages"][0]
+    return out
+
+
+# %% search: no_json
+def search(url, country, name):
+    response = requests.get(url, params={"country": country, "name": name})
+    return [r["name"] for r in response]
+
+
+# %% diagnose: other_word
+def diagnose(url, seconds):
+    try:
+        requests.get(url, timeout=seconds).raise_for_status()
+    except requests.Timeout:
+        return "slow"
+    except ConnectionError:
+        return "unreachable"
+    except requests.RequestException:
+        return "error"
+    return "ok"
+
+
+# %% survey: same_question
+def survey(url, countries, seconds):
+    counts, failed = {}, []
+    for c in countries:
+        try:
+            r = requests.get(url, params={"country": country}, timeout=seconds)
+            r.raise_for_status()
+            b = r.json()
+            if not isinstance(b, list):
+                raise ValueError(b)
+            counts[c] = len(b)
+        except (requests.RequestException, ValueError):
+            failed.append(c)
+    return counts, failed
+
+
+# %% owner_of: no_json
+def owner_of(url, domain):
+    response = requests.get(url, params={"domain": domain})
+    response.raise_for_status()
+    return response[0]["name"]

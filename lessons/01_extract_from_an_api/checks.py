@@ -16,6 +16,8 @@ NO_TIMEOUT = (
     "pass that argument on, as the request's `timeout`."
 )
 GAVE_UP_EARLY = "Your function gave up too soon. Its time-out should be the `seconds` that it is given."
+NO_JSON = "Your function used the response itself as if it were the records. `response.json()` gives those."
+RESPONSE_AS_RECORDS: Causes = dict.fromkeys(["'Response' object is not subscriptable", "byte indices"], "no_json")
 
 
 class Parameters(LessonParameters):
@@ -50,13 +52,15 @@ def always(trial: Trial, status: int, body: str) -> str:
         "every_page": "Your result has every page of every university. The office wants only the first of each.",
         "last_record_only": "Only the last record is in the result. Make the list once, before the loop, and append "
         "to it inside the loop.",
+        "single_characters": "Each link was split into its characters. `+=` and `extend` add every item of what they "
+        "are given, and the items of text are characters. Use `append`.",
         "last_page": "Those are the last pages. The first item of a list is `[0]`.",
         "domains": "Those are the domains. The links are in `web_pages`.",
     },
 )
 def first_pages(trial: Trial, answer: Any) -> None:
     if unused_arguments(answer):
-        trial.fail("Your function never reads its argument. Use `records`, and not the notebook's `universities`.")
+        trial.fail("Work on the list that your function is given, and not on the notebook's `universities`.")
     for places in (trial.random.sample(PLACES, 3), trial.random.sample(PLACES, 6) * 2):
         records = [university(f"{place} College", "Peru", 1 + n % 3) for n, place in enumerate(places)]
         pages = [list(record["web_pages"]) for record in records]
@@ -68,6 +72,7 @@ def first_pages(trial: Trial, answer: Any) -> None:
             "last_record_only": expected[-1] if isinstance(got, str) else expected[-1:],
             "every_page": sum(pages, []),
             "last_page": [own[-1] for own in pages],
+            "single_characters": list("".join(expected)),
             "domains": domains,
         }
         trial.expect(got, expected, mistakes=wrong)
@@ -90,6 +95,7 @@ def first_pages(trial: Trial, answer: Any) -> None:
         "one_condition": "The server got only one of the two conditions. `params` needs both `country` and `name`, "
         "spelt just so.",
         "first_only": "Only the first match came back. Return the names of all of them, after the loop.",
+        "no_json": NO_JSON,
         "namesakes_lost": "Two universities share a name, and only one of them is in your result. Keep both.",
         "whole_records": "You found the right universities, but returned their whole records. Return only their names.",
     },
@@ -102,7 +108,7 @@ def search(trial: Trial, answer: Any) -> None:
         wanted = [university(f"{name} {kind}", country) for kind in kinds]
         others = [university(f"{first} & {third} College", country), university(f"{name} University", elsewhere)]
         url, names = serve_universities(trial, others + wanted), [record["name"] for record in wanted]
-        got = trial.call(answer, url, country, name)
+        got = trial.call(answer, url, country, name, if_raises=RESPONSE_AS_RECORDS)
         require_request(trial)
         trial.expect(len(trial.requests), 1, "Your function should send one request.")
         sent, meant = trial.requests[0].params, {"country": country, "name": name}
@@ -137,6 +143,7 @@ def search(trial: Trial, answer: Any) -> None:
         "error_becomes_none": "The server failed, and your function returned `None`, which tells the office that no "
         "such university exists. Look at the status first, and do not catch the `HTTPError`.",
         "whole_record": "You found the right university. Return only its name, as text.",
+        "no_json": NO_JSON,
         "not_none": "Nothing matched, so the result should be `None` itself, with no quotes, and not text or a list.",
         "other_error": "Your function raised an error, but not `requests.HTTPError`. `raise_for_status()` raises that "
         "kind. Call it before any other test of the answer.",
@@ -148,7 +155,7 @@ def owner_of(trial: Trial, answer: Any) -> None:
     url = serve_universities(trial, records)
     for record, place in ((records[1], 0), (records[-1], 1)):
         outcome = trial.attempt(answer, url, record["domains"][place])
-        trial.require_no_error(outcome)
+        trial.require_no_error(outcome, RESPONSE_AS_RECORDS)
         require_request(trial)
         got, summary = outcome.value, "The result is not the expected one."
         if not any("domain" in request.params for request in trial.requests):
@@ -188,9 +195,10 @@ def owner_of(trial: Trial, answer: Any) -> None:
         "status_ignored": 'An error status was reported as "ok". `requests.get` raises nothing for a 4xx or 5xx, so '
         "look at the status yourself. `raise_for_status()`, with its brackets, covers all of them.",
         "only_200": 'Only a 4xx or 5xx status is an "error". 200 is not the only good one.',
-        "parent_first": "Two different failures got the same word. Each kind needs an `except` of its own. "
-        "Python takes "
-        "the first that matches, so a parent such as `RequestException` must come last.",
+        "other_word": "One kind of failure got the word for another. There are three things to check. Does each kind "
+        "have an `except` of its own, with the right word? Is `requests.` written before each kind? (Python has a "
+        "different `ConnectionError` and `TimeoutError` of its own.) Does a parent such as `RequestException` come "
+        "last?",
         "not_caught": "The exception below got out of your function. It needs a `try` around the line that raises it, "
         "and an `except` for its kind. Write `requests.` before the kind: Python has a different `ConnectionError` "
         "and `TimeoutError` of its own.",
@@ -213,18 +221,18 @@ def diagnose(trial: Trial, answer: Any) -> None:
     when_silent = trial.attempt(answer, url, TOO_SHORT).value
     for status in (503, 404, 500, 400, trial.random.choice([401, 403, 429, 502])):
         got = trial.call(answer, always(trial, status, "[]"), ENOUGH, if_raises=escapes)
-        wrong = {"status_ignored": "ok"} | ({"parent_first": got} if got and got == when_silent != "ok" else {})
+        wrong = {"status_ignored": "ok"} | ({"other_word": got} if got and got == when_silent != "ok" else {})
         trial.expect(got, "error", mistakes=wrong)
 
     if when_silent != "slow":
         stay_silent(trial)  # again, because feedback shows the latest call
         got = trial.call(answer, url, TOO_SHORT, if_raises=escapes)
-        trial.expect(got, "slow", mistakes={"no_timeout": "ok", "parent_first": "error"})
+        trial.expect(got, "slow", mistakes={"no_timeout": "ok", "other_word": "error"})
 
     trial.situation = "The server had been shut down."
     trial.api.close()
     got = trial.call(answer, url, ENOUGH, if_raises={requests.ConnectionError: "not_caught"})
-    trial.expect(got, "unreachable", mistakes={"parent_first": "slow" if got == "slow" else "error"})
+    trial.expect(got, "unreachable", mistakes={"other_word": "slow" if got == "slow" else "error"})
 
 
 @exercise(
@@ -252,6 +260,8 @@ def diagnose(trial: Trial, answer: Any) -> None:
         "all_failed": "Every country failed, although the server was healthy. Check your test of the answer. And if "
         "you have a broad `except`, it may hide a mistake in your own code: catch only the failures that you expect.",
         "returns_in_loop": "Only the first country was counted. `return` belongs after the loop, not inside it.",
+        "same_question": "The requests do not ask for different countries. In `params`, give `country` the value of "
+        "your loop's own variable.",
         "swapped": "The two results are in the wrong order: `counts` comes first.",
         "failure_forgotten": "The country that failed is in neither result. Add it to `failed`.",
         "previous_answer": "The country that failed was also given the count of the one before it. After a failure, "
@@ -280,8 +290,10 @@ def survey(trial: Trial, answer: Any) -> None:
         "returns_in_loop": ({first: counts[first]}, []),
         "swapped": ([], counts),
     }
-    trial.expect(got, (counts, []), mistakes=wrong)
     asked = [request.params.get("country") for request in trial.requests]
+    if len(asked) == len(countries) and len(set(asked)) == 1:
+        trial.mistake("same_question")
+    trial.expect(got, (counts, []), mistakes=wrong)
     trial.expect(asked, countries, "Your function should send one request for each country, in order.")
 
     good = without(counts, victim)

@@ -220,7 +220,7 @@ def owner_of(url, domain):
 # %%
 lesson.check("owner_of")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.

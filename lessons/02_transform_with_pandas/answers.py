@@ -352,3 +352,25 @@ def region_report(country_records, university_records):
     places["n"] = places["cca2"].map(counts)
     table = places.groupby("region", as_index=False).agg(population=("population", "sum"))
     return table.assign(universities=table["region"].map(places.dropna().groupby("region")["n"].sum()))
+
+
+# %% area_table: wrong
+def area_table(records):
+    return flat[["name.official", "area"]].rename(columns={"name.official": "official_name", "area": "area_km2"})
+
+
+# %% neighbours: wrong
+def neighbours(table):
+    return table[["country", "borders"]].explode("borders").dropna().rename(columns={"borders": "neighbor"})
+
+
+# %% read_contacts: wrong
+def read_contacts(path):
+    return pd.read_csv(
+        "contacts.csv", keep_default_na=False, na_values=[""], dtype={"phone": "str", "interviews": "Int64"}
+    )
+
+
+# %% unmatched: wrong
+def unmatched(left, right, key):
+    return list(set(left[key]) - set(right[key])).sort()

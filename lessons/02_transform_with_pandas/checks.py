@@ -24,8 +24,8 @@ class Parameters(LessonParameters):
 
 
 def table_from(trial: Trial, answer: Any, *arguments: Any, if_raises: Causes | None = None) -> pd.DataFrame:
-    if unused := unused_arguments(answer):
-        trial.fail(f"Your function never reads its argument `{unused[0]}`. Use that, and not the notebook's own data.")
+    if unused_arguments(answer):
+        trial.fail("Work on the data that your function is given, and not on the notebook's own.")
     got = trial.call(answer, *arguments, if_raises=if_raises)
     if not isinstance(got, pd.DataFrame):
         trial.fail("Your function should `return` a DataFrame.", f"Came back: {show(got)}")

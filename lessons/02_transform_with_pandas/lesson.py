@@ -106,7 +106,7 @@ countries[is_wanted]
 # | `official_name` | The `official` entry inside the record's `name` |
 # | `area_km2` | The record's `area` |
 #
-# In this lesson's exercises, the order of the columns and the index never matter, nor does the order of a table's rows.
+# In this lesson's exercises, a table's rows and columns may come in any order, and the numbers in its index do not matter.
 
 
 # %% exercise="area_table"
@@ -272,7 +272,7 @@ def read_contacts(path):
 # %%
 lesson.check("read_contacts")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.

@@ -696,3 +696,31 @@ def admit(model, records, seen=[]):
         seen.append(member.email.lower())
         accepted.append(member)
     return accepted, quarantined
+
+
+# %% Contact: digits_not_tested
+class Contact(BaseModel):
+    phone: str
+
+    @field_validator("phone")
+    @classmethod
+    def tidy(cls, value):
+        value = value.replace(" ", "").replace("-", "")
+        if not (value.startswith("+") and value.replace("+", "").isdigit()):
+            raise ValueError("bad")
+        return value
+
+
+# %% admit: duplicates_accepted
+def admit(model, records):
+    a, q = [], []
+    for r in records:
+        try:
+            m = model.model_validate(r)
+            if m.email.lower() in a:
+                q.append({"record": r, "reason": "duplicate"})
+            else:
+                a.append(m)
+        except ValidationError as e:
+            q.append({"record": r, "reason": reason_for(e)})
+    return a, q

@@ -263,7 +263,7 @@ class Booking(BaseModel):
 # %%
 lesson.check("Booking")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
@@ -361,7 +361,7 @@ for birthday in ["1990-05-17", "2000", "0", "2999-01-01"]:
 # - Spaces and hyphens are removed, so `"+44 20-7946 0000"` is kept as `"+442079460000"`.
 # - What is left must be a `+` followed by one or more digits, and nothing else. Any other value gets a `ValidationError`.
 #
-# Three methods of text will help: `text.replace("a", "")` removes every `a`, `text.startswith("a")` tests the start, and `text.isdigit()` is true if there are only digits. `try_out(Contact, {"phone": "12"})` tries your model.
+# Three methods of text will help: `text.replace("a", "")` removes every `a`, `text.startswith("a")` tests the start, and `text.isdigit()` is true if there are only digits. `text[1:]` is the text without its first character. `try_out(Contact, {"phone": "12"})` tries your model.
 
 
 # %% exercise="Contact"

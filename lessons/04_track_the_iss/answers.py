@@ -1007,3 +1007,51 @@ def main():
 
 if __name__ == "__main__":
     main()
+
+
+# %% readable: no_percent
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="ms", utc=True).strftime("YYYY-MM-DD HH:MM:SS")
+
+
+# %% readable: day_for_month
+def readable(milliseconds):
+    return pd.to_datetime(milliseconds, unit="ms", utc=True).strftime("%Y-%d-%m %H:%M:%S")
+
+
+# %% track_or_quit: one_poll_short
+def track_or_quit(url, path, polls, patience):
+    saved = bad = 0
+    for n in range(1, polls):
+        try:
+            f = transform(extract(url))
+        except (requests.RequestException, ValueError) as e:
+            logger.warning("failed %s", e)
+            bad += 1
+            if bad == patience:
+                logger.error("stop")
+                break
+        else:
+            load(f, path)
+            saved += 1
+            bad = 0
+    return saved
+
+
+# %% track_or_quit: no_error_logged
+def track_or_quit(url, path, polls, patience):
+    saved = bad = 0
+    for n in range(polls):
+        if bad == patience:
+            logger.error("stop")
+            break
+        try:
+            f = transform(extract(url))
+        except (requests.RequestException, ValueError) as e:
+            logger.warning("failed %s", e)
+            bad += 1
+        else:
+            load(f, path)
+            saved += 1
+            bad = 0
+    return saved

@@ -103,6 +103,9 @@ def on_tokyo_clock(row: Row) -> str:
         "and give `strftime` the lesson's pattern.",
         "not_text": "You returned the time itself, and the exercise asks for text. Call `strftime` on it.",
         "month_for_minute": "Months and minutes are mixed up. In a pattern, `%m` is the month and `%M` the minute.",
+        "day_for_month": "The day and the month have changed places. The month, `%m`, comes before the day, `%d`.",
+        "no_percent": "The pattern came back as it was written. `strftime` fills in only codes that start with `%`, "
+        "such as `%Y` for the year.",
         "rounded": "The time was rounded up to the next second. Cut the fraction off instead: `strftime` does that "
         "by itself.",
         "local_clock": LOCAL_CLOCK,
@@ -118,6 +121,8 @@ def readable(trial: Trial, answer: Any) -> None:
         wrong = {
             "local_clock": str(moment + TOKYO_AHEAD)[:19],
             "twelve_hours": moment.strftime("%Y-%m-%d %I:%M:%S"),
+            "day_for_month": moment.strftime("%Y-%d-%m %H:%M:%S"),
+            "no_percent": "Y-m-d H:M:S" if str(got) == "Y-m-d H:M:S" else "YYYY-MM-DD HH:MM:SS",
             "month_for_minute": got if got in mixed else mixed[0],
         }
         wrong |= {"rounded": str(moment + timedelta(seconds=1))[:19]} if fraction else {}
@@ -152,7 +157,7 @@ def readable(trial: Trial, answer: Any) -> None:
 )
 def transform_other(trial: Trial, answer: Any) -> None:
     if unused_arguments(answer):
-        trial.fail("Your function never reads its argument. Use `record`, and not the notebook's `other_record`.")
+        trial.fail("Work on the record that your function is given, and not on the notebook's `other_record`.")
     for row in some_rows(trial, 2):
         row |= {"latitude": round(row["latitude"] + 0.000037, 6), "longitude": round(row["longitude"] + 0.000041, 6)}
         velocity = trial.random.randint(27_500, 27_700) + 0.494494
@@ -305,7 +310,10 @@ def why_it_stops(trial: Trial, answer: Any) -> list[str]:
         "`track` does.",
         "not_logged": "No warning was logged for the failed polls. Use `logger.warning`: what `print` shows has no "
         "time or level, and never reaches a log file.",
-        "no_error_logged": "Your function gave up without logging a message at level `ERROR`.",
+        "no_error_logged": "`patience` polls failed in a row, and your function logged no message at level `ERROR`. "
+        "Log one as soon as that happens, even on the last poll.",
+        "one_poll_short": "On a healthy server your function made one poll too few. Check where your loop starts and "
+        "ends: `range(1, 4)` gives only 1, 2 and 3.",
         "last_warning_missing": "The failure that made your function give up has no warning. Log one for every failed "
         "poll, and the error as well.",
         "counts_polls": "Your function returned the number of polls, failed ones too. Count only those that "
@@ -324,6 +332,8 @@ def track_or_quit(trial: Trial, answer: Any) -> None:
             causes = why_it_stops(trial, answer)
             outcome, path = run_night(trial, answer, night, patience)  # again, because feedback shows the latest call
         asked, saved = len(trial.requests), made.count("g")
+        if "b" not in night and asked == len(night) - 1:
+            causes = ["one_poll_short"]
         summary = "Your function did not send the expected number of requests to its `url`."
         trial.expect(asked, len(made), summary, mistakes=dict.fromkeys(causes, asked))
         rows = len(read_back(trial, path)) if saved or path.exists() else 0

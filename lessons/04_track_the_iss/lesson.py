@@ -215,7 +215,7 @@ def load_new(frame, path):
 # %%
 lesson.check("load_new")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** Save the notebook. When you come back, run the next cell and go on from there.
@@ -429,7 +429,7 @@ print("Exit code:", finished.returncode)
 #
 # - It has four functions, `extract`, `transform`, `load` and `main`, and a main guard. Its request has a time-out.
 # - After a good poll, it creates the file or appends to it, with the lesson's three columns and the time in UTC. It logs a message at level `INFO`, and exits with 0.
-# - After a failed poll (an error status, or an answer with no position), it leaves the file alone, logs a message at level `ERROR` in place of a traceback, and exits with 1.
+# - After a failed poll (an error status, or an answer with no position), it leaves the file alone, logs a message at level `ERROR` in place of a **traceback** (Python's long report of an exception), and exits with 1.
 # - Each message shows its level, as in `minutes.py`.
 #
 # You may copy from the cells above. Allow a quarter of an hour. To try it, run `!python tracker.py mine.csv {practice_url}` in a new cell: Jupyter fills in what stands in curly brackets.

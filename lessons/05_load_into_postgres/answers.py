@@ -151,6 +151,13 @@ def run_all(engine, statements):
             return connection.execute(text(statement))
 
 
+# %% run_all: plain_string
+def run_all(engine, statements):
+    with engine.begin() as c:
+        for s in statements:
+            c.execute(s)
+
+
 # %% create_fees: right
 create_fees = """create table if not exists raw.fees (
     university_name varchar(200) not null, postcode varchar(10), students bigint,
@@ -471,6 +478,17 @@ def publish(engine, frame):
         print(error)
 
 
+# %% publish: empty_accepted
+def publish(engine, frame):
+    if frame.empty:
+        return ValueError("empty")
+    with engine.begin() as c:
+        c.execute(text("DELETE FROM raw.partners_before"))
+        c.execute(text("INSERT INTO raw.partners_before SELECT * FROM raw.partners"))
+        c.execute(text("DELETE FROM raw.partners"))
+        frame.to_sql("partners", c, schema="raw", index=False, if_exists="append")
+
+
 # %% load_country: right
 def load_country(engine, country, frame):
     with engine.begin() as connection:
@@ -627,3 +645,10 @@ def load_country(engine, country, frame):
             frame.to_sql("universities_bronze", connection, schema="raw", index=False, if_exists="append")
     except Exception as error:
         print(error)
+
+
+# %% load_country: where_matches_all
+def load_country(engine, country, frame):
+    with engine.begin() as c:
+        c.execute(text("DELETE FROM raw.universities_bronze WHERE country = country"), {"country": country})
+        frame.to_sql("universities_bronze", c, schema="raw", index=False, if_exists="append")

@@ -297,7 +297,7 @@ universities[["university_name", "source"]].head(2)
 # %% [markdown]
 # ### Exercise 5.3: a table for fees
 #
-# Write one `CREATE TABLE` statement in the next cell. Its first line keeps your SQL as `create_fees`, and `--no-run` leaves it to the check to run. The statement makes the table `raw.fees`, with these six columns, each of a type that fits. The first must never be missing; any of the others may be.
+# Write one `CREATE TABLE` statement in the next cell. The cell's first line keeps your SQL as `create_fees`, and `--no-run` leaves it to the check to run. The statement makes the table `raw.fees`, with these six columns, each of a type that fits. The first must never be missing; any of the others may be.
 #
 # | Column | Holds | Example |
 # |---|---|---|
@@ -324,7 +324,7 @@ universities[["university_name", "source"]].head(2)
 # %%
 lesson.check("create_fees")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.

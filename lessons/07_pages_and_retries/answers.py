@@ -81,6 +81,17 @@ def all_universities(url, size):
         offset += size
 
 
+# %% all_universities: list_of_pages
+def all_universities(url, size):
+    pages = []
+    while True:
+        response = requests.get(url, params={"offset": len(pages), "limit": size}, timeout=5)
+        response.raise_for_status()
+        if not response.json():
+            return pages
+        pages.append(response.json())
+
+
 # %% all_universities: last_page_lost
 def all_universities(url, size):
     records, offset = [], 0
@@ -415,6 +426,16 @@ def next_wait(status, headers, attempt):
     if asked.isdigit():
         return int(asked) if int(asked) <= 60 else None
     return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: only_for_429
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    asked = headers.get("Retry-After", "")
+    if status == 429 and asked.isdigit():
+        return int(asked) if int(asked) <= 60 else None
+    return min(60, 2 ** (attempt - 1))
 
 
 # %% next_wait: longer_of_two

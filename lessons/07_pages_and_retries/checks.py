@@ -1,9 +1,14 @@
 """Checks and hints for lesson 07, Pages and retries."""
 
+import io
+import json
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 from random import Random
 from typing import Annotated, Any, Self
+from unittest import mock
+from urllib.parse import parse_qsl, urlsplit
 
 import pandas as pd
 import requests
@@ -12,7 +17,7 @@ from requests.exceptions import ChunkedEncodingError
 
 from _support.made_up import invent_schools, require_request, serve_universities, university
 from etl_workbook.checks import Case, LessonParameters, Outcome, Trial, cases, exercise
-from etl_workbook.practice_api import PracticeApi, Request, Response, json_response
+from etl_workbook.practice_api import PracticeApi
 
 FIRST_WAIT = 0.08  # not the lesson's 0.05, which its `session` has built in
 
@@ -89,7 +94,7 @@ page_count = cases(
         "until a page is empty, or raise `ValueError` when the loop reaches its limit.",
         "limit_too_low": "Your loop gave up before 100 pages. Raise its limit.",
     },
-    seconds=120,  # for a thousand requests on a busy machine
+    seconds=30,  # for a thousand pages on a busy machine
 )
 def all_universities(trial: Trial, answer: Any) -> None:
     verdicts = []
@@ -110,6 +115,8 @@ def all_universities(trial: Trial, answer: Any) -> None:
         offsets = [params.get("offset", "0") for params in sent]
         if sent and {"page", "perPage"} & set(sent[0]) and not {"offset", "limit"} <= set(sent[0]):
             trial.mistake("page_numbers")
+        if isinstance(outcome.value, list) and outcome.value[:1] == [records[:size]]:
+            trial.mistake("list_of_pages")  # first, since it also makes `len(records)` count pages
         if offsets[:3] in (["0", "1", "2"], ["1", "2", "3"]):
             trial.mistake("offset_counts_pages")
         if len(sent) > 40:
@@ -120,8 +127,6 @@ def all_universities(trial: Trial, answer: Any) -> None:
         require_request(trial)
         if any(params.get("limit") != str(size) for params in sent):
             trial.fail("Each request should ask for `size` records, with `limit`.")
-        if isinstance(outcome.value, list) and outcome.value[:1] == [records[:size]]:
-            trial.mistake("list_of_pages")
         wrong = {"first_skipped": records[int(offsets[0]) :]} if offsets[0].isdigit() else {}
         wrong |= {"one_page": records[:size]} if len(sent) == 1 else {}
         wrong |= {"last_page_lost": records[:full]} if str(full) in offsets else {}
@@ -136,26 +141,47 @@ def all_universities(trial: Trial, answer: Any) -> None:
         if not verdicts[-1]:
             trial.mistake("status_ignored")
         trial.api.heal()
-    if all(verdicts):  # it takes seconds, so `verify --mutants` should not go on to it after a failure
+    if all(verdicts):  # it is the slowest step, so `verify --mutants` should not go on to it after a failure
         expect_long_list(trial, answer)
+
+
+def without_server(answer: Any, records: list[dict[str, str]]) -> tuple[Callable[..., Any], Callable[[], int]]:
+    """The answer, with `requests` handing it the pages of `records` from memory, and a count of those requests."""
+    sent = []
+
+    def request(_: requests.Session, method: str, url: str, params: Any = None, **__: Any) -> requests.Response:
+        response = requests.Response()
+        response.request = requests.PreparedRequest()
+        response.request.prepare_url(url, params)
+        response.url = str(response.request.url)
+        query = dict(parse_qsl(urlsplit(response.url).query))
+        offset = int(query.get("offset", 0))
+        page = records[offset : offset + int(query.get("limit", 10))]
+        response.status_code, response.raw = 200, io.BytesIO(json.dumps(page).encode())
+        response.headers["Content-Type"] = "application/json"
+        sent.append(query)
+        return response
+
+    def call(url: str, size: int) -> Any:
+        with mock.patch.object(requests.Session, "request", request):
+            return answer(url, size)
+
+    return call, lambda: len(sent)
 
 
 def expect_long_list(trial: Trial, answer: Any) -> None:
     """It is longer than the limits that people choose: 1,000 pages, or 10,000 records."""
     many = [{"name": str(n)} for n in range(10_025)]
-
-    def long_list(request: Request) -> Response:
-        offset = request.number("offset", 0)
-        return json_response(many[offset : offset + request.number("limit", 10)])
-
-    trial.api.mount("/long", long_list)
+    url = serve_universities(trial, many)
+    call, requests_sent = trial.inside(without_server)(answer, many)  # a thousand real requests would take seconds
     trial.situation = f"The server held {len(many):,} records."
-    outcome = trial.attempt(answer, trial.api.url("/long"), 10, skip_sleeps=True)
-    if outcome.error and len(trial.requests) >= 100:
+    outcome = trial.attempt(call, url, 10, skip_sleeps=True)
+    pages = requests_sent() + len(trial.requests)
+    if outcome.error and pages >= 100:
         return  # it reached its limit, and said so
     trial.require_no_error(outcome, {ValueError: "limit_too_low"})
     if not isinstance(outcome.value, list) or outcome.value != many:  # far quicker than `expect`
-        trial.expect(outcome.value, many, mistakes={"stops_silently": many[: 10 * len(trial.requests)]})
+        trial.expect(outcome.value, many, mistakes={"stops_silently": many[: 10 * pages]})
 
 
 def first_bad_page_cases(random: Random) -> list[Case]:
@@ -246,7 +272,7 @@ def next_wait_cases(random: Random) -> list[Case]:
             for status in (501, 505)
         ],
         Case(403, {"Retry-After": "5"}, 1, gives=None, mistakes={"retries_everything": 5, "header_before_status": 5}),
-        obeys(503, short, short, longer_of_two=8),
+        obeys(503, short, short, longer_of_two=8, only_for_429=8),
         obeys(429, 0, 0, longer_of_two=8, zero_as_absent=8),
         obeys(429, long, long),
         obeys(429, 60, 60, gives_up_at_sixty=None),
@@ -271,6 +297,7 @@ next_wait = cases(
         "gives_up_backing_off": "When your own back-off passes 60 seconds, wait for 60. Give up only when the server "
         "asks for more than that.",
         "header_ignored": "The server said how long to wait, and your function used its own back-off.",
+        "only_for_429": "Your function obeys `Retry-After` only with status 429. A 503 can carry that header too.",
         "longer_of_two": "You took the longer of the back-off and `Retry-After`. Here the wait is exactly what the "
         "server asks for, even when that is shorter.",
         "zero_as_absent": "`Retry-After` was 0, which is a whole number too. Python treats 0 as false in an `if`.",
@@ -330,9 +357,8 @@ def extract_schools(trial: Trial, answer: Any) -> None:
 
     def run(situation: str) -> Outcome:
         trial.situation = situation
-        trial.api.fail(
-            400, after=2 * len(trial.api.records("schools")) + 20, times=None
-        )  # ends a loop that would go on for ever
+        plenty = 2 * len(trial.api.records("schools")) + 20
+        trial.api.fail(400, after=plenty, times=None)  # ends a loop that would go on for ever
         outcome = trial.attempt(answer, trial.api.url("schools"), size, FIRST_WAIT, skip_sleeps=True)
         trial.api.heal()
         return outcome

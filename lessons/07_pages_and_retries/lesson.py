@@ -119,7 +119,7 @@ len(truth), truth["propinsi"].nunique()
 #
 # Many APIs have no page numbers. The universities API takes `offset`, the number of records to skip, and `limit`, the most to send. Its body is a plain list, with no total, and is empty past the end.
 #
-# Write `all_universities(url, size)`, which fetches every record, asking for `size` at a time, and returns them as one list, in order. Raise `requests.HTTPError` for an error status. If your loop has a limit, allow at least 100 pages, and raise `ValueError` on reaching it.
+# Write `all_universities(url, size)`, which fetches every record, asking for `size` at a time, and returns them as one list, in order. Raise `requests.HTTPError` for an error status. If your loop gives up after some number of pages, make that at least 100, and raise `ValueError` when it does.
 #
 # To try it, `all_universities(lesson.api.url("universities"), 2000)` should give 9,635 records.
 
@@ -268,7 +268,7 @@ def first_bad_page(bodies):
 # %%
 lesson.check("first_bad_page")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.

@@ -71,6 +71,12 @@ def is_key(frame, columns):
     return chosen.isna().any(axis=None) or chosen.duplicated().any()
 
 
+# %% is_key: only_empty_rows
+def is_key(frame, columns):
+    part = frame[columns]
+    return not part.isna().all(axis=1).any() and not part.duplicated().any()
+
+
 # %% upsert_enrolments: right
 upsert_enrolments = """
 UPDATE enrolments e SET pupils = n.pupils FROM new_enrolments n WHERE (e.school_id, e.year) = (n.school_id, n.year);
@@ -303,6 +309,16 @@ def load_once(engine, name, frame):
         return True
     except Exception as error:
         print(error)
+
+
+# %% load_once: several_transactions
+def load_once(engine, name, frame):
+    with engine.begin() as c:
+        if c.execute(text("SELECT count(*) FROM loaded_files WHERE name = :name"), {"name": name}).scalar():
+            return False
+        c.execute(text("INSERT INTO loaded_files VALUES (:name)"), {"name": name})
+        frame.to_sql("deliveries", engine, index=False, if_exists="append")
+    return True
 
 
 # %% corrections: right

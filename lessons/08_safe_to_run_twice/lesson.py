@@ -221,7 +221,7 @@ twice.drop_duplicates("id", keep="last")[["name", "address"]]
 # %%
 lesson.check("upsert_enrolments")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.

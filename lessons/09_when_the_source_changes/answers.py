@@ -103,6 +103,14 @@ def auth_header(variable):
     return {"Authorization": f"Bearer {key}"}
 
 
+# %% auth_header: no_bearer
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise RuntimeError(f"Set {variable}")
+    return {"Authorization": f"{key}"}
+
+
 # %% differing_codes: right
 def differing_codes(old, new):
     return sorted(pd.concat([old, new]).drop_duplicates(keep=False)["code"].unique())
@@ -171,6 +179,12 @@ def differing_codes(old, new):
 def differing_codes(old, new):
     merged = old.merge(new, how="outer", indicator=True)
     return sorted(set(merged[merged["_merge"] != "both"]["code"]) & set(old["code"]) & set(new["code"]))
+
+
+# %% differing_codes: gone_missed
+def differing_codes(old, new):
+    m = old.merge(new, how="outer", indicator=True)
+    return sorted(set(m.loc[m["_merge"] == "right_only", "code"]))
 
 
 # %% drift: right
@@ -242,6 +256,15 @@ def drift(records, expected):
         missing.update(set(expected) - set(record))
         new.update(set(record) - set(expected))
     return [name for name in expected if name in missing], sorted(new)
+
+
+# %% drift: first_record_only
+def drift(records, expected):
+    missing, new = set(), set()
+    for r in records:
+        missing |= set(expected) - set(r)
+        new |= set(r) - set(expected)
+        return sorted(missing), sorted(new)
 
 
 # %% refresh_within: right
@@ -441,3 +464,10 @@ def load_arrivals(engine, url):
     with engine.connect() as connection:
         newest = connection.execute(text("SELECT max(received_at) FROM positions")).scalar()
     insert_new(engine, ask_archive(url, received_after=newest - 1)["positions"])
+
+
+# %% load_arrivals: asks_too_much
+def load_arrivals(engine, url):
+    with engine.connect() as c:
+        mark = c.execute(text("SELECT coalesce(max(received_at), 0) FROM positions")).scalar()
+    insert_new(engine, ask_archive(url, received_after=mark - 3600)["positions"])

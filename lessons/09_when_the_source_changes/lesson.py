@@ -370,7 +370,7 @@ def refresh_within(engine, records, most_bad):
 # %%
 lesson.check("refresh_within")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.

@@ -147,6 +147,24 @@ def safe_job(engine, url, day):
         to_rows(records, day).to_sql("register", connection, if_exists="append", index=False)
 
 
+# %% safe_job: error_hidden
+def safe_job(engine, url, day):
+    for attempt in range(3):
+        try:
+            records, page = [], 1
+            while batch := get_page(url, page):
+                records += batch
+                page += 1
+            break
+        except requests.RequestException:
+            if attempt == 2:
+                return
+            time.sleep(0.02)
+    with engine.begin() as c:
+        c.execute(text("DELETE FROM register WHERE day = :day"), {"day": day})
+        to_rows(records, day).to_sql("register", c, if_exists="append", index=False)
+
+
 # %% repair_register: right
 def repair_register(engine):
     rows = pd.read_sql("SELECT day, id, name FROM register", engine).drop_duplicates()
@@ -195,3 +213,9 @@ def repair_register(engine):
     first_rows = "SELECT min(row_id) FROM register GROUP BY day, id"
     with engine.connect() as connection:
         connection.execute(text(f"DELETE FROM register WHERE row_id NOT IN ({first_rows})"))
+
+
+# %% repair_register: history_lost
+def repair_register(engine):
+    with engine.begin() as c:
+        c.execute(text("DELETE FROM register WHERE row_id NOT IN (SELECT min(row_id) FROM register GROUP BY id)"))

@@ -175,6 +175,21 @@ def sync_all(engine, url):
         offset += len(body["donations"])
 
 
+# %% sync_all: full_load
+def sync_all(engine, url):
+    since, offset, seen = 0, 0, set()
+    while True:
+        body = ask(url, since=since, offset=offset)
+        insert_new(engine, body["donations"])
+        if not body["more"]:
+            return
+        ids = {d["id"] for d in body["donations"]}
+        if ids <= seen:
+            raise ValueError("stuck")
+        seen |= ids
+        offset += len(body["donations"])
+
+
 # %% repair_donations: right
 def run_sql(engine, statement):
     with engine.begin() as connection:
@@ -217,3 +232,10 @@ def repair_donations(engine, records):
     pd.DataFrame(records).to_sql("donations", engine, if_exists="append", index=False)
     with engine.begin() as connection:
         connection.execute(text("UPDATE runs SET status = 'failed' WHERE status = 'running'"))
+
+
+# %% repair_donations: hole_left
+def repair_donations(engine, records):
+    insert_new(engine, [r for r in records if r["received_at"] >= watermark(engine)])
+    with engine.begin() as c:
+        c.execute(text("UPDATE runs SET status = 'failed' WHERE status = 'running'"))
