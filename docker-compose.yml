@@ -17,6 +17,8 @@ x-workbook: &workbook
 services:
   postgres:
     image: postgres:17
+    # Logical decoding, with a limit on the log that a forgotten replication slot can hold.
+    command: ["postgres", "-c", "wal_level=logical", "-c", "max_slot_wal_keep_size=1GB", "-c", "max_replication_slots=50"]
     environment:
       POSTGRES_USER: workbook
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD=some-letters-and-digits in a file named .env}

@@ -28,6 +28,7 @@ from etl_workbook.course.table_overview import show_tables
 from etl_workbook.course.workspace import kept_name, workspace
 from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
+from etl_workbook.postgres.databases import with_slots_and_roles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,8 +90,13 @@ class Lesson:
         self._hints_shown: Counter[str] = Counter()
         origin = sources.origin_of(parameters.source, parameters.services)
         self.server_url = postgres.default_url()
+        if obstacle := lesson_code.server_obstacle(entry, self.server_url):
+            raise WorkbookError(obstacle)
         kept = kept_name(entry, parameters.database, origin)
         self.database_url, self.folder = workspace(self.server_url, entry, kept, origin)
+        if lesson_code.server_needs(entry):
+            database = postgres.settings(self.database_url)["POSTGRES_DB"]
+            _started.enter_context(with_slots_and_roles(self.server_url, database))
         self.engine = sqlalchemy.create_engine(postgres.sqlalchemy_url(self.database_url))
         self.api = _started.enter_context(sources.at_the_same_port(parameters.practice_api()))
         self._trial = _started.enter_context(contextlib.ExitStack())
@@ -121,6 +127,10 @@ class Lesson:
         """The service's address, at whichever source the notebook's parameters chose."""
         source = self.parameters.source
         return self.api.url(service) if source == "practice" else sources.outside_url(source, service)
+
+    def unique_name(self, word: str) -> str:
+        """A name for a replication slot or a role, which no other database on the server uses."""
+        return postgres.unique_name(self.database_url, word)
 
     def check(self, name: str) -> None:
         """Try your answer to this exercise on inputs that the lesson has not shown."""

@@ -18,6 +18,7 @@ from etl_workbook.checks.parameters import LessonParameters
 from etl_workbook.course.authoring import MistakeInFile
 from etl_workbook.course.catalog import Entry
 from etl_workbook.errors import WorkbookError
+from etl_workbook.postgres import features
 
 SUPPORT = "_support"
 
@@ -82,10 +83,19 @@ def is_installed(need: str) -> bool:
 def obstacle(entry: Entry) -> str | None:
     """Why the lesson cannot run on this machine, if it cannot."""
     for need in entry.needs:
-        if not is_installed(need):
+        if need not in features.FEATURES and not is_installed(need):
             cure = entry.course.manifest.cures.get(need, "Install it, then start Jupyter again.")
             return f"This lesson needs {need}, which is not installed. {cure}"
     return None
+
+
+def server_needs(entry: Entry) -> list[str]:
+    return [need for need in entry.needs if need in features.FEATURES]
+
+
+def server_obstacle(entry: Entry, server_url: str) -> str | None:
+    """Why the lesson cannot run on this PostgreSQL, if it cannot."""
+    return next(filter(None, (features.refusal(server_url, need) for need in server_needs(entry))), None)
 
 
 def helpers_of(entry: Entry) -> ModuleType:

@@ -15,17 +15,19 @@ from etl_workbook.postgres.databases import scratch_mark
 
 IDLE_SECONDS = 3  # for which a statement waits for a connection that is doing nothing
 BUSY_SECONDS = 20  # and for one that is at work
+ELSEWHERE_SECONDS = 30  # and for one in another database, as the making of a replication slot does
 # Statements that began during this cell, in the lesson's database or in a check's.
 STUCK = """
     SELECT waiter.pid, holder.pid, holder.query, holder.application_name, holder.state = 'active',
-           waiter.datname <> current_database()
+           waiter.datname <> current_database(), nullif(holder.datname, waiter.datname)
     FROM pg_stat_activity AS waiter
     JOIN pg_stat_activity AS holder ON holder.pid = ANY(pg_blocking_pids(waiter.pid))
     WHERE waiter.wait_event_type = 'Lock' AND holder.wait_event_type IS DISTINCT FROM 'Lock'
       AND (waiter.datname = current_database() OR shobj_description(waiter.datid, 'pg_database') = %(checks)s)
       AND extract(epoch FROM now() - waiter.query_start) <= %(cell)s
       AND extract(epoch FROM now() - greatest(waiter.query_start, holder.state_change))
-          >= CASE holder.state WHEN 'active' THEN %(busy)s ELSE %(idle)s END
+          >= CASE WHEN holder.datname <> waiter.datname THEN %(elsewhere)s
+                  WHEN holder.state = 'active' THEN %(busy)s ELSE %(idle)s END
 """
 CLOSE_OPEN = """
     SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity
@@ -43,6 +45,7 @@ class Holder:
     program: str
     is_busy: bool
     is_in_a_check: bool
+    other_database: str | None
 
 
 class LockWatch(threading.Thread):
@@ -70,7 +73,7 @@ class LockWatch(threading.Thread):
     def _cancel_stuck(self, began: float) -> None:
         with postgres.connect(self.database_url) as cursor:
             limits = {"cell": time.monotonic() - began + 0.1, "idle": IDLE_SECONDS, "busy": BUSY_SECONDS}
-            cursor.execute(STUCK, limits | {"checks": scratch_mark()})
+            cursor.execute(STUCK, limits | {"elsewhere": ELSEWHERE_SECONDS, "checks": scratch_mark()})
             for waiter, *holder in cursor.fetchall():
                 self.holder = Holder(*holder)
                 cursor.execute("SELECT pg_cancel_backend(%s)", [waiter])
@@ -90,7 +93,10 @@ def _explain(holder: Holder, namespace: Mapping[str, object]) -> str:
     statement = " ".join(holder.statement.split())[:120]
     names = [name for name, value in namespace.items() if not name.startswith("_") and _pid(value) == holder.pid]
     cure = "Run `lesson.close_connections()`, which undoes what was not committed. Then run this cell again."
-    if holder.is_in_a_check:
+    if holder.other_database:
+        who = f"A connection to another database, {holder.other_database},"
+        cure = "Close it, or restart the kernel of the notebook that opened it. Then run this cell again."
+    elif holder.is_in_a_check:
         who = "Your answer has a second connection open, which"
         cure = "Do all of the work on one connection, or end its `with` block before you use another."
     elif names:

@@ -19,7 +19,7 @@ KINDS = {str: "text in quotes", list: "a list in [ ]", dict: "a table", bool: "t
 @dataclass(frozen=True)
 class Listing:
     folder: str
-    needs: list[str] = field(default_factory=list)  # Python packages or programs, without which it is skipped
+    needs: list[str] = field(default_factory=list)  # packages, programs or server features, without which it is skipped
     files: list[str] = field(default_factory=list)  # outside its folder, which a hand-out must hold too
 
     @property

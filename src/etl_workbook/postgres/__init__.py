@@ -8,6 +8,7 @@ from etl_workbook.postgres.databases import (
     scratch_database,
     settings,
     sqlalchemy_url,
+    unique_name,
     with_database,
 )
 from etl_workbook.postgres.server import PostgresServer
@@ -25,5 +26,6 @@ __all__ = [
     "short_lived_url",
     "sqlalchemy_url",
     "temporary_server",
+    "unique_name",
     "with_database",
 ]

@@ -15,11 +15,13 @@ from psycopg2.extensions import cursor as Cursor
 from psycopg2.extensions import parse_dsn
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.postgres import slots_and_roles
 
-# The comment on each database that we make. A throwaway one adds the machine and process that use it.
+# The comment on each database that we make. One that a process must clear up adds that process and its machine.
 OUR_MARK = "made by etl-workbook"
 URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(?P<server>[^/?]*)(?P<database>/[^?]*)?(?P<options>\?.*)?")
 LOCK = 0x45544C  # any number, as long as every process of ours uses the same one
+DISCONNECT = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s"
 
 
 def _parts(url: str) -> dict[str, str]:
@@ -135,6 +137,7 @@ def has_database(server_url: str, name: str) -> bool:
 def drop_database(server_url: str, name: str) -> None:
     with connect(server_url) as cursor:
         if (_comment(cursor, name) or "").startswith(OUR_MARK):
+            _release(cursor, server_url, name, disconnect=True)
             cursor.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(sql.Identifier(name)))
 
 
@@ -143,14 +146,59 @@ def rename_database(server_url: str, name: str, new_name: str) -> bool:
     with connect(server_url) as cursor:
         if not (_comment(cursor, name) or "").startswith(OUR_MARK):
             return False
-        cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+        cursor.execute(DISCONNECT, [name])
+        _release(cursor, server_url, name)  # the next database of this name needs their names
         cursor.execute(sql.SQL("ALTER DATABASE {} RENAME TO {}").format(sql.Identifier(name), sql.Identifier(new_name)))
     return True
 
 
+def unique_name(database_url: str, word: str) -> str:
+    """A name for a slot or a role, which no other database's has, and which is dropped with this database."""
+    return slots_and_roles.name_for(settings(database_url)["POSTGRES_DB"], word)
+
+
+def drop_slots_and_roles(server_url: str, name: str) -> None:
+    """Those of our database of this name. Its tables stay."""
+    with connect(server_url) as cursor:
+        if (_comment(cursor, name) or "").startswith(OUR_MARK):
+            _release(cursor, server_url, name)
+
+
+def _release(cursor: Cursor, server_url: str, name: str, disconnect: bool = False) -> None:
+    slots_and_roles.drop_slots(cursor, name)
+    if roles := slots_and_roles.roles_of(cursor, name):
+        if disconnect:  # an open transaction may hold a lock on what a role may use
+            cursor.execute(DISCONNECT, [name])
+        with connect(with_database(server_url, name)) as inside:
+            slots_and_roles.drop_roles(inside, roles)
+
+
+@contextlib.contextmanager
+def with_slots_and_roles(server_url: str, name: str) -> Iterator[None]:
+    """The database's slots and roles last only as long as this, or until drop_abandoned if the process is killed."""
+    _hand_over(server_url, name, _process_mark("in use"))
+    try:
+        yield
+    finally:
+        with contextlib.suppress(WorkbookError, psycopg2.Error):
+            _hand_over(server_url, name, OUR_MARK)
+
+
+def _hand_over(server_url: str, name: str, mark: str) -> None:
+    drop_slots_and_roles(server_url, name)
+    with connect(server_url) as cursor:
+        comment = _comment(cursor, name) or ""
+        if comment.startswith(OUR_MARK) and comment != scratch_mark():
+            cursor.execute(sql.SQL("COMMENT ON DATABASE {} IS %s").format(sql.Identifier(name)), [mark])
+
+
 def scratch_mark() -> str:
     """The comment on this process's throwaway databases."""
-    return f"{OUR_MARK}: throwaway, on {socket.gethostname()} in process {os.getpid()}"
+    return _process_mark("throwaway")
+
+
+def _process_mark(use: str) -> str:
+    return f"{OUR_MARK}: {use}, on {socket.gethostname()} in process {os.getpid()}"
 
 
 @contextlib.contextmanager
@@ -167,15 +215,20 @@ def scratch_database(server_url: str) -> Iterator[str]:
 
 
 def drop_abandoned(server_url: str) -> None:
-    """Drop the throwaway databases of this machine's processes that were killed."""
+    """Drop the throwaway databases, slots and roles of this machine's processes that were killed."""
+    for name in _abandoned(server_url, scratch_mark()):
+        drop_database(server_url, name)
+    for name in _abandoned(server_url, _process_mark("in use")):
+        with contextlib.suppress(psycopg2.Error):  # no reason to stop another lesson from starting
+            _hand_over(server_url, name, OUR_MARK)
+
+
+def _abandoned(server_url: str, mark: str) -> list[str]:
     with connect(server_url) as cursor:
         cursor.execute(
             "SELECT datname, shobj_description(oid, 'pg_database') FROM pg_database "
             "WHERE datdba = (SELECT oid FROM pg_roles WHERE rolname = current_user) "
             "AND starts_with(shobj_description(oid, 'pg_database'), %s)",
-            [scratch_mark().rstrip(string.digits)],
+            [mark.rstrip(string.digits)],
         )
-        databases = cursor.fetchall()
-    for name, comment in databases:
-        if not psutil.pid_exists(int(comment.split()[-1])):
-            drop_database(server_url, name)
+        return [name for name, comment in cursor.fetchall() if not psutil.pid_exists(int(comment.split()[-1]))]

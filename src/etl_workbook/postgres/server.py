@@ -34,6 +34,9 @@ unix_socket_directories = ''
 timezone = 'UTC'
 max_connections = 200
 """
+# Given at each start, so that a server made by an earlier version gets them too.
+# A forgotten slot can hold no more log than PostgreSQL may keep anyway, which is 1 GB.
+DECODING_SETTINGS = "-c wal_level=logical -c max_slot_wal_keep_size=1GB -c max_replication_slots=50"
 
 
 class PostgresServer:
@@ -75,6 +78,13 @@ class PostgresServer:
                 self._renew_settings()
             self._launch()
             return not was_running
+
+    def restart_if_outdated(self) -> None:
+        """An earlier version may have started it, without logical decoding. A restart ends every connection."""
+        with self._lock:
+            if (pid := self.pid) and not _has_mark(pid, DECODING_SETTINGS):
+                self.stop()
+                self._launch()
 
     def stop(self) -> bool:
         """Stop the server, keeping its data. True if it was running."""
@@ -151,7 +161,8 @@ class PostgresServer:
             while not _is_free(port):
                 port = random.SystemRandom().choice(PORTS)
             self._write_settings(port, password)
-            if self._run(programs / "pg_ctl", "start", "--timeout", "300", "-o", f"-p {port} -c {self._mark}"):
+            options = f"-p {port} -c {self._mark} {DECODING_SETTINGS}"
+            if self._run(programs / "pg_ctl", "start", "--timeout", "300", "-o", options):
                 return
             if self.pid:
                 break

@@ -100,7 +100,7 @@ def end_kernels() -> None:
 
 def run_one(entry: Entry, parameters: Mapping[str, Any], url: Future[str] | None = None) -> Run:
     run = Run(entry, solved_edition(entry))
-    if entry.needs and (obstacle := _obstacle(entry)):
+    if entry.needs and (obstacle := _obstacle(entry, url)):
         run.status, run.reason = "skipped", obstacle
         return run
     started = time.monotonic()
@@ -109,10 +109,11 @@ def run_one(entry: Entry, parameters: Mapping[str, Any], url: Future[str] | None
     return run
 
 
-def _obstacle(entry: Entry) -> str | None:
+def _obstacle(entry: Entry, url: Future[str] | None) -> str | None:
     from etl_workbook.course import lesson_code  # here, since it takes half a second to import
 
-    return lesson_code.obstacle(entry)
+    refusal = lesson_code.server_obstacle(entry, url.result()) if url and lesson_code.server_needs(entry) else None
+    return lesson_code.obstacle(entry) or refusal
 
 
 def execute(
