@@ -1,4 +1,4 @@
-"""A made-up city's bike-hire trips, spelt and paged differently for each seed."""
+"""A made-up city's bike-hire trips, spelled and paged differently for each seed."""
 
 import base64
 import copy
@@ -40,20 +40,20 @@ DISTANCES: dict[str, Callable[[int], Any]] = {
     "kilometres, as text with a decimal comma": lambda metres: f"{metres / 1000:.3f}".replace(".", ","),
     "miles, of 1,609.344 metres each": lambda metres: round(metres / 1609.344, 5),
 }
-# Each way to spoil a trip: the column, and what it then holds.
+# Each way to damage a trip: the column, and what it then holds.
 DIRT: dict[str, tuple[str, Any]] = {
     "A bike that is taken from the street has `null` for its station.": ("station", None),
     "A dock that has lost its name reports only spaces.": ("station", "  "),
     'A lock that has no signal reports the start as `"unknown"`.': ("started_at", "unknown"),
-    "A lock with a flat battery sets its clock back to the year 2000.": (
+    "A lock with an empty battery sets its clock back to the year 2000.": (
         "started_at",
         datetime(2000, 6, 1, tzinfo=UTC),
     ),
-    "A hire that is cancelled at the dock has a duration of zero.": ("duration_s", 0),
-    "A bike that is not docked properly stays on hire for more than a day.": ("duration_s", 90_000),
+    "A trip that is cancelled at the dock has a duration of zero.": ("duration_s", 0),
+    "A bike that is not docked properly gives a trip of more than a day.": ("duration_s", 90_000),
 }
 BAD_BODIES = {
-    "cut_off": "an answer that breaks off halfway",
+    "cut_off": "an answer that stops halfway",
     "html": "a maintenance page under status 200",
     "error_object": "an error message in JSON under status 200",
 }
@@ -109,7 +109,7 @@ class Variant:
         return {self.fields[column]: value for column, value in values.items()}
 
     def bad_records(self, trips: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """The trips, spoilt in each of this variant's ways in turn."""
+        """The trips, damaged in each of this variant's ways in turn."""
         changes = [DIRT[self.dirt[turn % len(self.dirt)]] for turn in range(len(trips))]
         return [self.record(trip | {column: value}) for trip, (column, value) in zip(trips, changes, strict=True)]
 
@@ -118,7 +118,7 @@ class Variant:
             "cursors": "Leave it out for the first page. Each answer has a `next` field, a **cursor**: a bookmark "
             "that means nothing to you. Send it back unchanged to get the next page. On the last page it is `null`",
             "pages": f"The page's number. The first is {self.first_page}. A page past the end is empty",
-            "offsets": "How many records to pass over, 0 by default. A page past the end is empty",
+            "offsets": "How many records to skip, 0 by default. A page past the end is empty",
         }[self.paging]
         no_distance = "null" if self.no_distance is None else repr(self.no_distance).replace("'", '"')
         return f"""### Wheelhouse trips API, edition {self.seed}
@@ -147,7 +147,7 @@ The records are in the answer's `{self.listed}`. Its `{self.total}` is the numbe
 
 
 def make_trips(random: Random, count: int) -> list[dict[str, Any]]:
-    """Sound trips, as the client's table should hold them. Every seventh has no distance."""
+    """Good trips, as the client's table should hold them. Every seventh has no distance."""
     trips = []
     for turn, number in enumerate(random.sample(range(10**6), count)):
         seconds = 6 * random.randint(20, 800)

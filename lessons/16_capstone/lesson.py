@@ -1,16 +1,16 @@
 # %% [markdown]
 # # 16 · Capstone
 #
-# Until now, each lesson has shown you a failure and then its cure. This one is like a first job: a letter from a client, the documentation of an API that you have never seen, and some empty cells. **Can you build a pipeline that is still right on a night when nobody is watching?**
+# Until now, each lesson has shown you a failure and then its fix. This one is like a first job: a letter from a client, the documentation of an API that you have never seen, and some empty cells. **Can you build a pipeline that is still right on a night when nobody is watching?**
 #
 # There are five exercises, marked separately. By the end you have a pipeline that:
 #
 # - gets every record, and can prove it,
 # - gives each value its proper type and unit, and accounts for every bad record,
 # - is safe to run twice,
-# - outlasts a fault that passes, and fails loudly at one that does not.
+# - recovers from a fault that passes, and raises an error at one that does not.
 #
-# **Builds on** lessons [01](01_extract_from_an_api.ipynb) to [08](08_safe_to_run_twice.ipynb). **Takes** four hours or more, and you can stop after any exercise.
+# **Builds on** lessons [01](01_extract_from_an_api.ipynb) to [08](08_safe_to_run_twice.ipynb). **Takes** four sittings, of about an hour each. The breaks are marked.
 #
 # **If a teacher gave you a seed, enter it below before you start.** Each seed makes a different **edition** of the API, with its own names, units, paging and faults. The published solution fits seed 0 only. If you study alone, choose another number, and keep seed 0 as a worked example.
 
@@ -28,13 +28,13 @@ lesson = start_lesson("16")
 # %% [markdown]
 # ## The brief
 #
-# > We run the city's hire bikes. Our supplier, Wheelhouse, has an API that lists recent trips, but it forgets them after a week. Next spring the council will ask us which stations deserve more bikes, and we shall need the whole year.
+# > We run the city's rental bikes. Our supplier, Wheelhouse, has an API that lists recent trips, but it forgets them after a week. Next spring the city council will ask us which stations deserve more bikes, and we will need the whole year.
 # >
 # > Please copy the trips into our PostgreSQL database every night. Your table will soon be the only copy, so never lose a trip. When Wheelhouse corrects one, we want the correction.
 # >
 # > The locks on the bikes are not perfect. A trip is **bad** if it has no station, if its start cannot be read or is before 2020, or if it lasted zero seconds or more than 24 hours. Keep those out of our figures, but let us see them, with the reason, so that we can send a mechanic. A trip whose distance was not measured is still a good trip.
 # >
-# > Our last contractor's job said "success" every morning, and had a third of the trips. If something is wrong, we would rather be told.
+# > Our last contractor's job said "success" every morning, and had a third of the trips. If something is wrong, we want to be told.
 #
 # They want two tables. The first is `trips`:
 #
@@ -63,7 +63,7 @@ from IPython.display import Markdown
 Markdown(lesson.parameters.documentation())
 
 # %% [markdown]
-# ## Your workbench
+# ## Before you start
 #
 # Here are the imports that you are likely to need, and the API's address. Add any others, and as many cells and helper functions as you like. Your database is `lesson.engine`.
 #
@@ -89,7 +89,7 @@ print(response.text[:300])
 {name: f"{len(value)} records" if isinstance(value, list) else value for name, value in response.json().items()}
 
 # %% [markdown]
-# Twenty records, of 300 trips. From here on, the work is yours.
+# Twenty records, of 300 trips. No check's server holds more trips than that. From here on, the work is yours.
 #
 # ### Exercise 16.1: complete
 #
@@ -102,7 +102,7 @@ print(response.text[:300])
 def extract_trips(url, seconds):
     ### BEGIN SOLUTION
     trips, params = {}, {"limit": 40}
-    for _ in range(1000):
+    for _ in range(100):
         response = requests.get(url, params=params, timeout=seconds)
         response.raise_for_status()
         body = response.json()
@@ -123,20 +123,37 @@ def extract_trips(url, seconds):
 lesson.check("extract_trips")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("16")
+
+# %% [markdown]
 # ### Exercise 16.2: typed
 #
 # Write `clean_trip(record)`. It takes the record of one **good** trip, and returns a dictionary with the five columns of `trips` as its keys. `started_at` is a `datetime` or a pandas `Timestamp` that has a time zone. The two measurements are whole numbers, and an unmeasured distance is `None`.
 #
-# One of these will read your edition's times. In a `format`, `%d` is the day, `%m` the month and `%Y` the year. Always give a `format` when a date has slashes, or pandas has to guess whether 03/02 is in March.
+# This table reads every format that an edition can use. Find your three rows. In a `format`, `%d` is the day, `%m` the month and `%Y` the year. Always give a `format` when a date has slashes, or pandas has to guess whether 03/02 is in March.
 #
-# | For | Use |
-# |---|---|
-# | Unix time | `pd.to_datetime(value, unit="s", utc=True)`, or `unit="ms"` |
-# | Text with an offset | `pd.to_datetime(value, utc=True)` |
-# | Text on a local clock, day first | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
-# | Text on a local clock, month first | `pd.to_datetime(value, format="%m/%d/%Y %H:%M:%S").tz_localize(zone)` |
-#
-# If your durations look like `01:30:00`, `pd.Timedelta(value).total_seconds()` reads them.
+# | Column | The API sends | Read it with |
+# |---|---|---|
+# | `started_at` | Unix time in seconds | `pd.to_datetime(value, unit="s", utc=True)` |
+# | | Unix time in milliseconds | `pd.to_datetime(value, unit="ms", utc=True)` |
+# | | ISO 8601 text with its offset | `pd.to_datetime(value, utc=True)` |
+# | | `DD/MM/YYYY HH:MM:SS` | `pd.to_datetime(value, format="%d/%m/%Y %H:%M:%S").tz_localize(zone)` |
+# | | `MM/DD/YYYY HH:MM:SS` | `pd.to_datetime(value, format="%m/%d/%Y %H:%M:%S").tz_localize(zone)` |
+# | `duration_s` | Seconds, as text | `int(value)` |
+# | | Minutes | `round(value * 60)` |
+# | | Milliseconds | `round(value / 1000)` |
+# | | `HH:MM:SS` | `round(pd.Timedelta(value).total_seconds())` |
+# | `distance_m` | Metres | `value` |
+# | | Kilometres | `round(value * 1000)` |
+# | | Kilometres, as text with a decimal comma | `round(float(value.replace(",", ".")) * 1000)` |
+# | | Miles | `round(value * 1609.344)` |
 
 
 # %% exercise="clean_trip"
@@ -165,7 +182,7 @@ lesson.check("clean_trip")
 # - `rows` is a list of the good trips, each as `clean_trip` gives it.
 # - `rejects` has a dictionary for each bad one: `{"record": ..., "reason": ...}`, with the record as it arrived and a few words on what is wrong.
 #
-# Apply **every** rule in the brief: the documentation lists only the problems that Wheelhouse knows of. Different problems get different reasons, and every record ends up in exactly one of the lists.
+# Your documentation lists every way in which a value can be null or unreadable. But a readable value can break **any** rule in the brief, even one that Wheelhouse does not mention. Different problems get different reasons, and every record ends up in exactly one of the lists.
 
 
 # %% exercise="split_trips"
@@ -190,6 +207,16 @@ def split_trips(records):
 
 # %%
 lesson.check("split_trips")
+
+# %% [markdown]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("16", sitting=3)
 
 # %% [markdown]
 # ### Exercise 16.4: safe to run twice
@@ -231,21 +258,31 @@ def load_trips(engine, records):
 lesson.check("load_trips")
 
 # %% [markdown]
+# ---
+#
+# **This is a good place for a break.** When you come back, run the next cell and go on from there.
+
+# %%
+from etl_workbook.course.sittings import resume_lesson
+
+resume_lesson("16", sitting=4)
+
+# %% [markdown]
 # ### Exercise 16.5: survives the night
 #
 # Write `run_pipeline(url, engine, seconds)`, which extracts, loads, and returns what `load_trips` returns. `seconds` is again the time-out for each request. You may put the retries here, or go back and add them to `extract_trips`.
 #
 # - After any fault that your documentation says will pass, the run still ends with every trip loaded.
 # - After a 429, it waits as long as `Retry-After` asks.
-# - If the server goes on failing, spoiling pages or staying silent, the run raises an exception within 30 seconds, and both tables are as they were. So every loop needs a limit, the one over the pages too.
+# - If the server goes on failing, sending wrong pages or staying silent, the run raises an exception within 30 seconds, and both tables are as they were. So every loop needs a limit, the one over the pages too: 100 pages are enough.
 #
-# Keep your own waits short, a tenth of a second or so, because the check sits through them all. To rehearse, cue a fault and then call your function:
+# Keep your own waits short, a tenth of a second or so, because the check has to wait too. To practise, set up a fault and then call your function:
 #
 # | To get | Run |
 # |---|---|
 # | A status, twice, after one good page | `lesson.api.fail(503, times=2, after=1)` |
-# | A spoilt body | `lesson.api.fail("cut_off")`, `"html"` or `"error_object"` |
-# | A spoilt page | `lesson.api.fail("empty", after=1)` or `"repeat_page"` |
+# | A body with no records | `lesson.api.fail("cut_off")`, `"html"` or `"error_object"` |
+# | A lost or repeated page | `lesson.api.fail("empty", after=1)` or `"repeat_page"` |
 # | Silence for ever | `lesson.api.fail("hang", times=None)` |
 # | A healthy server again | `lesson.api.heal()` |
 
@@ -259,14 +296,10 @@ def run_pipeline(url, engine, seconds):
             records = extract_trips(url, seconds)
             break
         except (requests.RequestException, ValueError) as error:
-            asked = 0
-            if isinstance(error, requests.HTTPError):
-                if error.response.status_code not in [429, 500, 502, 503, 504]:
-                    raise
-                asked = int(error.response.headers.get("Retry-After", 0))
             if attempt == 4:
                 raise
-            time.sleep(max(0.02 * 2 ** (attempt - 1), asked))
+            headers = error.response.headers if isinstance(error, requests.HTTPError) else {}
+            time.sleep(float(headers.get("Retry-After", 0.1)))
     return load_trips(engine, records)
     ### END SOLUTION
 
@@ -275,11 +308,11 @@ def run_pipeline(url, engine, seconds):
 lesson.check("run_pipeline")
 
 # %% [markdown]
-# ## Before you hand it over
+# ## Before you deliver it
 #
 # Restart the kernel and run every cell from the top. A function that needs a cell which you have since deleted works only until then.
 #
-# Once the last check is right, the next cell runs your pipeline twice, as two nights would. Its two counts should add up to 300, both times. Then read the reasons in `quarantine`. Could a mechanic act on them?
+# Once the last check is right, the next cell runs your pipeline twice, as two nights would. Its two counts should add up to 300, both times. Then read the reasons in `quarantine`. Could a mechanic use them?
 
 # %%
 finished = lesson.is_right("run_pipeline")
@@ -312,12 +345,12 @@ if finished:
 #
 # | You see | It means | Try |
 # |---|---|---|
-# | `KeyError` on a healthy server | The name is misspelt, or belongs to another seed | Compare it with your documentation, capitals included |
+# | `KeyError` on a healthy server | The name is spelled wrongly, or belongs to another seed | Compare it with your documentation, capitals included |
 # | The same page again and again | The server ignores a parameter that it does not know | Look at `lesson.api.log[-1].params` |
 # | A run that never ends | It waits for an empty page, and the server keeps repeating a full one | Limit the number of pages, as in lesson 07 |
-# | A few trips short, on a healthy server | The copies take up places, so the list is longer than the total | Count different references, not records |
+# | A few trips are missing, on a healthy server | Some trips are listed twice, so the list is longer than the total | Count different references, not records |
 # | `'NoneType' object has no attribute 'strip'` | A station is null | Test for that before you strip it |
-# | Times that are whole hours out | A local time was taken for UTC | `tz_localize` it with the documented zone |
+# | Times that are wrong by hours | A local time was taken for UTC | `tz_localize` it with the documented zone |
 # | `can't adapt type 'dict'` | A record was sent to PostgreSQL as a dictionary | Use `json.dumps` |
 # | `A value is required for bind parameter` | `execute` was given an empty list | Skip the insert when there is nothing to insert |
 # | A check fails on a function that you have fixed | An earlier cell still holds the old version, or is blank | Run the cells of the earlier exercises again |

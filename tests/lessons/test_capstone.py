@@ -104,6 +104,15 @@ def test_each_value_is_written_as_the_documentation_says():
     assert [write(3219) for write in bike_hire.DISTANCES.values()] == [3219, 3.219, "3,219", 2.00019]
 
 
+def test_the_table_of_formats_reads_every_format_that_a_seed_can_use():
+    lines = ENTRY.source.read_text(encoding="utf-8").partition("| Read it with |")[2].partition("\n\n")[0]
+    moment = datetime(2026, 2, 3, 4, 5, 6, tzinfo=UTC)
+    formats = [(bike_hire.TIMES, moment), (bike_hire.DURATIONS, 86_646), (bike_hire.DISTANCES, 1001)]
+    written = [(write(value), value) for ways, value in formats for write in ways.values()]
+    for (sent, value), line in zip(written, lines.splitlines()[2:], strict=True):
+        assert eval(line.split("`")[-2], {"pd": pd, "value": sent, "zone": "UTC"}) == value
+
+
 def test_drawn_seeds_are_long_different_and_equally_hard(workbook, tmp_path):
     (tmp_path / "class.csv").write_text("\n".join(["student", *(f"s{n}" for n in range(300))]), encoding="utf-8")
     assert workbook("seeds", "16", "class.csv", cwd=tmp_path).returncode == 0
