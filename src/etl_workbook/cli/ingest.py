@@ -47,6 +47,7 @@ def source_command(name: str) -> click.Command:
             raise click.UsageError("--url, --source and --from-raw each say where to read. Give only one.")
         from etl_workbook import postgres
         from etl_workbook.etl.fetch import Client
+        from etl_workbook.etl.loader import recording_failure
 
         pipeline = replace(importlib.import_module(f"etl_workbook.pipelines.{name}").pipeline, keep_last=keep_last)
         if from_raw:
@@ -60,7 +61,8 @@ def source_command(name: str) -> click.Command:
 
                 url = stack.enter_context(PracticeApi()).url(service)
             url = services.LIVE[service] if url is None else url
-            client = Client(countries_key(url, is_practice) if name == "countries" else None)
+            with recording_failure(postgres.default_url(), pipeline.table, pipeline.mode):
+                client = Client(countries_key(url, is_practice) if name == "countries" else None)
             raw = paths.home() / "raw" / name / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{os.getpid()}"
             stack.callback(tidy, raw)
             click.echo(pipeline.run(url, postgres.default_url(), raw=raw, client=client, allow_shrink=allow_shrink))

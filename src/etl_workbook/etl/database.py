@@ -77,6 +77,8 @@ class Database:
         self._stopping = False
         self._blockers: list[tuple] = []
         self._pid = 0
+        self.scratch_schema = "pg_temp"
+        self._scratch_tables: list[str] = []
 
     def set_up(self) -> None:
         settings = ", ".join(f"set_config('{name}', '{to}', false)" for name, to in SETTINGS.items())
@@ -102,6 +104,30 @@ class Database:
     def copy(self, rows: pa.Table, schema: str, table: str) -> None:
         # In slices, so that the server stores one while the driver encodes the next.
         self._run(lambda cursor: cursor.adbc_ingest(table, rows.to_reader(SLICE), "append", db_schema_name=schema))
+
+    def keep_scratch_in(self, schema: str) -> None:
+        """A role that may not make temporary tables makes ordinary ones here. Nobody else ever sees them."""
+        if not self.value("SELECT has_database_privilege(current_database(), 'TEMPORARY')"):
+            self.scratch_schema = schema
+
+    def scratch_name(self, name: str) -> str:
+        return f"etl_{name}_{self._pid}"
+
+    def scratch(self, name: str) -> str:
+        """As SQL, the name of something that lasts only for this transaction."""
+        return quote(self.scratch_schema, self.scratch_name(name))
+
+    def create_scratch(self, name: str, definition: str) -> int:
+        """`definition` is "(columns)" or "AS query". Returns the number of rows."""
+        self._scratch_tables.append(self.scratch(name))
+        kind = "TEMP" if self.scratch_schema == "pg_temp" else "UNLOGGED"
+        return self.execute(f"CREATE {kind} TABLE {self.scratch(name)} {definition}")
+
+    def drop_scratch(self) -> None:
+        """Call before the commit."""
+        if self._scratch_tables:
+            self.execute(f"DROP TABLE {', '.join(self._scratch_tables)}")
+            self._scratch_tables.clear()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -45,9 +45,8 @@ def drop_duplicates(inbox: Inbox, keep_last: bool) -> int:
         _refuse_rows_that_differ(inbox, lasts)
     delete = f"DELETE FROM {inbox.sql} AS t USING ({lasts}) AS s WHERE {same_key(key)} AND t.ctid < s.ctid"
     if inbox.uneven and keep_last:
-        dropped = database.execute(
-            f"""CREATE TEMP TABLE earlier ON COMMIT DROP AS
-                WITH gone AS ({delete} RETURNING t.*, t.ctid AS "etl: arrival") SELECT * FROM gone"""
+        dropped = database.create_scratch(
+            "earlier", f'AS WITH gone AS ({delete} RETURNING t.*, t.ctid AS "etl: arrival") SELECT * FROM gone'
         )
         _fill_from_earlier_rows(inbox)
     else:
@@ -75,12 +74,12 @@ def _as_given(row: dict) -> dict:
 
 def _fill_from_earlier_rows(inbox: Inbox) -> None:
     """A field that the last record left out keeps the value that an earlier one gave it."""
-    key, given = name_list(inbox.key), quote(GIVEN)
+    key, given, earlier = name_list(inbox.key), quote(GIVEN), inbox.database.scratch("earlier")
     for name in inbox.uneven:
         inbox.database.execute(
             f"""UPDATE {inbox.sql} AS t SET {quote(name)} = s.{quote(name)},
                     {given} = overlay(rpad(t.{given}, {len(inbox.columns)}, '0') PLACING '1' FROM {inbox.place(name)})
-                FROM (SELECT DISTINCT ON ({key}) {key}, {quote(name)} FROM pg_temp.earlier AS s
+                FROM (SELECT DISTINCT ON ({key}) {key}, {quote(name)} FROM {earlier} AS s
                       WHERE {inbox.gave(name)} ORDER BY {key}, "etl: arrival" DESC) AS s
                 WHERE {same_key(inbox.key)} AND NOT {inbox.gave(name, "t")}"""
         )

@@ -45,7 +45,7 @@ KNOWN_TYPES = {
     "jsonb": (pa.string(), []),
 }
 # The driver drops the trailing zeros of a numeric, and takes ready bytes only for a type that it does not know.
-RAW_NUMERIC = "pg_temp.raw_numeric"
+RAW_NUMERIC = "raw_numeric"
 
 
 def sent_as(kind: str) -> str:

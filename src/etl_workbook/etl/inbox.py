@@ -23,7 +23,8 @@ class Inbox:
         # Filling the table directly, and building a new one's key afterwards, is much quicker than staging.
         takes_copy = not table.defaults and all(sent_as(kind) == kind for kind in table.columns.values())
         self.staged = not (table.is_new or (only_adds and takes_copy))
-        self.schema, self.name = ("pg_temp", "stage") if self.staged else (table.schema, table.name)
+        stage = self.database.scratch_schema, self.database.scratch_name("stage")
+        self.schema, self.name = stage if self.staged else (table.schema, table.name)
         self.sql = quote(self.schema, self.name)
         self.columns: dict[str, str] = {}  # every column that the data has shown, and its type
         self.filled: set[str] = set()  # those that held a value
@@ -33,7 +34,7 @@ class Inbox:
 
     def open(self) -> None:
         if self.staged:
-            self.database.execute("CREATE TEMP TABLE stage () ON COMMIT DROP")
+            self.database.create_scratch("stage", "()")
         elif self.table.is_new:
             self.table.create()
 
@@ -64,7 +65,7 @@ class Inbox:
         if changes:
             self.database.execute(f"ALTER TABLE {self.sql} {', '.join(changes)}")
         if self._has_raw_numeric:
-            self.database.execute(f"DROP DOMAIN {RAW_NUMERIC}")
+            self.database.execute(f"DROP DOMAIN {self.database.scratch(RAW_NUMERIC)}")
 
     def gave(self, name: str, row: str = "s") -> str:
         """SQL for whether the record behind a row gave this field, even as None."""
@@ -123,7 +124,9 @@ class Inbox:
         self.columns[name] = kind
 
     def _sent_as(self, kind: str) -> str:
-        if sent_as(kind) == RAW_NUMERIC and not self._has_raw_numeric:
-            self.database.execute(f"CREATE DOMAIN {RAW_NUMERIC} AS numeric")
+        if sent_as(kind) != RAW_NUMERIC:
+            return sent_as(kind)
+        if not self._has_raw_numeric:
+            self.database.execute(f"CREATE DOMAIN {self.database.scratch(RAW_NUMERIC)} AS numeric")
             self._has_raw_numeric = True
-        return sent_as(kind)
+        return self.database.scratch(RAW_NUMERIC)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Literal, get_args
 
@@ -58,7 +58,8 @@ def load(
     with connect(database_url) as database, closing(Quarantine()) as quarantine:
         target = Table(database, table)
         run = Run(target.full_name, mode, origin, source, fingerprint)
-        ledger.start(database, run)
+        ledger.start(database, run, target.schema)
+        database.keep_scratch_in(target.schema)
         committing = None  # the transaction's id, once only its COMMIT is left
         try:
             with database.transaction():
@@ -71,6 +72,7 @@ def load(
                     _Load(target, run, key, quarantine, allow_shrink, keep_last).perform(rows, max_quarantined)
                     run.status = "succeeded"
                 _check_counts(target, run)
+                database.drop_scratch()
                 committing = ledger.finish(database, run)
         except Exception as error:
             if committing and ledger.was_committed(database_url, committing, run):
@@ -83,6 +85,20 @@ def load(
                 log.warning("The load was stopped while it committed. %s", ledger.how_to_tell(run))
             raise
     return run
+
+
+@contextmanager
+def recording_failure(database_url: str, table: str, mode: Mode, source: str | None = None) -> Iterator[None]:
+    """For the steps that come before `load`. If they fail, the ledger gets a failed run."""
+    try:
+        yield
+    except Exception as error:
+        with suppress(WorkbookError), connect(database_url) as database:  # the first error is the one to report
+            target = Table(database, table)
+            run = Run(target.full_name, mode, source=source)
+            ledger.start(database, run, target.schema)
+            ledger.fail(database, run, error)
+        raise
 
 
 def _check_counts(table: Table, run: Run) -> None:

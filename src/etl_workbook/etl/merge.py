@@ -12,13 +12,12 @@ from etl_workbook.etl.table import Table
 from etl_workbook.etl.values import read_json
 
 log = logging.getLogger(__name__)
-STAGE = "pg_temp.stage"
 MOST_DELETED = 0.10
 FEW_VALUES = 10  # so few can be emptied on purpose, even in a small table
 ALLOW_SHRINK = "If that is right, run again with --allow-shrink (allow_shrink=True in Python)."
 
 
-def insert(inbox: Inbox, rows: str = f"{STAGE} AS s") -> None:
+def insert(inbox: Inbox, rows: str | None = None) -> None:
     """Add the rows. A field that a record left out gets the column's default."""
     table, values = inbox.table, []
     for name in inbox.columns:
@@ -28,7 +27,7 @@ def insert(inbox: Inbox, rows: str = f"{STAGE} AS s") -> None:
         values.append(value)
     table.database.execute(
         f"INSERT INTO {table.sql} ({name_list(inbox.columns)}) OVERRIDING SYSTEM VALUE "
-        f"SELECT {', '.join(values)} FROM {rows}"
+        f"SELECT {', '.join(values)} FROM {rows or f'{inbox.sql} AS s'}"
     )
 
 
@@ -43,23 +42,23 @@ def upsert(inbox: Inbox, keep_last: bool) -> tuple[int, int]:
     database, table, key, updated = inbox.database, inbox.table, inbox.key, 0
     values = {name: _new_value(inbox, name) for name in inbox.columns if name not in key}
     differs = [f"t.{quote(key[0])} IS NULL", *(_differs(table, name, value) for name, value in values.items())]
-    database.execute(f"ANALYZE {STAGE} ({name_list(key)})")
+    database.execute(f"ANALYZE {inbox.sql} ({name_list(key)})")
     # One pass over both tables finds the few rows that matter.
-    changes = database.execute(
-        f"""CREATE TEMP TABLE changes ON COMMIT DROP AS
-            SELECT s.* FROM {STAGE} AS s LEFT JOIN {table.sql} AS t ON {same_key(key)} WHERE {" OR ".join(differs)}"""
+    changed = database.create_scratch(
+        "changes",
+        f"""AS SELECT s.* FROM {inbox.sql} AS s LEFT JOIN {table.sql} AS t ON {same_key(key)}
+            WHERE {" OR ".join(differs)}""",
     )
-    if not changes:
+    if not changed:
         return 0, 0
-    database.execute(f"ANALYZE pg_temp.changes ({name_list(key)})")
+    changes = database.scratch("changes")
+    database.execute(f"ANALYZE {changes} ({name_list(key)})")
     if not keep_last:
         _refuse_keys_with_other_digits(table, key)
     if settings := ", ".join(f"{quote(name)} = {value}" for name, value in values.items()):
-        updated = database.execute(
-            f"UPDATE {table.sql} AS t SET {settings} FROM pg_temp.changes AS s WHERE {same_key(key)}"
-        )
-    insert(inbox, f"pg_temp.changes AS s WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {same_key(key)})")
-    return updated, changes - updated
+        updated = database.execute(f"UPDATE {table.sql} AS t SET {settings} FROM {changes} AS s WHERE {same_key(key)}")
+    insert(inbox, f"{changes} AS s WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {same_key(key)})")
+    return updated, changed - updated
 
 
 def _new_value(inbox: Inbox, name: str) -> str:
@@ -82,7 +81,7 @@ def _refuse_keys_with_other_digits(table: Table, key: Sequence[str]) -> None:
     numbers = [quote(name) for name in key if table.columns[name] == "numeric"]
     if differs := " OR ".join(f"scale(s.{name}) <> scale(t.{name})" for name in numbers):
         for pair in table.database.query(
-            f"""SELECT to_json(t.*)::text, to_json(s.*)::text FROM pg_temp.changes AS s
+            f"""SELECT to_json(t.*)::text, to_json(s.*)::text FROM {table.database.scratch("changes")} AS s
                 JOIN {table.sql} AS t ON {same_key(key)} WHERE {differs} LIMIT 1"""
         ):
             stored, new = (read_json(row.encode("utf-8")) for row in pair)
@@ -92,31 +91,34 @@ def _refuse_keys_with_other_digits(table: Table, key: Sequence[str]) -> None:
 def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_shrink: bool) -> int:
     """Delete the rows that the source no longer has."""
     database = table.database
-    absent = database.execute(
-        f"""CREATE TEMP TABLE absent ON COMMIT DROP AS SELECT {name_list(key)} FROM {table.sql} AS t
-            WHERE NOT EXISTS (SELECT FROM {STAGE} AS s WHERE {same_key(key)})"""
+    absent = database.create_scratch(
+        "absent",
+        f"""AS SELECT {name_list(key)} FROM {table.sql} AS t
+            WHERE NOT EXISTS (SELECT FROM {database.scratch("stage")} AS s WHERE {same_key(key)})""",
     )
     if any_rejected:
         absent -= _spare_rejected(database, key)
         # A record with no readable key could be any row. If such records explain every absence, nothing has gone.
-        if absent <= database.value("SELECT count(*) FROM pg_temp.rejected WHERE key = '{}'"):
+        if absent <= database.value(f"SELECT count(*) FROM {database.scratch('rejected')} WHERE key = '{{}}'"):
             return 0
     if absent > MOST_DELETED * table.rows and not allow_shrink:
         raise WorkbookError(
             f"This run would delete {absent:,} of the {table.rows:,} rows in {table.full_name}, which is over "
             f"{MOST_DELETED:.0%}, so the table was left as it was. {ALLOW_SHRINK}"
         )
-    return database.execute(f"DELETE FROM {table.sql} AS t USING pg_temp.absent AS s WHERE {same_key(key)}")
+    return database.execute(
+        f"DELETE FROM {table.sql} AS t USING {database.scratch('absent')} AS s WHERE {same_key(key)}"
+    )
 
 
 def _spare_rejected(database: Database, key: Sequence[str]) -> int:
     """Take the rows of quarantined records out of `absent`, matching on as much of each key as could be read."""
-    spared = 0
+    spared, absent, rejected = 0, database.scratch("absent"), database.scratch("rejected")
     parts = "ARRAY(SELECT jsonb_object_keys(key::jsonb))"
-    for (readable,) in database.query(f"SELECT DISTINCT {parts} FROM pg_temp.rejected WHERE key <> '{{}}'"):
+    for (readable,) in database.query(f"SELECT DISTINCT {parts} FROM {rejected} WHERE key <> '{{}}'"):
         spared += database.execute(
-            f"""DELETE FROM pg_temp.absent AS t USING (
-                    SELECT (jsonb_populate_record(NULL::pg_temp.absent, key::jsonb)).* FROM pg_temp.rejected) AS s
+            f"""DELETE FROM {absent} AS t USING (
+                    SELECT (jsonb_populate_record(NULL::{absent}, key::jsonb)).* FROM {rejected}) AS s
                 WHERE {same_key(readable)}"""
             + "".join(f" AND s.{quote(name)} IS NULL" for name in key if name not in readable)
         )
@@ -128,7 +130,7 @@ def guard_empty_column(inbox: Inbox, column: str, is_snapshot: bool) -> None:
     table = inbox.table
     [(stored, lost)] = table.database.query(
         f"""SELECT count(*), count(*) FILTER (WHERE {inbox.gave(column)})
-            FROM {table.sql} AS t JOIN {STAGE} AS s ON {same_key(inbox.key)} WHERE t.{quote(column)} IS NOT NULL"""
+            FROM {table.sql} AS t JOIN {inbox.sql} AS s ON {same_key(inbox.key)} WHERE t.{quote(column)} IS NOT NULL"""
     )
     if is_snapshot and stored > FEW_VALUES and not lost:
         log.warning("No record has %r, so that column keeps its values. Has the source renamed the field?", column)

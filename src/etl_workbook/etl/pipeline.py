@@ -13,7 +13,7 @@ from etl_workbook.etl.duplicates import refuse_within
 from etl_workbook.etl.fetch import Client, without_secrets
 from etl_workbook.etl.folders import Folder
 from etl_workbook.etl.ledger import Run
-from etl_workbook.etl.loader import Mode, load
+from etl_workbook.etl.loader import Mode, load, recording_failure
 from etl_workbook.etl.pages import Page
 from etl_workbook.etl.table import Table
 from etl_workbook.etl.validation import validate
@@ -38,10 +38,12 @@ class Pipeline:
         allow_shrink: bool = False,
     ) -> Run:
         """Extract, validate and load, a page at a time. The answers are kept in the folder `raw`, if one is given."""
+        with recording_failure(database_url, self.table, self._mode):
+            source = without_secrets(url)
         pages = self._fetch(url, client)
         if raw is not None:
             pages = folders.keep_pages(pages, _folder(raw), self.table)
-        return self._load(self._validate(pages), database_url, without_secrets(url), allow_shrink)
+        return self._load(self._validate(pages), database_url, source, allow_shrink)
 
     def rebuild(self, raw: Folder | str, database_url: str, *, allow_shrink: bool = False) -> Run:
         """Load from kept answers, without the API."""
@@ -65,6 +67,10 @@ class Pipeline:
     @property
     def _key(self) -> Sequence[str]:
         return [self.key] if isinstance(self.key, str) else self.key
+
+    @property
+    def _mode(self) -> Mode:
+        return self.mode or ("upsert" if self.key else "append")
 
     def _fetch(self, url: str, client: Client | None) -> Iterator[Page]:
         records = 0
@@ -94,7 +100,7 @@ class Pipeline:
             unless_unclear,
             database_url,
             self.table,
-            mode=self.mode or ("upsert" if self.key else "append"),
+            mode=self._mode,
             key=self.key,
             source=source,
             allow_shrink=allow_shrink,

@@ -40,18 +40,19 @@ class Quarantine:
                 self._writer.write(as_table(rejected))
 
     def save(self, database: Database, run: Run, limit: float) -> None:
-        """Write the records, also to the temporary table `rejected`. Fails if their share is over the limit."""
+        """Write the records, also to the scratch table `rejected`. Fails if their share is over the limit."""
         if not run.quarantined:
             return
         with _writing():
             self._writer.close()
             self._spool.seek(0)
-        database.execute("CREATE TEMP TABLE rejected (original text, reason text, key text) ON COMMIT DROP")
+        database.create_scratch("rejected", "(original text, reason text, key text)")
+        rejected = database.scratch("rejected")
         for records in pa.ipc.open_stream(self._spool):
-            database.copy(pa.table(records), "pg_temp", "rejected")
+            database.copy(pa.table(records), database.scratch_schema, database.scratch_name("rejected"))
         if run.quarantined > limit * run.extracted:
             commonest = database.query(
-                """SELECT min(reason), count(*) FROM pg_temp.rejected
+                f"""SELECT min(reason), count(*) FROM {rejected}
                    GROUP BY split_part(reason, ' (got ', 1) ORDER BY 2 DESC, 1 LIMIT 3"""
             )
             raise WorkbookError(
@@ -60,9 +61,9 @@ class Quarantine:
                 + "".join(f"\n  {count:,} x {reason}" for reason, count in commonest)
             )
         database.query(
-            """WITH saved AS (
-                   INSERT INTO etl.quarantine (table_name, run_id, reason, original, digest)
-                   SELECT $1, $2, reason, original, sha256(convert_to(original, 'UTF8')) FROM pg_temp.rejected
+            f"""WITH saved AS (
+                   INSERT INTO {run.home.sql("quarantine")} (table_name, run_id, reason, original, digest)
+                   SELECT $1, $2, reason, original, sha256(convert_to(original, 'UTF8')) FROM {rejected}
                    ON CONFLICT DO NOTHING)
                SELECT 1""",
             run.table_name,

@@ -6,11 +6,12 @@ import time
 from collections.abc import Sequence
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl import ledger
+from etl_workbook.etl import homes, ledger
 from etl_workbook.etl.database import Database, DatabaseError, name_list, quote
 
 log = logging.getLogger(__name__)
 UNIQUE_VIOLATION = "23505"
+OWN_TABLES = ("runs", "quarantine", "watermarks")
 # The origin is a line of the table's comment: it is dumped, renamed and dropped with the table.
 ORIGIN_LINE = re.compile(r"^Data origin: (.+)$", re.MULTILINE)
 # A column's name, type and default. For a domain, the type is the one that it is built on.
@@ -37,7 +38,7 @@ class Table:
         self.schema = schema if dot else database.value("SELECT coalesce(current_schema()::text, 'public')")
         self.sql = quote(self.schema, self.name)
         self.full_name = f"{self.schema}.{self.name}"
-        if self.full_name in ("etl.runs", "etl.quarantine"):
+        if self.full_name in [home.name(own) for home in (homes.SHARED, homes.Home(self.schema)) for own in OWN_TABLES]:
             raise WorkbookError(f"{self.full_name} is the loader's own table. Choose another name.")
         self.is_new = True
         self.columns: dict[str, str] = {}
@@ -76,7 +77,7 @@ class Table:
 
     def create(self) -> None:
         if not self.database.value("SELECT count(*) FROM pg_namespace WHERE nspname = $1", self.schema):
-            ledger.create_schema(self.database, self.schema)
+            homes.create_schema(self.database, self.schema)
         self.database.execute(f"CREATE TABLE {self.sql} ()")
 
     def add_columns(self, columns: dict[str, str], key: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from etl_workbook.etl.csv.names import column_names, find_column
 from etl_workbook.etl.csv.reader import CsvFile
 from etl_workbook.etl.database import connect
 from etl_workbook.etl.ledger import Run
-from etl_workbook.etl.loader import Mode, load
+from etl_workbook.etl.loader import Mode, load, recording_failure
 from etl_workbook.etl.merge import SharedKeyError
 from etl_workbook.etl.table import Table
 
@@ -39,14 +39,15 @@ def ingest_csv(
     if append and (key or replace):
         raise WorkbookError("--append adds every row, so it goes with neither --key nor --replace. Choose one.")
     file = Path(path)
-    layout = find_layout(file, options or CsvOptions())
-    if key:
-        names = column_names(layout, _columns_of(database_url, table))
-        key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
-    version = _version(file)
-    with file.open("rb") as content:
-        fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
     mode: Mode = "refresh" if replace else "upsert" if key else "append"
+    with recording_failure(database_url, table, mode, file.name):
+        layout = find_layout(file, options or CsvOptions())
+        if key:
+            names = column_names(layout, _columns_of(database_url, table))
+            key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
+        version = _version(file)
+        with file.open("rb") as content:
+            fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
     reader: CsvFile | None = None
 
     def rows(target: Table) -> Iterator[Batch]:
