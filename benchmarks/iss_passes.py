@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 
-from timing import print_table, process, process_medians
+from timing import compile_the_workbook, print_table, process, process_medians
 
 from etl_workbook import paths
 
@@ -51,7 +51,7 @@ def compare(latitude: float, start: str, days: float) -> list[object]:
     workbook += ["--lat", latitude, "--lon", LONGITUDE, "--from", start, "--days", days]
     commands = {"Skyfield": [sys.executable, "-c", SKYFIELD, TLE, start, latitude, LONGITUDE, days]}
     commands |= {form: [*workbook, "--format", form] for form in FORMATS}
-    runs = process_medians({name: partial(process, command) for name, command in commands.items()})
+    runs = process_medians({name: partial(process, command) for name, command in commands.items()}, repeat=7)
     visible = runs["Skyfield"].output.count("seconds")
     assert all(runs[form].output.replace("\r", "").count(mark) == visible for form, mark in FORMATS.items())
     ratio = runs["table"].seconds / runs["Skyfield"].seconds
@@ -59,6 +59,7 @@ def compare(latitude: float, start: str, days: float) -> list[object]:
 
 
 def main() -> None:
+    compile_the_workbook()
     print_table(
         ["latitude", "days", "visible passes", "Skyfield, s", *(f"{form}, s" for form in FORMATS), "table, x Skyfield"],
         [compare(*case) for case in CASES],

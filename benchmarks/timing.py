@@ -1,5 +1,6 @@
 """What the benchmarks share: medians of interleaved runs, a whole process's time and memory, and the table."""
 
+import compileall
 import statistics
 import subprocess
 import tempfile
@@ -10,11 +11,18 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from etl_workbook import paths
+
 
 class Process(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory of the process itself, sampled every 10 ms
     output: str
+
+
+def compile_the_workbook() -> None:
+    """Installed libraries come compiled. Under PYTHONDONTWRITEBYTECODE, a checkout is compiled at every start."""
+    compileall.compile_dir(paths.PACKAGE, quiet=1)
 
 
 def seconds(work: Callable[[], object]) -> float:

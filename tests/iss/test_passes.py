@@ -9,10 +9,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from sgp4.io import fix_checksum
+from skyfield.api import load, wgs84
 
 from etl_workbook.cli import main
 from etl_workbook.iss.elements import parse_elements
-from etl_workbook.iss.passes import Place, compass, find_passes
+from etl_workbook.iss.passes import Place, compass, find_passes, look_angles
 from etl_workbook.iss.sky_chart import sky_chart
 from etl_workbook.iss.timetable import pass_table
 from etl_workbook.paths import DATA
@@ -118,6 +119,22 @@ def test_the_table_has_visible_passes_in_local_time(workbook, api):
         ("WSW", "05:49:08", "NW", "40"),
         ("WSW", "05:02:01", "NW", "68"),
     ]
+
+
+def test_the_command_does_without_pandas(workbook):
+    options = ["--lat", 38, "--lon", -78, "--tle", DATA / "iss.tle", "--from", "2026-02-15", "--format", "csv"]
+    done = workbook("iss", "passes", *options, env={"PYTHONPROFILEIMPORTTIME": 1})
+    assert "visible" in done.stdout and "skyfield" in done.stderr and "pandas" not in done.stderr
+
+
+def test_look_angles_are_skyfields(elements):
+    times = pd.date_range("2026-02-15 10:00:00.25", periods=30, freq="7min", tz="UTC")
+    view = look_angles(elements, VIRGINIA, times)
+    observer = wgs84.latlon(VIRGINIA.latitude, VIRGINIA.longitude)
+    up, around, away = (elements.satellite - observer).at(load.timescale().from_datetimes(times)).altaz()
+    assert view["time"].tolist() == times.tolist()
+    expected = np.array([up.degrees, around.degrees, away.km]).T
+    assert view[["elevation", "azimuth", "distance_km"]].to_numpy() == pytest.approx(expected, abs=0.01)
 
 
 def test_a_calendar_reads_back(tmp_path):

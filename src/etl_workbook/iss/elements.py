@@ -1,15 +1,15 @@
 """Element sets: the two lines of figures from which the station's orbit is computed."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
-import pandas as pd
 from sgp4 import earth_gravity, io
 from skyfield.api import EarthSatellite
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.iss.clock import TIMESCALE
 
 ISS_NUMBER = "25544"
 LINE_LENGTH = 69
@@ -26,14 +26,14 @@ class Elements:
     origin: str
 
     @property
-    def epoch(self) -> pd.Timestamp:
-        return pd.Timestamp(self.satellite.epoch.utc_datetime())
+    def epoch(self) -> datetime:
+        return self.satellite.epoch.utc_datetime()
 
     def require_near(self, first: datetime, last: datetime) -> None:
         """Refuse a stretch of time about which these elements can say nothing reliable."""
-        limit = pd.Timedelta(days=MOST_DAYS_FROM_EPOCH)
+        limit, minute = timedelta(days=MOST_DAYS_FROM_EPOCH), self.epoch.replace(second=0, microsecond=0)
         # In whole minutes, so that the times in the message are themselves accepted.
-        earliest, latest = (self.epoch - limit).ceil("min"), (self.epoch + limit).floor("min")
+        earliest, latest = minute - limit + timedelta(minutes=minute < self.epoch), minute + limit
         if first < earliest or last > latest:
             raise WorkbookError(
                 f"The dates {first:%Y-%m-%d} to {last:%Y-%m-%d} reach more than {MOST_DAYS_FROM_EPOCH} days from the "
@@ -71,19 +71,19 @@ def parse_elements(text: str, origin: str = "the text given", near: datetime | N
     first, second = found[_closest([first for first, _ in found], near)]
     if damage := _damage(first, second):
         raise WorkbookError(f"The element set in {origin} is damaged: {damage}. Download it again, without editing it.")
-    return Elements(EarthSatellite(first, second, "ISS"), origin)
+    return Elements(EarthSatellite(first, second, "ISS", TIMESCALE), origin)
 
 
 def _closest(first_lines: list[str], near: datetime | None) -> int:
     """The station's history has tens of thousands of sets, so only their epochs are read: a year and a day in it."""
-    lines = pd.Series(first_lines)
-    years = pd.to_datetime(lines.str[18:20], format="%y", utc=True, errors="coerce")
-    days = pd.to_numeric(lines.str[20:32], errors="coerce").clip(0, 367)
-    epochs = years + pd.to_timedelta(days - 1, unit="D")
-    # A set whose epoch cannot be read may be the one that is wanted, so it is chosen, and then refused.
-    if epochs.hasnans:
-        return int(epochs.isna().argmax())
-    return int((epochs - near).abs().argmin() if near else epochs.argmax())
+    epochs = []
+    for place, line in enumerate(first_lines):
+        try:
+            year = datetime((int(line[18:20]) - 57) % 100 + 1957, 1, 1, tzinfo=UTC)
+            epochs.append(year + timedelta(days=float(line[20:32]) - 1))
+        except (ValueError, OverflowError):
+            return place  # it may be the one that is wanted, so it is chosen, and then refused
+    return epochs.index(min(epochs, key=lambda epoch: abs(epoch - near)) if near else max(epochs))
 
 
 def _damage(first: str, second: str) -> str | None:

@@ -3,28 +3,21 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-import numpy as np
 import pandas as pd
-from skyfield.api import Time, load, wgs84
+from skyfield.api import Time, wgs84
 from skyfield.framelib import itrs
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.iss.clock import TIMESCALE as TIMESCALE
+from etl_workbook.iss.clock import ground_times
 from etl_workbook.iss.elements import Elements
 from etl_workbook.iss.track import distance_km, unix_seconds
 
-TIMESCALE = load.timescale(builtin=True)  # from tables inside Skyfield: nothing is downloaded
 TIMES_AT_ONCE = 10_000  # Skyfield holds several matrices for each
 
 
 def skyfield_times(timestamps: pd.Series | pd.DatetimeIndex) -> Time:
-    """Times for positions measured from the ground. They are of no use for positions among the stars."""
-    # Unix time skips leap seconds, so whole days must be counted apart from the seconds in a day.
-    days, seconds = np.divmod(unix_seconds(timestamps), 86400)
-    times = TIMESCALE.utc(1970, 1, 1 + days, 0, 0, seconds)
-    # Skyfield turns the station to the stars' axes and back again. As its own find_events does, skip both turns.
-    times.gast = np.zeros(len(days))
-    times.M = times.MT = np.identity(3)
-    return times
+    return ground_times(unix_seconds(timestamps))
 
 
 def predicted_track(elements: Elements, timestamps: Iterable[datetime], *, geocentric: bool = False) -> pd.DataFrame:

@@ -1,11 +1,15 @@
 """Passes written out: as a DataFrame, a table to read, CSV and a calendar file."""
 
+import csv
 from datetime import UTC, datetime
-
-import pandas as pd
+from io import StringIO
+from typing import TYPE_CHECKING
 
 from etl_workbook.iss.elements import Elements
-from etl_workbook.iss.passes import Pass, Place, compass, highest_latitude
+from etl_workbook.iss.passes import Pass, Place, Sight, compass, highest_latitude
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COLUMNS = [
     *("rise_time", "rise_direction", "peak_time", "peak_direction", "peak_elevation", "set_time", "set_direction"),
@@ -13,25 +17,30 @@ COLUMNS = [
 ]
 
 
-def pass_table(passes: list[Pass]) -> pd.DataFrame:
+def pass_table(passes: list[Pass]) -> "pd.DataFrame":
     """One row for each pass, with times on the place's clock."""
+    import pandas as pd  # slow to import, and the command does without it
+
     return pd.DataFrame([_row(each) for each in passes], columns=COLUMNS)
 
 
 def as_csv(passes: list[Pass]) -> str:
     """`pass_table` with its times in ISO 8601, each with its offset from UTC."""
-    table = pass_table(passes).map(lambda v: v.isoformat() if isinstance(v, pd.Timestamp) else v, na_action="ignore")
-    return table.to_csv(index=False, lineterminator="\n")
+    text = StringIO()
+    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for row in map(_row, passes):
+        writer.writerow({name: v.isoformat() if isinstance(v, datetime) else v for name, v in row.items()})
+    return text.getvalue()
 
 
 def as_text(passes: list[Pass]) -> str:
     lines = [f"{'Date':<16}{'Zone':<7}{'Rises':<14}{'Peaks':<14}{'Elevation':<11}{'Sets':<14}Can be seen"]
     for each in passes:
-        rise, peak, setting = (
-            f"{at['time']:%H:%M:%S} {compass(at['azimuth']):<5}" for at in (each.rise, each.peak, each.set)
-        )
-        day = f"{each.rise['time']:%a %Y-%m-%d  %Z}"
-        lines.append(f"{day:<22} {rise}{peak}{each.peak['elevation']:8.0f}°  {setting}{when_seen(each)}")
+        events = each.events()
+        rise, peak, setting = (f"{at.time:%H:%M:%S} {compass(at.azimuth):<5}" for at in events)
+        day = f"{events[0].time:%a %Y-%m-%d  %Z}"
+        lines.append(f"{day:<22} {rise}{peak}{events[1].elevation:8.0f}°  {setting}{when_seen(each)}")
     return "\n".join(lines) + "\n"
 
 
@@ -41,17 +50,16 @@ def as_calendar(passes: list[Pass], place: Place, origin: str) -> bytes:
 
     calendar = icalendar.Calendar(prodid="-//ETL Workbook//ISS passes//EN", version="2.0")
     for each in passes:
-        part = each.seen if each.visible_seconds else each.path
-        first, last = part.iloc[0], part.iloc[-1]
+        first, highest, last = each.best_part()
         event = icalendar.Event()
         # Passes are over an hour apart, so the hour names one, and importing a newer prediction replaces the old.
-        hour = each.peak["time"].tz_convert(UTC)
+        hour = each.events()[1].time.astimezone(UTC)
         event.add("uid", f"iss-{hour:%Y%m%dT%H}_{place.latitude:.4f}_{place.longitude:.4f}@etl-workbook")
         event.add("dtstamp", datetime.now(UTC))
-        event.add("dtstart", first["time"].tz_convert(UTC).to_pydatetime())
-        event.add("dtend", last["time"].tz_convert(UTC).to_pydatetime())
+        event.add("dtstart", first.time.astimezone(UTC))
+        event.add("dtend", last.time.astimezone(UTC))
         title = "Spot the ISS" if each.visible_seconds else f"ISS pass, {each.visibility}"
-        event.add("summary", f"{title}: look {compass(first['azimuth'])}, up to {part['elevation'].max():.0f}° high")
+        event.add("summary", f"{title}: look {compass(first.azimuth)}, up to {highest.elevation:.0f}° high")
         event.add("description", f"From {_where(first)} to {_where(last)}. Elements from {origin}.")
         event.add("location", str(place))
         calendar.add_component(event)
@@ -87,19 +95,21 @@ def when_seen(one: Pass) -> str:
     """The visible part of a pass in a few words, or the reason why it has none."""
     if not one.visible_seconds:
         return f"no: {one.visibility}"
-    first, last = one.seen["time"].iloc[[0, -1]]
+    first, _, last = one.best_part()
     minutes, seconds = divmod(one.visible_seconds, 60)
-    return f"{first:%H:%M:%S} to {last:%H:%M:%S} ({minutes} min {seconds:02} s)"
+    return f"{first.time:%H:%M:%S} to {last.time:%H:%M:%S} ({minutes} min {seconds:02} s)"
 
 
-def _where(at: pd.Series) -> str:
-    return f"{abs(at['elevation']):.0f}° above {compass(at['azimuth'])} at {at['time']:%H:%M:%S %Z}"
+def _where(at: Sight) -> str:
+    return f"{abs(at.elevation):.0f}° above {compass(at.azimuth)} at {at.time:%H:%M:%S %Z}"
 
 
 def _row(one: Pass) -> dict[str, object]:
-    row: dict[str, object] = {"peak_elevation": round(one.peak["elevation"], 1)}
-    for event, at in {"rise": one.rise, "peak": one.peak, "set": one.set}.items():
-        row |= {f"{event}_time": at["time"], f"{event}_direction": compass(at["azimuth"])}
+    events = dict(zip(["rise", "peak", "set"], one.events(), strict=True))
+    row: dict[str, object] = {"peak_elevation": round(events["peak"].elevation, 1)}
+    for event, at in events.items():
+        row |= {f"{event}_time": at.time, f"{event}_direction": compass(at.azimuth)}
     if one.visible_seconds:
-        row |= {"visible_from": one.seen["time"].iloc[0], "visible_until": one.seen["time"].iloc[-1]}
+        first, _, last = one.best_part()
+        row |= {"visible_from": first.time, "visible_until": last.time}
     return row | {"visible_seconds": one.visible_seconds, "visibility": one.visibility}
