@@ -458,6 +458,17 @@ streaks = """
     SELECT rider_id, first_day, days FROM best WHERE place = 1
 """
 
+# %% streaks: tie_lost
+streaks = """
+    WITH ridden AS (SELECT DISTINCT rider_id, started_at::date AS day FROM trips),
+    labelled AS (SELECT *, day - (dense_rank() OVER (PARTITION BY rider_id ORDER BY day))::int AS island FROM ridden),
+    islands AS (
+        SELECT rider_id, min(day) AS first_day, count(*) AS days FROM labelled GROUP BY rider_id, island
+    ),
+    best AS (SELECT *, row_number() OVER (PARTITION BY rider_id ORDER BY days DESC) AS place FROM islands)
+    SELECT rider_id, first_day, days FROM best WHERE place = 1
+"""
+
 # %% streaks: one_short
 streaks = """
     WITH ridden AS (SELECT DISTINCT rider_id, started_at::date AS day FROM trips),

@@ -56,7 +56,8 @@ def store(trial: Trial, trips: Sequence[Trip]) -> list[Trip]:
 
 def both_ways(trial: Trial, answer: Any, columns: list[str], causes: Causes, tie: Sequence[Trip]) -> list[pd.DataFrame]:
     """The results before and after two rows change places in the table. An order that lets them tie fails in one."""
-    rows = rows_of(trial, "TABLE trips")
+    rows = rows_of(trial, "SELECT * FROM trips ORDER BY trip_id DESC")
+    fill(trial, "trips", rows)
     first, second = (place for place, row in enumerate(rows) if row[0] in {trip.id for trip in tie})
     before = select(trial, answer, columns, causes)
     rows[first], rows[second] = rows[second], rows[first]
@@ -89,19 +90,19 @@ def by_rider(trips: Sequence[Trip]) -> dict[int, list[Trip]]:
 def longest_trips(trial: Trial, answer: Any) -> None:
     tied, partly, unmeasured, single = trial.random.sample(range(2, 99), 4)
     short, middle, long = sorted(trial.random.sample(range(500, 9000, 100), 3))
-    distances = {tied: [short, middle, middle], partly: [short, None, long], unmeasured: [None], single: [short]}
+    distances = {tied: [short, middle, middle], partly: [middle, None, long], unmeasured: [None], single: [short]}
     plan = [
         Trip(rider, march(2 + n, 8), seconds=900 - 60 * n, metres=metres)
         for rider, listed in distances.items()
         for n, metres in enumerate(listed)
     ]
-    trips = store(trial, plan)
+    trips = store(trial, [*plan, Trip(partly, march(9, 8), metres=short)])
     rows = [(trip.rider, trip.id, trip.metres) for trip in trips]
     chosen = {
         "null_wins": [1, 4, 6, 7],
         "tie_kept": [1, 2, 5, 6, 7],
         "tie_lost": [2, 5, 6, 7],
-        "shortest": [0, 3, 6, 7],
+        "shortest": [0, 8, 6, 7],
         "no_partition": [5],
         "rider_lost": [1, 5, 7],
     }
@@ -286,8 +287,8 @@ def journeys(trial: Trial, answer: Any) -> None:
     outings = {
         stops: (march(day, 8), [(3000, 1800), (300, 60), (600, 1801), (2400, 3700), (300, 0)]),
         between: (march(day, 8, 10), [(300, 2400), (900, 1500), (300, 0)]),
-        night: (march(day, 23, 40), [(600, 1200), (600, 0)]),
-        single: (march(day + 1, 0, 25), [(600, 0)]),
+        night: (march(day, 23, 40), [(600, 600), (300, 600), (300, 900), (600, 0)]),
+        single: (march(day + 1, 0, 55), [(600, 0)]),
     }
     plan = []
     for rider, (start, listed) in outings.items():
@@ -328,8 +329,8 @@ def journeys(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "every_streak": "You gave every streak. Keep only the longest of each rider.",
-        "tie_kept": "A rider with two equally long streaks has two rows. Keep the earlier.",
-        "tie_lost": "Of two equally long streaks, you kept the later. Add the first day to the order.",
+        "tie_kept": "A rider with equally long streaks has several rows. Keep the earliest.",
+        "tie_lost": "Of several equally long streaks, you did not keep the earliest. Add the first day to the order.",
         "one_short": "Each streak is one day too short. From 2 to 4 March is three days, although 4 minus 2 is 2.",
         "trips_counted": "A day with two trips was counted twice. `days` counts the different dates.",
         "bigint": "Only an `integer` can be subtracted from a date. Put the window function and its `OVER` in "
@@ -343,23 +344,26 @@ def streaks(trial: Trial, answer: Any) -> None:
     # Each rider's streaks, as days from 1 March. One runs on into April, and one has a day with two trips.
     islands = {
         growing: [[shift], [shift + 2, shift + 3, shift + 3, shift + 4]],
-        tied: [[shift + 1, shift + 2], [shift + 4, shift + 5]],
+        tied: [[shift + 1], [9, 10], [12], [14, 15], [17], [19, 20], [22, 23]],
         single: [[shift + 3]],
         monthly: [[27], [29, 30, 31]],
     }
     offsets = [(rider, offset) for rider, own in islands.items() for island in own for offset in island]
-    store(trial, [Trip(rider, march(1, 6 + n) + offset * DAY) for n, (rider, offset) in enumerate(offsets)])
+    store(trial, [Trip(rider, march(1, 8, n) + offset * DAY) for n, (rider, offset) in enumerate(offsets)])
     rows = [
         (rider, march(1).date() + island[0] * DAY, len(set(island))) for rider, own in islands.items() for island in own
     ]
-    expected = [rows[n] for n in (1, 2, 4, 6)]
+    expected = [rows[n] for n in (1, 3, 9, 11)]
+    later = [rows[n] for n in (5, 7, 8)]
     wrong = {
         "every_streak": rows,
-        "tie_kept": [*expected, rows[3]],
-        "tie_lost": [rows[n] for n in (1, 3, 4, 6)],
+        "tie_kept": [*expected, *later],
         "one_short": [(rider, first, days - 1) for rider, first, days in expected],
         "trips_counted": [(*rows[1][:2], 4), *expected[1:]],
     }
     causes = VIEW_USED | {"date - bigint": "bigint"}
     got = select(trial, answer, ["rider_id", "first_day", "days"], causes)
+    for row in later:
+        if row[1].isoformat() in list(got["first_day"]):
+            wrong["tie_lost"] = [expected[0], row, *expected[2:]]
     expect_rows(trial, got, expected, wrong)

@@ -403,7 +403,7 @@ lesson.check("journeys")
 #
 # ### Exercise 18.6: the longest streak
 #
-# The company's app will show each rider their longest **streak**: the most days in a row on which they started a trip. Give one row for each rider, with `rider_id`, `first_day` (the date on which that streak began) and `days` (its length). If two streaks are equally long, take the earlier.
+# The company's app will show each rider their longest **streak**: the most days in a row on which they started a trip. Give one row for each rider, with `rider_id`, `first_day` (the date on which that streak began) and `days` (its length). Of equally long streaks, take the earliest.
 #
 # Use `trips`, in which a rider can have several rows on one day. Rider 1 should get 2 March and 3. Allow a quarter of an hour.
 
