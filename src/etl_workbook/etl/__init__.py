@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from etl_workbook.etl.batch import Batch as Batch
+    from etl_workbook.etl.chains import CursorPaging as CursorPaging
+    from etl_workbook.etl.chains import LinkPaging as LinkPaging
+    from etl_workbook.etl.chains import NextUrlPaging as NextUrlPaging
     from etl_workbook.etl.fetch import Client as Client
+    from etl_workbook.etl.incremental import Incremental as Incremental
     from etl_workbook.etl.ledger import Run as Run
     from etl_workbook.etl.loader import load as load
     from etl_workbook.etl.pages import Page as Page
@@ -18,6 +22,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "Batch": "batch",
     "Client": "fetch",
+    "CursorPaging": "chains",
+    "Incremental": "incremental",
+    "LinkPaging": "chains",
+    "NextUrlPaging": "chains",
     "Page": "pages",
     "Paging": "paging",
     "Pipeline": "pipeline",

@@ -34,12 +34,22 @@ class SharedKeyError(WorkbookError):
         )
 
 
-def drop_duplicates(inbox: Inbox, keep_last: bool) -> int:
-    """Leave one row for each key, and give the inbox its key. Returns the number of rows dropped."""
+def drop_duplicates(inbox: Inbox, keep_last: bool, version: str | None = None) -> int:
+    """Leave one row for each key, and give the inbox its key. Returns the number of rows dropped.
+
+    `version` names a column whose greatest value wins, in whatever order the rows came.
+    """
     database, key = inbox.database, inbox.key
     if not key or try_to_add_key(database, inbox.sql, key):  # building the index is the quickest test for them
         return 0
     # In a table that this transaction made and filled, ctid is the order of arrival.
+    if version and (
+        outdated := database.execute(
+            f"""DELETE FROM {inbox.sql} AS t USING {inbox.sql} AS s
+                WHERE {same_key(key)} AND t.{quote(version)} < s.{quote(version)} AND t.ctid > s.ctid"""
+        )
+    ):
+        return outdated + drop_duplicates(inbox, keep_last)
     lasts = f"SELECT {name_list(key)}, max(ctid) AS ctid FROM {inbox.sql} GROUP BY {name_list(key)} HAVING count(*) > 1"
     if not keep_last:
         _refuse_rows_that_differ(inbox, lasts)

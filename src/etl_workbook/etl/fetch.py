@@ -6,14 +6,15 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
-from urllib.parse import parse_qsl, quote, urlsplit
+from typing import Any, Self
+from urllib.parse import parse_qsl, quote, unquote_plus, urlencode, urlsplit
 
 import requests
 import tenacity
 import urllib3
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.etl.limits import asked_wait, is_rate_limit
 from etl_workbook.etl.values import TOO_DEEP, read_json
 from etl_workbook.services import is_loopback, may_receive_key
 
@@ -45,11 +46,15 @@ class _Session(requests.Session):
         super().rebuild_auth(prepared_request, response)
 
 
-class Reply(NamedTuple):
+@dataclass(frozen=True)
+class Reply:
     body: bytes
     json: Any
     origin: str  # "practice", or the host's name
-    has_next_link: bool = False
+    # These may hold a key, so printing a reply does not show them.
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # by name, in any letter case
+    url: str = field(default="", repr=False)  # that gave the answer, after any redirects
+    next_link: str | None = field(default=None, repr=False)  # from the `Link` header
 
 
 @dataclass
@@ -59,7 +64,7 @@ class Client:
     timeout: float = 15  # seconds of silence; a whole answer may take twenty times that
     attempts: int = 5
     backoff: float = 0.5  # the first pause in seconds, doubled each time
-    longest_wait: float = 120  # a longer Retry-After fails the run at once
+    longest_wait: float = 120  # a server that asks for a longer wait fails the run at once
     largest_answer: int = 256 * 2**20
     _session: requests.Session = field(default_factory=_Session, init=False, repr=False)
     _service: str | None = field(default=None, init=False, repr=False)  # the first address asked: the key's own
@@ -72,9 +77,6 @@ class Client:
 
     def get(self, url: str, params: Mapping[str, object] | None = None) -> Reply:
         """`params` replace any of the same name in the URL."""
-        params = params or {}
-        address, _, query = url.partition("#")[0].partition("?")
-        pairs = [pair for pair in parse_qsl(query, keep_blank_values=True) if pair[0] not in params]
         backoff = tenacity.wait_exponential(self.backoff, self.longest_wait) + tenacity.wait_random(0, self.backoff / 2)
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_TemporaryFault),
@@ -84,17 +86,17 @@ class Client:
             reraise=True,
         )
         try:
-            return retrying(self._get_once, address, [*pairs, *params.items()])
+            return retrying(self._get_once, with_params(url, params or {}))
         except _TemporaryFault as fault:
             message = f"{fault}. Gave up after {self.attempts} attempts: check the address, or try again later."
             raise FetchError(message, fault.status) from None
 
-    def _get_once(self, url: str, params: list[tuple[str, Any]]) -> Reply:
-        where, headers = without_secrets(url), self._headers(url)
+    def _get_once(self, url: str) -> Reply:
+        where, headers, params = without_secrets(url), self._headers(url), parse_qsl(url.partition("?")[2])
         self._session.trust_env = not is_loopback(url)  # a proxy cannot reach this machine
         # The libraries' own messages are left out: they quote the query and headers, which may hold a key.
         try:
-            with self._session.get(url, params=params, headers=headers, timeout=self.timeout, stream=True) as response:
+            with self._session.get(url, headers=headers, timeout=self.timeout, stream=True) as response:
                 body = _masked(self._read(response, where), [*headers.items(), *params], response.ok)
         except requests.exceptions.SSLError:
             raise FetchError(f"No trusted connection could be made to {where}. Check the address.") from None
@@ -118,7 +120,8 @@ class Client:
                 f"{where} did not answer with JSON. It said: {excerpt(body)}. Check the address, or try again later."
             ) from None
         origin = "practice" if "X-Practice-Api" in response.headers else str(urlsplit(url).hostname)
-        return Reply(body, parsed, origin, "next" in response.links)
+        links = [link["url"] for rel, link in response.links.items() if "next" in rel.lower().split()]
+        return Reply(body, parsed, origin, response.headers, response.url, next(iter(links), None))
 
     def _headers(self, url: str) -> dict[str, str]:
         if self.token and not re.fullmatch(r"[!-~]+", self.token):
@@ -152,13 +155,17 @@ class Client:
         if status == 200:
             return
         message = f"{where} answered with status {status}: {excerpt(body)}"
-        if status not in WORTH_RETRYING:
+        if status not in WORTH_RETRYING and not is_rate_limit(status, response.headers):
             cure = "Check the API key and its quota" if status in (401, 403) else "Check the address and parameters"
             raise FetchError(f"{message}. {cure}.", status)
         fault = _TemporaryFault(message, status)
-        fault.retry_after = _retry_after(response.headers.get("Retry-After", ""))
+        fault.retry_after = asked_wait(status, response.headers)
         if fault.retry_after > self.longest_wait:
-            raise FetchError(f"{message}. It asks for a wait of over {self.longest_wait:g} s. Try later.", status)
+            raise FetchError(
+                f"{message}. It asks for a wait of over {self.longest_wait:g} s. "
+                f"Try later, or give Client a longest_wait above {fault.retry_after:.0f}.",
+                status,
+            )
         raise fault
 
 
@@ -176,12 +183,12 @@ def _fault(state: tenacity.RetryCallState) -> Any:
     return state.outcome and state.outcome.exception()
 
 
-def _retry_after(header: str) -> float:
-    """Seconds to wait. A header that is neither seconds nor a date leaves it to the back-off."""
-    try:
-        return urllib3.Retry().parse_retry_after(re.sub(r"^(\d+)\.\d+$", lambda m: str(int(m[1]) + 1), header))
-    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
-        return 0
+def with_params(url: str, params: Mapping[str, object]) -> str:
+    """The URL with these parameters in place of any of the same name. The rest keep their spelling."""
+    address, _, query = url.partition("#")[0].partition("?")
+    kept = [part for part in query.split("&") if unquote_plus(part.partition("=")[0]) not in params]
+    added = urlencode({name: value for name, value in params.items() if value is not None}, doseq=True)
+    return f"{address}?{'&'.join(filter(None, [*kept, added]))}".removesuffix("?")
 
 
 def without_secrets(url: str) -> str:

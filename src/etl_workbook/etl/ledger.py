@@ -50,6 +50,7 @@ class Run:
     deleted: int = 0
     rows_before: int = 0
     rows_after: int = 0
+    watermark: str | None = field(default=None, repr=False)  # where an incremental load's next run starts
     home: homes.Home = field(default=homes.SHARED, repr=False)  # of its ledger and quarantine
 
     def __str__(self) -> str:
@@ -60,7 +61,7 @@ class Run:
         return (
             f"{self.table_name}{origin}: {self.extracted:,} extracted = {outcomes}; "
             f"{self.repaired:,} repaired, {self.deleted:,} deleted; {self.rows_after:,} rows now"
-        )
+        ) + (f"; watermark {self.watermark}" if self.watermark else "")
 
 
 class EarlierLoad(NamedTuple):

@@ -9,11 +9,12 @@ from typing import Literal, get_args
 from tqdm import tqdm
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl import ledger, merge
+from etl_workbook.etl import ledger, merge, watermarks
 from etl_workbook.etl.batch import REPAIR, Batch, Data, as_batches, screen
 from etl_workbook.etl.database import DatabaseError, connect, quote
 from etl_workbook.etl.duplicates import drop_duplicates
 from etl_workbook.etl.inbox import GIVEN, Inbox
+from etl_workbook.etl.incremental import Window
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.quarantine import Quarantine
 from etl_workbook.etl.table import Table
@@ -35,6 +36,7 @@ def load(
     allow_shrink: bool = False,
     keep_last: bool = False,
     max_quarantined: float = 0.05,
+    window: Window | None = None,
 ) -> Run:
     """Load `data` into `table` (NAME or SCHEMA.NAME), wholly or not at all, and return the counts.
 
@@ -45,7 +47,8 @@ def load(
 
     append adds every row, and takes no key. refresh replaces all rows. upsert inserts and updates by `key`: a field
     that a record leaves out keeps its value, and None clears it. snapshot also deletes the rows whose key is absent.
-    Rows that share a key and differ are refused, unless `keep_last` is true.
+    Rows that share a key and differ are refused, unless `keep_last` is true. A `Pipeline` gives a `window` to make
+    an upsert incremental.
     """
     key = [key] if isinstance(key, str) else list(dict.fromkeys(key))
     if mode not in get_args(Mode):
@@ -62,16 +65,19 @@ def load(
         database.keep_scratch_in(target.schema)
         committing = None  # the transaction's id, once only its COMMIT is left
         try:
+            keeper = watermarks.Keeper(target, run, window) if window else None
             with database.transaction():
-                target.lock()
+                (keeper or target).lock()
                 run.rows_before = target.rows
                 rows = data(target) if callable(data) else data
                 if rows is None and callable(data):
                     run.status = "skipped"
                 else:
-                    _Load(target, run, key, quarantine, allow_shrink, keep_last).perform(rows, max_quarantined)
+                    _Load(target, run, key, quarantine, allow_shrink, keep_last, window).perform(rows, max_quarantined)
                     run.status = "succeeded"
-                _check_counts(target, run)
+                _check_counts(target, run, keeper.count_after if keeper else target.count)
+                if keeper:
+                    keeper.save()
                 database.drop_scratch()
                 committing = ledger.finish(database, run)
         except Exception as error:
@@ -101,10 +107,10 @@ def recording_failure(database_url: str, table: str, mode: Mode, source: str | N
         raise
 
 
-def _check_counts(table: Table, run: Run) -> None:
+def _check_counts(table: Table, run: Run, count: Callable[[], int]) -> None:
     run.rows_after = run.rows_before + run.inserted - run.deleted
     changed = run.extracted > run.unchanged or run.deleted
-    if changed and not table.is_new and table.count() != run.rows_after:
+    if changed and not table.is_new and count() != run.rows_after:
         raise WorkbookError(
             f"The rows in {run.table_name} do not add up after the load, so it was undone. "
             "Look for a trigger or rule that adds or drops rows."
@@ -115,10 +121,18 @@ class _Load:
     """The steps of one load, all inside its transaction."""
 
     def __init__(
-        self, table: Table, run: Run, key: list[str], quarantine: Quarantine, allow_shrink: bool, keep_last: bool
+        self,
+        table: Table,
+        run: Run,
+        key: list[str],
+        quarantine: Quarantine,
+        allow_shrink: bool,
+        keep_last: bool,
+        window: Window | None,
     ) -> None:
         self.table, self.database, self.run, self.key = table, table.database, run, key
         self.quarantine, self.allow_shrink, self.keep_last = quarantine, allow_shrink, keep_last
+        self.window = window
         self.inbox = Inbox(table, key, only_adds=run.mode == "append")
 
     def perform(self, data: Data | None, max_quarantined: float) -> None:
@@ -130,10 +144,10 @@ class _Load:
                 self.table.claim(run.origin)
             self.database.start(partial(inbox.send, batch, inbox.fit_numerics(batch.rows)))
         self.database.finish()
-        self.quarantine.save(self.database, run, max_quarantined)
+        self.quarantine.save(self.database, run, max_quarantined, is_incremental=bool(self.window))
         if good := run.extracted - run.quarantined:
             inbox.close()
-            run.duplicates = drop_duplicates(inbox, self.keep_last)
+            run.duplicates = drop_duplicates(inbox, self.keep_last, self.window.field if self.window else None)
             self._merge(good - run.duplicates) if inbox.staged else self._keep(good - run.duplicates)
         elif run.mode in ("refresh", "snapshot"):
             raise WorkbookError(
@@ -155,6 +169,8 @@ class _Load:
                 progress.total = batch.expected
                 progress.update(run.extracted - progress.n)
                 if batch.rows.num_rows:
+                    if self.window:
+                        self.window.see(batch.rows)
                     yield batch
 
     def _keep(self, rows: int) -> None:
@@ -175,6 +191,8 @@ class _Load:
             table.require_key(self.key)
         else:
             table.require_key(self.key)
+            if self.window:
+                merge.drop_outdated(inbox, self.window.field)
             self._guard_empty_columns()
             run.updated, run.inserted = merge.upsert(inbox, self.keep_last)
             run.unchanged = rows - run.updated - run.inserted

@@ -61,6 +61,18 @@ def upsert(inbox: Inbox, keep_last: bool) -> tuple[int, int]:
     return updated, changed - updated
 
 
+def drop_outdated(inbox: Inbox, version: str) -> None:
+    """An older version of a record never replaces a newer one. A stored time in the future is a mistake, and may go."""
+    table, column = inbox.table, quote(version)
+    is_past = f"t.{column} <= now()" if table.columns[version].startswith(("date", "timestamp")) else "true"
+    inbox.database.execute(f"ANALYZE {inbox.sql} ({name_list(inbox.key)})")
+    if count := inbox.database.execute(
+        f"""DELETE FROM {inbox.sql} AS s USING {table.sql} AS t
+            WHERE {same_key(inbox.key)} AND s.{column} < t.{column} AND {is_past}"""
+    ):
+        log.warning("%s has a later %r for %s of these records, so those rows stay.", table.full_name, version, count)
+
+
 def _new_value(inbox: Inbox, name: str) -> str:
     if name in inbox.uneven and name not in inbox.table.added:
         return f"(CASE WHEN {inbox.gave(name)} THEN s.{quote(name)} ELSE t.{quote(name)} END)"

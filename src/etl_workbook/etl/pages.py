@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import JsonValue
 
 from etl_workbook.etl.fetch import FetchError, Reply, excerpt
+from etl_workbook.etl.values import TOO_DEEP
 
 # What APIs call the way to the next page, and the number of records or pages in all.
 NEXT = re.compile(r"(?i)(@odata\.)?next(.?(page|cursor|link))?(.?(ur[li]|token))?|(has.?)?more|has.?next(.?page)?")
@@ -29,22 +30,38 @@ class Page:
             raise unexpected(reply, f"list of records at {path!r}" if path else "list of records")
         return cls(records, reply.body, reply.origin, path)
 
+    def hashes(self, id_path: str) -> list[int]:
+        """A number for each record, made from its id, or from all of it if it has none."""
+        try:
+            return [hash(repr(record if (id := find(record, id_path)) is None else id)) for record in self.records]
+        except RecursionError:
+            raise FetchError(f"A record cannot be read: {TOO_DEEP}. See whether the API has changed.") from None
+
 
 def find(value: JsonValue, path: str) -> JsonValue:
     """What a dotted path leads to, or None. A number picks from a list: "1" is `rows` in `[meta, rows]`."""
+    if isinstance(value, dict) and path and path in value:  # a name may hold a dot, as "@odata.nextLink" does
+        return value[path]
     for name in filter(None, path.split(".")):
         if isinstance(value, dict):
             value = value.get(name)
-        elif isinstance(value, list) and name.isdecimal() and int(name) < len(value):
+        elif isinstance(value, list) and name.removeprefix("-").isdecimal() and -len(value) <= int(name) < len(value):
             value = value[int(name)]
         else:
             return None
     return value
 
 
-def sign_of_more(reply: Reply, page: Page) -> str | None:
-    """The name of whatever, outside the records, says that this page is not the only one."""
-    if reply.has_next_link:
+def stated_total(reply: Reply, path: str) -> int:
+    stated = str(find(reply.json, path)).removesuffix(".0")
+    if not stated.isdecimal():
+        raise unexpected(reply, f"total at {path!r}")
+    return int(stated)
+
+
+def sign_of_more(reply: Reply, page: Page, records: int, pages: int = 1) -> str | None:
+    """The name of whatever, outside this page's records, says that there are more than so many records and pages."""
+    if reply.next_link:
         return "a Link header"
     around = [reply.json]
     while around:
@@ -53,8 +70,8 @@ def sign_of_more(reply: Reply, page: Page) -> str | None:
             around += part
         for name, value in part.items() if isinstance(part, dict) else ():
             number = int(value) if isinstance(value, int | str) and re.fullmatch(r"\d{1,18}", str(value)) else 0
-            too_few = TOTAL.fullmatch(name) and number > len(page.records)
-            if too_few or (NEXT.fullmatch(name) and value) or (PAGES.fullmatch(name) and number > 1):
+            too_few = TOTAL.fullmatch(name) and number > records
+            if too_few or (NEXT.fullmatch(name) and value) or (PAGES.fullmatch(name) and number > pages):
                 return repr(name)
             around.append(value)
     return None

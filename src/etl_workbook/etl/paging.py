@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from etl_workbook.etl.fetch import Client, FetchError, Reply, without_secrets
-from etl_workbook.etl.pages import Page, find, sign_of_more, unexpected
-from etl_workbook.etl.values import TOO_DEEP
+from etl_workbook.etl.pages import Page, find, sign_of_more, stated_total
 
 NO_SUCH_PAGE = {204, 400, 404, 410, 416, 422}  # statuses that APIs give for a page that is not there
 
@@ -19,10 +18,11 @@ def one_page(
     """For an API that gives everything in one answer. One that says it has more is refused, unless `partial`."""
     reply = client.get(url, params)
     page = Page.of(reply, records)
-    if not partial and (sign := sign_of_more(reply, page)):
+    if not partial and (sign := sign_of_more(reply, page, len(page.records))):
         raise FetchError(
             f"{without_secrets(url)} gave {len(page.records):,} records, and says that it has more ({sign}). "
-            "Read it with Paging. If this one answer is all that you want, give one_page partial=True."
+            "Read it with Paging, CursorPaging, NextUrlPaging or LinkPaging. "
+            "If this one answer is all that you want, give one_page partial=True."
         )
     yield page
 
@@ -50,7 +50,7 @@ class _Reading:
 
 @dataclass(frozen=True)
 class Paging:
-    """How an API pages. Call it with a client and a URL to get the pages."""
+    """Paging by page number or by offset. Call it with a client and a URL to get the pages."""
 
     records: str  # dotted path to the list of records; "" if the answer is the list
     size_param: str
@@ -106,7 +106,7 @@ class Paging:
                 page.total = self._stated_total(reply, url, reading)
             if not page.records:
                 return
-            hashes = self._hashes(page)
+            hashes = page.hashes(self.id)
             if (fingerprint := hash(tuple(hashes))) in seen:  # some APIs give their last page again and again
                 reading.repeated = True
                 reading.stopped_by = FetchError(
@@ -137,7 +137,7 @@ class Paging:
                     return False
                 raise
             records = find(reply.json, self.records)
-            hashes = self._hashes(Page.of(reply, self.records)) if isinstance(records, list) else []
+            hashes = Page.of(reply, self.records).hashes(self.id) if isinstance(records, list) else []
             return 2 * np.isin(hashes, reading.ids).sum() < len(hashes)
 
         if self.page_param and self.first_page is None and has_new_records(0, size):
@@ -182,23 +182,15 @@ class Paging:
     def _get(self, client: Client, url: str, position: int, size: int) -> Reply:
         return client.get(url, {self.size_param: size, str(self.page_param or self.offset_param): position})
 
-    def _hashes(self, page: Page) -> list[int]:
-        try:
-            return [hash(repr(record if (id := find(record, self.id)) is None else id)) for record in page.records]
-        except RecursionError:
-            raise FetchError(f"A record cannot be read: {TOO_DEEP}. See whether the API has changed.") from None
-
     def _stated_total(self, reply: Reply, url: str, reading: _Reading) -> int | None:
         if self.total is None:
             return None
-        stated = str(find(reply.json, self.total)).removesuffix(".0")
-        if not stated.isdecimal():
-            raise unexpected(reply, f"total at {self.total!r}")
-        if reading.total not in (None, int(stated)):
+        stated = stated_total(reply, self.total)
+        if reading.total not in (None, stated):
             raise FetchError(
-                f"The total at {without_secrets(url)} went from {reading.total:,} to {int(stated):,} while its pages "
+                f"The total at {without_secrets(url)} went from {reading.total:,} to {stated:,} while its pages "
                 "were read, so rows may have moved past us. Run again. If it recurs, check that "
                 f"{self.total!r} counts the records in all pages."
             )
-        reading.total = int(stated)
+        reading.total = stated
         return reading.total

@@ -12,6 +12,8 @@ from etl_workbook.etl.database import Database
 from etl_workbook.etl.ledger import Run
 
 SCHEMA = pa.schema([(name, pa.string()) for name in Rejected._fields])
+FEW = 2  # bad records
+DIGEST = "sha256(convert_to(r.original, 'UTF8'))"
 
 
 def as_table(rejected: list[Rejected]) -> pa.Table:
@@ -20,6 +22,15 @@ def as_table(rejected: list[Rejected]) -> pa.Table:
 
 def _writing() -> AbstractContextManager[None]:
     return writing_to(f"the temporary folder {tempfile.gettempdir()}")
+
+
+def _is_ordinary_night(database: Database, run: Run) -> bool:
+    """A share says little of a handful of records. And the overlap brings old bad records back, which is no news."""
+    return run.quarantined <= min(FEW, run.extracted / 2) or not database.value(
+        f"""SELECT count(*) FROM {database.scratch("rejected")} AS r WHERE NOT EXISTS (
+                SELECT FROM {run.home.sql("quarantine")} WHERE table_name = $1 AND digest = {DIGEST})""",
+        run.table_name,
+    )
 
 
 class Quarantine:
@@ -39,7 +50,7 @@ class Quarantine:
             with _writing():
                 self._writer.write(as_table(rejected))
 
-    def save(self, database: Database, run: Run, limit: float) -> None:
+    def save(self, database: Database, run: Run, limit: float, is_incremental: bool = False) -> None:
         """Write the records, also to the scratch table `rejected`. Fails if their share is over the limit."""
         if not run.quarantined:
             return
@@ -50,7 +61,7 @@ class Quarantine:
         rejected = database.scratch("rejected")
         for records in pa.ipc.open_stream(self._spool):
             database.copy(pa.table(records), database.scratch_schema, database.scratch_name("rejected"))
-        if run.quarantined > limit * run.extracted:
+        if run.quarantined > limit * run.extracted and not (is_incremental and _is_ordinary_night(database, run)):
             commonest = database.query(
                 f"""SELECT min(reason), count(*) FROM {rejected}
                    GROUP BY split_part(reason, ' (got ', 1) ORDER BY 2 DESC, 1 LIMIT 3"""
@@ -63,7 +74,7 @@ class Quarantine:
         database.query(
             f"""WITH saved AS (
                    INSERT INTO {run.home.sql("quarantine")} (table_name, run_id, reason, original, digest)
-                   SELECT $1, $2, reason, original, sha256(convert_to(original, 'UTF8')) FROM {rejected}
+                   SELECT $1, $2, reason, original, {DIGEST} FROM {rejected} AS r
                    ON CONFLICT DO NOTHING)
                SELECT 1""",
             run.table_name,

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl import homes, ledger
@@ -46,8 +46,9 @@ class Table:
         self.added: set[str] = set()  # the columns that `add_columns` made
         self.rows = 0
         self.held: list[ledger.EarlierLoad] = []
+        self.watermark: str | None = None  # for an incremental load
 
-    def lock(self) -> None:
+    def lock(self, count: Callable[[], int] | None = None) -> None:
         """Wait for any other run on this table, keep other writers out until we commit, and look at it."""
         attempt = "SELECT pg_try_advisory_xact_lock(hashtext('etl table'), hashtext($1))"
         if not self.database.value(attempt, self.sql):
@@ -69,7 +70,7 @@ class Table:
         columns = self.database.query(COLUMNS, self.sql)
         self.columns = {name: kind for name, kind, _ in columns}
         self.defaults = {name: default for name, _, default in columns if default}
-        self.rows = self.count()
+        self.rows = (count or self.count)()
         self.held = ledger.earlier_loads(self.database, self.full_name) if self.rows else []
 
     def count(self) -> int:

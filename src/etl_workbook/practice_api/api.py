@@ -9,7 +9,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, Self
 
+from etl_workbook import services
 from etl_workbook.errors import WorkbookError
+from etl_workbook.practice_api import shop
 from etl_workbook.practice_api.clock import DAY, Clock
 from etl_workbook.practice_api.countries import KEY, Countries, CountriesV5
 from etl_workbook.practice_api.dataset import read_dumps
@@ -21,9 +23,9 @@ from etl_workbook.practice_api.schools import Schools
 from etl_workbook.practice_api.server import HOST, Server
 from etl_workbook.practice_api.service import Handler, Listing, Service
 from etl_workbook.practice_api.universities import Universities
-from etl_workbook.services import PATHS
 
 LONGEST_LOG = 10_000
+PATHS = services.PATHS | shop.PATHS
 
 
 class PracticeApi:
@@ -45,6 +47,9 @@ class PracticeApi:
             "iss": OpenNotify(self.clock),
             "wheretheiss": WhereTheIss(self.clock),
             "celestrak": CelesTrak(),
+            "orders": shop.Orders(seed, self.clock),
+            "customers": shop.Customers(seed),
+            "products": shop.Products(seed),
         }
         self._names = {path: name for name, path in PATHS.items()}
         self._previous: dict[str, Response] = {}

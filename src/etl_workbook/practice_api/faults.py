@@ -1,6 +1,8 @@
 """Faults on cue: which ones exist, and what each does to an answer."""
 
 import json
+import math
+import time
 from dataclasses import dataclass, field, replace
 from http.client import responses
 from typing import Any
@@ -13,6 +15,7 @@ from etl_workbook.practice_api.service import Listing, Service
 NUMBER = (int, float)
 KINDS: dict[str, dict[str, tuple[Any, Any]]] = {
     "hang": {"seconds": (NUMBER, 30)},
+    "rate_limit": {"seconds": (NUMBER, 1)},
     "cut_off": {},
     "html": {},
     "error_object": {"message": (str, "Service temporarily unavailable")},
@@ -66,6 +69,11 @@ class Fault:
                 wait = self.options["retry_after"]
                 reason = "Service temporarily unavailable" if status == 503 else responses.get(status, "Error")
                 raise Refusal(status, reason, {} if wait is None else {"Retry-After": str(wait)})
+            case "rate_limit":
+                reset = math.ceil(time.time() + self.options["seconds"])
+                raise Refusal(
+                    403, "Rate limit exceeded", {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(reset)}
+                )
             case "html":
                 return Response(HTML, content_type="text/html; charset=utf-8")
             case "error_object":
@@ -95,7 +103,8 @@ class Fault:
 
     def deliver(self, response: Response) -> Response:
         """Faults of the connection strike whatever the answer is, a refusal included."""
-        return replace(response, delay=self.options.get("seconds", 0), cut_off=self.kind == "cut_off")
+        delay = self.options["seconds"] if self.kind == "hang" else 0
+        return replace(response, delay=delay, cut_off=self.kind == "cut_off")
 
 
 def take_fault(queue: list[Fault], name: str, service: Service, previous: Response | None) -> Fault | None:
