@@ -87,10 +87,20 @@ def test_downloads_are_kept_for_six_hours_and_marked_as_practice(api, hours_pass
     assert len(api.log) == 2
 
 
-def test_a_403_is_not_retried_even_by_the_next_run(api, hours_pass):
-    api.fail(403)
+def test_a_failure_to_connect_is_tried_again_at_once(api, hours_pass):
+    api.close()
+    with pytest.raises(WorkbookError, match="Check the connection"):
+        fetch_elements(api.url("celestrak"))
+    assert fetch_elements(api.start().url("celestrak")).epoch.year == 2026
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"), [(403, "403"), (404, "404"), (503, "503"), ("html", "no element set"), ("cut_off", "No whole")]
+)
+def test_an_error_is_not_retried_even_by_the_next_run(api, hours_pass, fault, said):
+    api.fail(fault)
     for _ in range(2):
-        with pytest.raises(WorkbookError, match="403.*--tle"):
+        with pytest.raises(WorkbookError, match=f"{said}.*2 hours.*--tle"):
             fetch_elements(api.url("celestrak"))
     assert len(api.log) == 1
     hours_pass(3)

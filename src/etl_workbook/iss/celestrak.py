@@ -15,8 +15,9 @@ from etl_workbook.iss.elements import ISS_NUMBER, Elements, parse_elements
 from etl_workbook.paths import home
 
 CACHE_HOURS = 6
-QUIET_HOURS_AFTER_403 = 2
+QUIET_HOURS_AFTER_AN_ERROR = 2
 TIMEOUT_SECONDS = 20
+CURE = "or give a saved element set with --tle."
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,6 @@ def fetch_elements(url: str) -> Elements:
         if not _newer_than(cache, CACHE_HOURS):
             try:
                 answer = _download(url, refusal=cache.with_suffix(".refused"))
-                parse_elements(*answer)  # a bad answer must not replace good elements
             except WorkbookError as error:
                 if not cache.exists():
                     raise
@@ -49,26 +49,35 @@ def _newer_than(path: Path, hours: float) -> bool:
 
 
 def _download(url: str, refusal: Path) -> tuple[str, str]:
-    """The answer's text and its origin. The file `refusal` remembers a 403 from one run to the next."""
+    """The text of good elements, and its origin. The file `refusal` remembers an error from one run to the next."""
     host = _host(url)
-    cure = "or give a saved element set with --tle."
-    refused = WorkbookError(
-        f"{host} refused the request (403), as it does when asked too often. "
-        f"It will not be asked again until {QUIET_HOURS_AFTER_403} hours after that. Wait, {cure}"
+    if not _newer_than(refusal, QUIET_HOURS_AFTER_AN_ERROR):
+        try:
+            return _ask(url, host)
+        except requests.ConnectionError as error:  # the server has not seen this request, so it is not held against us
+            raise WorkbookError(
+                f"No answer from {host} ({type(error).__name__}). Check the connection, {CURE}"
+            ) from None
+        except requests.RequestException as error:
+            refusal.write_text(f"No whole answer came from {host} ({type(error).__name__}).", encoding="utf-8")
+        except WorkbookError as error:
+            refusal.write_text(str(error), encoding="utf-8")
+    raise WorkbookError(
+        f"{refusal.read_text(encoding='utf-8') or f'{host} refused the request.'} Repeated errors earn a block, so it "
+        f"will not be asked again until {QUIET_HOURS_AFTER_AN_ERROR} hours after that. Wait, {CURE}"
     )
-    if _newer_than(refusal, QUIET_HOURS_AFTER_403):
-        raise refused
+
+
+def _ask(url: str, host: str) -> tuple[str, str]:
     query = {} if urlsplit(url).query else {"CATNR": ISS_NUMBER, "FORMAT": "TLE"}
-    try:
-        response = requests.get(url, params=query, timeout=TIMEOUT_SECONDS)
-    except requests.RequestException as error:
-        raise WorkbookError(f"No answer from {host} ({type(error).__name__}). Check the connection, {cure}") from None
+    response = requests.get(url, params=query, timeout=TIMEOUT_SECONDS)
     if response.status_code == 403:
-        refusal.touch()
-        raise refused
+        raise WorkbookError(f"{host} refused the request (403), as it does when asked too often.")
     if not response.ok:
-        raise WorkbookError(f"{host} answered {response.status_code} {response.reason}. Try again later, {cure}")
-    return response.text, "the practice API (not live data)" if "X-Practice-Api" in response.headers else host
+        raise WorkbookError(f"{host} answered {response.status_code} {response.reason}.")
+    answer = response.text, "the practice API (not live data)" if "X-Practice-Api" in response.headers else host
+    parse_elements(*answer)  # a bad answer must not replace good elements
+    return answer
 
 
 def _host(url: str) -> str:
