@@ -26,6 +26,8 @@ def is_blank(answer: Any) -> bool:
 def _is_blank_file(path: Path) -> bool:
     if not path.is_file():
         return True
+    if path.suffix == ".sql":
+        return all(line.strip()[:2] in (b"", b"--") for line in path.read_bytes().splitlines())
     try:
         return _only_scaffolding(ast.parse(path.read_bytes()).body)
     except (SyntaxError, ValueError):

@@ -1,4 +1,4 @@
-"""The `%%writefile` cell, changed so that it never loses a file that the learner has edited."""
+"""The `%%writefile` cell, changed so that it makes the file's folder, and never loses the learner's edits."""
 
 import hashlib
 from pathlib import Path
@@ -16,15 +16,26 @@ from etl_workbook.files import read_json, write_json
 RECORD = ".written.json"
 
 
-def register(shell: InteractiveShell, entry: Entry, folder: Path) -> None:
-    usual = OSMagics(shell).writefile
+def register(shell: InteractiveShell) -> None:
+    shell.register_magic_function(_write, "cell", "writefile")
+
+
+def _write(line: str, cell: str) -> None:
+    """Write the cell to a file, and make the file's folder if it is missing."""
+    usual = OSMagics().writefile
+    name = magic_arguments.parse_argstring(usual, line).filename
+    Path(name.strip("\"'")).expanduser().parent.mkdir(parents=True, exist_ok=True)
+    usual(line, cell)
+
+
+def protect_edits(shell: InteractiveShell, entry: Entry, folder: Path) -> None:
     cells = [cell for cell in entry.cells if cell.text.startswith("%%writefile")]
     given = {_fingerprint(markers.blanked(cell).partition("\n")[2]) for cell in cells}
     blanks = {_fingerprint(markers.blanked(cell).partition("\n")[2]) for cell in cells if cell.exercise}
 
     def writefile(line: str, cell: str) -> None:
         """Write the cell to a file. A file that you have edited elsewhere is kept."""
-        arguments = magic_arguments.parse_argstring(usual, line)
+        arguments = magic_arguments.parse_argstring(OSMagics.writefile, line)
         path = Path(arguments.filename.strip("\"'")).expanduser().resolve()
         name = str(path.relative_to(folder) if path.is_relative_to(folder) else path)
         record = read_json(folder / RECORD)
@@ -39,7 +50,7 @@ def register(shell: InteractiveShell, entry: Entry, folder: Path) -> None:
             if is_edited:  # and so is the cell, which is the later wish
                 copy = keep_beside(path)
                 showing.show_note("hint", f"You had edited `{name}`.", f"That version is kept as `{copy.name}`.")
-        usual(line, cell)
+        _write(line, cell)
         write_json(folder / RECORD, record | {name: sorted({*written, new})})
 
     shell.register_magic_function(writefile, "cell")

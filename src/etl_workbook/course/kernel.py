@@ -23,8 +23,9 @@ def prepared(shell: InteractiveShell, entry: Entry, database_url: str, folder: P
     os.environ["PATH"] = paths.search_path()  # for `!python` in a cell
     os.environ.update(postgres.settings(database_url))
     sql_cells.register(shell, database_url)
+    file_cells.register(shell)
     if is_kept:
-        file_cells.register(shell, entry, folder)
+        file_cells.protect_edits(shell, entry, folder)
     showing.use_figure_style()
     with contextlib.chdir(folder), _watching_cells(shell, database_url):
         yield

@@ -63,8 +63,10 @@ def _word(line: str) -> str:
 def _placeholder(cell: SourceCell, solution: list[str]) -> str:
     if cell.kind == "markdown":
         return "*Your answer here.*"
-    if cell.text.startswith("%%sql"):
+    if cell.text.startswith("%%sql") or cell.exercise.endswith(".sql"):
         return "-- your SQL here"
+    if cell.exercise.endswith((".yml", ".yaml")):
+        return "# your code here"
     first = next((line for line in solution if line.strip() and not line.lstrip().startswith("#")), "")
     indent = first[: len(first) - len(first.lstrip())]
     # Where the answer is a variable, its name stays.

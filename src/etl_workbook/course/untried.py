@@ -30,6 +30,8 @@ def reason(shell: InteractiveShell, entry: Entry, name: str) -> str:
     others = difflib.get_close_matches(name, [other for other in in_its_cell if other not in given], 1, cutoff=0)
     if others := others or [other for other in anywhere if _is_nearly(name, other)]:
         return f"The check looks for `{name}`, and you wrote `{others[0]}`. Correct the name, and run both cells again."
+    if name.endswith((".sql", ".yml", ".yaml")):
+        return f"Write the file under the line `%%writefile {name}`, run that cell, then run this one again."
     is_sql = any(cell.exercise == name and cell.text.startswith("%%sql") for cell in entry.cells)
     return f"Write your SQL under the line `%%sql {name}`, run that cell, then run this one again." * is_sql
 

@@ -24,8 +24,8 @@ from traitlets.config import Config
 from etl_workbook import postgres, processes
 from etl_workbook.checks.boundary.answering import Answering, no_input
 from etl_workbook.checks.boundary.forking import fork_to_answer
+from etl_workbook.course import file_cells, sittings, sql_cells
 from etl_workbook.course import lesson as lesson_module
-from etl_workbook.course import sittings, sql_cells
 from etl_workbook.grading import database
 from etl_workbook.grading.isolation.room import Room
 from etl_workbook.practice_api import PracticeApi
@@ -132,6 +132,7 @@ class Notebook:
         url = self.lesson.database_url
         os.environ.update(postgres.settings(url), WORKBOOK_DATABASE_URL=url)
         sql_cells.register(self.shell, url)
+        file_cells.register(self.shell)
         if self.lesson.helpers:  # notebooks stored by version 0.1.0 import them by this name
             sys.modules[f"etl_workbook.exercises.lessons.{slug}"] = self.lesson.helpers
         # The notebook's own set-up cell now gets this lesson, wherever it stands and whatever it asks for.

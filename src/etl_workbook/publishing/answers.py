@@ -35,6 +35,8 @@ def other_answers(entry: Entry) -> list[Answer]:
             raise MistakeInFile(
                 path, block.line, f"{name} has no verdict {verdict}. Choose from: {', '.join(verdicts)}."
             )
-        code = f"%%writefile {name}\n" * exercises[name].is_file + code_of(block.lines)
+        code = code_of(block.lines)
+        if exercises[name].is_file and not code.startswith("%%writefile"):
+            code = f"%%writefile {name}\n{code}"
         answers.append(Answer(name, verdict, code, path, block.line))
     return answers
