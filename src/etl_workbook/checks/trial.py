@@ -5,6 +5,7 @@ import copy
 import functools
 import itertools
 import logging
+import operator
 import random
 import subprocess
 import sys
@@ -58,6 +59,8 @@ class Trial(contextlib.ExitStack):
         self.crash: Exception | None = None  # in the check's own code, which its author should hear of
         self.can_repeat = False  # whether the latest call was of the answer itself, with `given`
         self.airflow: Runner = runner
+        # Calls a function of the check's in the notebook's own process, where what it starts outlasts the check.
+        self.in_notebook: Callable[..., Any] = operator.call
         self.server_url = server_url
         self._call_text = ""
         self._outcome = Outcome()

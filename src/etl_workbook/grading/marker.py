@@ -187,6 +187,7 @@ class Marker:
     def _try(self, exercise: Exercise) -> Result:
         trial = Trial(exercise, self.url, self.job.seed, variant=getattr(self.parameters, "seed", 0))
         trial.airflow = _AirflowInside(self.kernel)  # type: ignore[assignment]
+        trial.in_notebook = self._in_notebook
         try:
             with self._answer_process() as process:
                 result = run_check_on(process, exercise.check, trial, self.room.folder / "lesson")
@@ -199,6 +200,15 @@ class Marker:
         if _wanted_the_course(trial.crash, self.job.entry):
             self.tell("incomplete", f"the check of {exercise.name} must read the course's files when it is imported")
         return result
+
+    def _in_notebook(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if self.kernel.is_busy:  # without a fork the answer is stuck in it, and it is about to be ended
+            return None
+        seconds, self.kernel.seconds = self.kernel.seconds, SET_UP_SECONDS
+        try:
+            return self.kernel.apply(function, *arguments)
+        finally:
+            self.kernel.seconds = seconds
 
     @contextlib.contextmanager
     def _answer_process(self) -> Iterator[AnswerProcess]:
