@@ -23,7 +23,7 @@ from etl_workbook.grading.seeds import read_seeds
 from etl_workbook.grading.submissions import Submission
 from etl_workbook.grading.tables import spelling
 from etl_workbook.publishing.fresh_copy import copy
-from etl_workbook.publishing.handout import hand_out
+from etl_workbook.publishing.handout import extras_for, hand_out
 from etl_workbook.templates import fill
 
 
@@ -80,7 +80,7 @@ def write_autograder(
             read_seeds(seeds_file, [])
             copy(seeds_file, source / "course" / "seeds.csv")
             options += ["--student-seeds", "seeds.csv"]
-        extras = ["postgres", *(["airflow", "s3"] if any("airflow" in entry.needs for entry in entries) else [])]
+        extras = ["postgres", *extras_for(entries)]
         for script in ("setup.sh", "run_autograder"):
             write_whole(
                 source / script, fill(f"gradescope/{script}", options=shlex.join(options), extras=extras), 0o755

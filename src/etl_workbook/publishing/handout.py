@@ -4,7 +4,6 @@ import ast
 import re
 import shutil
 import tempfile
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +27,7 @@ from etl_workbook.templates import fill
 
 LINK = re.compile(r"(?<!!)\[([^\[\]\n]+)\]\((?!https?:|#)([^)#\s]+\.\w+)[^)\s]*\)")
 DEVELOPERS_TABLES = re.compile(r"^\[+tool\.(?!uv|hatch).*\n(?:(?!\[).*\n)*", re.MULTILINE)
+NEED_OF_EXTRA = {"airflow": "airflow", "s3": "airflow", "spark": "pyspark"}
 # By name, because a teacher who works in a clone may keep an exam's data in the same folder.
 PACKAGES_DATA = [
     "countries.json",
@@ -86,10 +86,13 @@ def _add_course(folder: Path, entries: list[Entry]) -> None:
     for entry in entries:
         write_whole(folder / entry.source.relative_to(course.root), _blank_source(entry, folder, notebooks))
     write_whole(folder / MANIFEST, _manifest(course, entries))
+    write_whole(folder / "README.md", fill("handout.md", title=course.manifest.title, extras=extras_for(entries)))
+
+
+def extras_for(entries: list[Entry]) -> list[str]:
+    """The package's extras that bring what these lessons need."""
     needs = {need for entry in entries for need in entry.needs}
-    extras = tomllib.loads(read_text(folder / "pyproject.toml"))["project"]["optional-dependencies"]
-    wanted = [extra for extra in extras if extra in needs or (extra == "s3" and "airflow" in needs)]
-    write_whole(folder / "README.md", fill("handout.md", title=course.manifest.title, extras=wanted))
+    return [extra for extra, need in NEED_OF_EXTRA.items() if need in needs]
 
 
 def _files_of(entry: Entry) -> set[Path]:

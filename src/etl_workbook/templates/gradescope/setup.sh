@@ -5,7 +5,7 @@ source="$(cd "$(dirname "$0")" && pwd)"
 installed="${WORKBOOK_INSTALLED:-/opt/workbook}"
 
 apt-get update
-DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends bubblewrap git python3-venv
+DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends bubblewrap git python3-venv{{ " openjdk-17-jre-headless" if "spark" in extras else "" }}
 
 # Outside /root and /autograder, because PostgreSQL and the students' code run as other users.
 mkdir -p "$installed"
