@@ -17,7 +17,7 @@ COLUMNS = ["trip_id", "started_at", "station", "duration_s", "distance_m"]
 
 
 class Parameters(PracticeOnlyParameters):
-    trips_per_day: Annotated[int, Field(ge=50, le=3000)]
+    trips_per_day: Annotated[int, Field(ge=50, le=2000)]
 
 
 def trips_at(trial: Trial, times: list[datetime]) -> pd.DataFrame:

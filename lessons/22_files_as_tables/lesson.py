@@ -10,13 +10,13 @@
 # - write a file so that a crash or a second run does no harm,
 # - use Iceberg to change many files in one step, read an earlier version, and change columns.
 #
-# **Builds on** transactions from [lesson 05](05_load_into_postgres.ipynb), idempotent loads from [lesson 08](08_safe_to_run_twice.ipynb), and partitions from [lesson 19](19_making_queries_fast.ipynb). **Takes** two sittings, of about 65 and 55 minutes, with the exercises. The break is marked.
+# **Builds on** transactions from [lesson 05](05_load_into_postgres.ipynb), idempotent loads from [lesson 08](08_safe_to_run_twice.ipynb), and partitions from [lesson 19](19_making_queries_fast.ipynb). **Takes** two sittings, of about 60 and 45 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # this lesson has no live version
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
-trips_per_day = 100  # how many trips to invent, from 50 to 3000
+trips_per_day = 100  # how many trips to invent, from 50 to 2000
 
 # %%
 from etl_workbook.course.lesson import start_lesson
