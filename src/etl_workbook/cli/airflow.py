@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -18,8 +19,14 @@ from etl_workbook import services
     default="practice",
     help="The practice API (the default) or the real services.",
 )
+@click.option(
+    "--dags",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Serve the DAGs of your own project, in place of the course's.",
+)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> None:
+def command(port: int, host: str, source: str, dags: Path | None, arguments: tuple[str, ...]) -> None:
     """Run Airflow's scheduler and UI until Ctrl-C.
 
     With ARGUMENTS, run that `airflow` command instead, as in `workbook airflow dags test daily_etl_pipeline`.
@@ -37,7 +44,7 @@ def command(port: int, host: str, source: str, arguments: tuple[str, ...]) -> No
         database_url = postgres.default_url()
         lessons = [entry for entry in catalog.current().entries if "airflow" in entry.needs]
         folders = {entry.slug: files_folder(entry.course_id) / entry.slug for entry in lessons}
-        server = AirflowServer(database_url, supplied(database_url, variables=urls), dag_folders=folders)
+        server = AirflowServer(database_url, supplied(database_url, variables=urls), dag_folders=folders, project=dags)
         if arguments:
             sys.exit(server.command(*arguments))
         click.echo("Starting Airflow. This can take a minute.")

@@ -22,6 +22,7 @@ from etl_workbook.scheduler.airflow_processes import AirflowProcesses
 from etl_workbook.scheduler.environment import AIRFLOW, ONE_COMMAND, POOLED, environment, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.metadata import has_tables, metadata_url
+from etl_workbook.scheduler.project import bundle, python_path
 
 USER = "admin"
 PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
@@ -37,12 +38,17 @@ class AirflowServer:
         given: Mapping[str, str],
         settings: Mapping[str, object] | None = None,
         dag_folders: Mapping[str, Path] | None = None,
+        project: Path | None = None,  # served in place of all the other folders
     ) -> None:
         self.processes = AirflowProcesses()
         self.home = self.processes.home
         self.password_file = self.home / "passwords.json"
         self.folders = {"workbook": paths.SOLUTIONS / "dags"} | dict(dag_folders or {})
         self._make_folders()
+        if project:
+            folder = bundle(project.resolve(), self.home)
+            self.folders = {f"project_{folder.name}": folder}
+            given = {**given, "PYTHONPATH": python_path(project.resolve())}
         with filelock.FileLock(self.home / "prepare.lock"):
             self.metadata_url = metadata_url(server_url, self.home)
         # Rendered again to escape any $ in the password, which Airflow would take for a variable.
