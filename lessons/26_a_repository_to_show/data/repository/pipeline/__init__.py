@@ -1,0 +1,1 @@
+"""Load the list of the world's universities into PostgreSQL, and build the models on it."""
