@@ -6,6 +6,7 @@ The database comes from POSTGRES_USER, POSTGRES_PASSWORD, POSTGRES_HOST, POSTGRE
 
 import argparse
 import json
+import logging
 import os
 import sys
 from urllib.parse import urlsplit
@@ -101,10 +102,10 @@ def load(frame: pd.DataFrame, engine: Engine) -> int:
                 "Use another database, or empty the table first with TRUNCATE raw.universities_bronze."
             )
         countries = [{"country": country} for country in frame["country"].unique()]
-        connection.execute(
-            text("DELETE FROM raw.universities_bronze WHERE lower(country) = lower(:country)"), countries
-        )
+        delete = text("DELETE FROM raw.universities_bronze WHERE lower(country) = lower(:country)")
+        deleted = connection.execute(delete, countries).rowcount
         connection.execute(text(INSERT), rows)
+    logging.getLogger(__name__).info(f"Deleted the country's {deleted:,} earlier rows, and inserted {len(rows):,}.")
     return len(rows)
 
 

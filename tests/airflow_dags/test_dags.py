@@ -75,6 +75,13 @@ def test_countries_twice(twice, api, query, tmp_path):
     for _ in twice("daily_etl_pipeline", tmp_path / "with a space"):
         served = {(country["cca3"], country["population"]) for country in api.records("countries")}
         assert sorted(query("SELECT cca3, population FROM countries")) == sorted(served)
+
+
+def test_a_second_run_says_what_became_of_the_rows(run, query):
+    first, second = (run("universities_ingestion", {}).tasks["ingest_universities"].log for _ in range(2))
+    [(count,)] = query("SELECT count(*) FROM raw.universities_bronze")
+    assert f"0 earlier rows, and inserted {count:,}" in first
+    assert f"{count:,} earlier rows, and inserted {count:,}" in second
     assert query("SELECT inserted, unchanged FROM etl.runs ORDER BY id") == [(250, 0), (0, 250)]
 
 
@@ -140,6 +147,7 @@ def test_a_task_recovers_on_retry_and_one_message_has_the_counts(run, api, query
     assert query("SELECT count(*) FROM schools") == [(5000,)]
     [message] = webhook.messages
     assert re.search("succeeded.*practice data.*5,000 extracted = 5,000 inserted", message["text"])
+    assert "A Slack message was sent" in result.tasks["load_data_to_database"].log
 
 
 def test_a_failed_extract_skips_the_load_and_sends_the_cause_escaped(run, api, query, webhook):

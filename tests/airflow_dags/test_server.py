@@ -1,4 +1,8 @@
+import contextlib
+import itertools
+import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -170,6 +174,60 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     for secret in (server.password, "not-for-logs", database_url.split(":")[2].split("@")[0]):
         assert secret not in logs
     assert os.stat(server.home).st_mode & 0o077 == 0
+
+
+@contextlib.contextmanager
+def serving(*options):
+    """The command as a user runs it, ended by Ctrl-C. Gives a function for its REST API, and what it printed."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0", *options]
+    with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            said = "".join(itertools.takewhile(lambda line: "Ctrl-C" not in line, process.stdout))
+            url = re.search(r"Airflow is at (\S+)", said)[1]
+            password = json.loads((paths.home() / "airflow/passwords.json").read_bytes())["admin"]
+            token = requests.post(f"{url}/auth/token", json={"username": "admin", "password": password}).json()
+            login = {"Authorization": f"Bearer {token['access_token']}"}
+
+            def ask(path, method="GET", **body):
+                return requests.request(method, f"{url}/api/v2/{path}", headers=login, json=body or None).json()
+
+            yield ask, said
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+@pytest.mark.opt_in
+def test_a_cued_fault_a_variable_of_ones_own_and_a_restart_with_a_run_due(
+    installed, tmp_path, monkeypatch, webhook, api
+):
+    monkeypatch.setenv("WORKBOOK_HOME", str(tmp_path))
+    monkeypatch.delenv("WORKBOOK_DATABASE_URL")
+    monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
+
+    def finished(ask, dag):
+        return wait_for(lambda: [run for run in ask(f"dags/{dag}/dagRuns")["dag_runs"] if run["end_date"]], 400)[0]
+
+    with serving("--fail", "schools") as (ask, said):
+        health = ask("monitor/health")
+        assert {health[part]["status"] for part in ("scheduler", "dag_processor", "triggerer")} == {"healthy"}
+        assert "You have set" not in said
+        wait_for(lambda: ask("dags")["total_entries"] == 4)
+        ask("dags/api_to_database_dag", "PATCH", is_paused=False)
+        run = finished(ask, "api_to_database_dag")
+        tasks = ask(f"dags/api_to_database_dag/dagRuns/{run['dag_run_id']}/taskInstances")["task_instances"]
+        states = {task["task_id"]: (task["state"], task["try_number"]) for task in tasks}
+        assert states["fetch_data_from_api"] == ("failed", 3) and states["transform_data"][0] == "skipped"
+        assert run["state"] == "failed" and "503" in wait_for(lambda: webhook.messages)[0]["text"]
+        ask("variables/universities_url", "PATCH", key="universities_url", value=api.url("universities"))
+    assert not postgres.learner_server().pid
+
+    with postgres.short_lived_url() as url, postgres.connect(AirflowServer(url, {}).metadata_url) as cursor:
+        cursor.execute("UPDATE dag SET is_paused = dag_id NOT IN ('universities_ingestion', 'daily_etl_pipeline')")
+    with serving() as (ask, said):
+        assert re.findall(r"You have set the variable (\w+)", said) == ["universities_url"]
+        assert finished(ask, "universities_ingestion")["state"] == "success" and api.log
+        assert finished(ask, "daily_etl_pipeline")["state"] == "success"
 
 
 def listening_addresses(pids):

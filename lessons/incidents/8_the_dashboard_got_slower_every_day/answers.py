@@ -40,6 +40,7 @@ fast_dashboard = """
     WHERE started_at >= :start GROUP BY station
 """
 
+
 # %% safe_job: right
 def safe_job(engine, day):
     limits = f"FROM ('{day}') TO ('{day + timedelta(days=1)}')"
@@ -49,11 +50,13 @@ def safe_job(engine, day):
         connection.execute(text(f"CREATE TABLE trips_{day:%Y_%m_%d} PARTITION OF trips FOR VALUES {limits}"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
 
+
 # %% safe_job: no_partition
 def safe_job(engine, day):
     with engine.begin() as connection:
         connection.execute(text(f"DELETE FROM trips WHERE started_at::date = '{day}'"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
+
 
 # %% safe_job: made_twice
 def safe_job(engine, day):
@@ -63,6 +66,7 @@ def safe_job(engine, day):
         connection.execute(text(f"CREATE TABLE trips_{day:%Y_%m_%d} PARTITION OF trips FOR VALUES {limits}"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
 
+
 # %% safe_job: rows_in_the_way
 def safe_job(engine, day):
     limits = f"PARTITION OF trips FOR VALUES FROM ('{day}') TO ('{day + timedelta(days=1)}')"
@@ -70,6 +74,7 @@ def safe_job(engine, day):
         connection.execute(text(f"CREATE TABLE IF NOT EXISTS trips_{day:%Y_%m_%d} {limits}"))
         connection.execute(text(f"DELETE FROM trips WHERE started_at::date = '{day}'"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
+
 
 # %% safe_job: rerun_repeats
 def safe_job(engine, day):
@@ -79,12 +84,14 @@ def safe_job(engine, day):
         connection.execute(text(f"CREATE TABLE IF NOT EXISTS trips_{day:%Y_%m_%d} {limits}"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
 
+
 # %% safe_job: index_added
 def safe_job(engine, day):
     with engine.begin() as connection:
         connection.execute(text(f"DELETE FROM trips WHERE started_at::date = '{day}'"))
         connection.execute(text("CREATE INDEX IF NOT EXISTS by_time ON trips (started_at)"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
+
 
 # %% safe_job: wrong
 def safe_job(engine, day):
@@ -93,6 +100,7 @@ def safe_job(engine, day):
         connection.execute(text(f"DELETE FROM trips WHERE started_at::date = '{day}'"))
         connection.execute(text(f"CREATE TABLE IF NOT EXISTS trips_{day:%Y} PARTITION OF trips FOR VALUES {limits}"))
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
+
 
 # %% repair_trips: right
 def repair_trips(engine):
@@ -106,6 +114,7 @@ def repair_trips(engine):
         connection.execute(text("DELETE FROM trips_other"))
         connection.execute(text("ALTER TABLE trips ATTACH PARTITION trips_other DEFAULT"))
 
+
 # %% repair_trips: rows_in_the_way
 def repair_trips(engine):
     with engine.begin() as connection:
@@ -113,6 +122,7 @@ def repair_trips(engine):
         for day in days:
             limits = f"FROM ('{day}') TO ('{day + timedelta(days=1)}')"
             connection.execute(text(f"CREATE TABLE trips_{day:%Y%m%d} PARTITION OF trips FOR VALUES {limits}"))
+
 
 # %% repair_trips: rows_lost
 def repair_trips(engine):
@@ -123,10 +133,12 @@ def repair_trips(engine):
             limits = f"FROM ('{day}') TO ('{day + timedelta(days=1)}')"
             connection.execute(text(f"CREATE TABLE trips_{day:%Y%m%d} PARTITION OF trips FOR VALUES {limits}"))
 
+
 # %% repair_trips: not_moved
 def repair_trips(engine):
     with engine.begin() as connection:
         connection.execute(text("ANALYZE trips"))
+
 
 # %% repair_trips: index_added
 def repair_trips(engine):

@@ -1,4 +1,4 @@
-"""Airflow's scheduler, DAG processor and UI, started one by one.
+"""Airflow's UI, scheduler and other parts, started one by one.
 
 `airflow standalone` would also open two log servers, on every network interface.
 """
@@ -18,6 +18,7 @@ from sqlalchemy import make_url
 
 from etl_workbook import paths, postgres
 from etl_workbook.errors import WorkbookError
+from etl_workbook.scheduler import variables
 from etl_workbook.scheduler.airflow_processes import AirflowProcesses
 from etl_workbook.scheduler.environment import AIRFLOW, ONE_COMMAND, POOLED, environment, supplied
 from etl_workbook.scheduler.masking import hide, secrets_in
@@ -25,12 +26,15 @@ from etl_workbook.scheduler.metadata import has_tables, metadata_url
 from etl_workbook.scheduler.project import bundle, python_path
 
 USER = "admin"
-PARTS = {"api-server": [], "dag-processor": [], "scheduler": ["--skip-serve-logs"]}
+PARTS = {"dag-processor": [], "scheduler": ["--skip-serve-logs"], "triggerer": ["--skip-serve-logs"]}
 START_SECONDS = 300
 
 
 class AirflowServer:
-    """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes."""
+    """Keeps its records on the PostgreSQL at `server_url`. `given` is what `environment.supplied` makes.
+
+    `defaults` are variables that hold unless the user sets their own.
+    """
 
     def __init__(
         self,
@@ -39,7 +43,9 @@ class AirflowServer:
         settings: Mapping[str, object] | None = None,
         dag_folders: Mapping[str, Path] | None = None,
         project: Path | None = None,  # served in place of all the other folders
+        defaults: Mapping[str, str] | None = None,
     ) -> None:
+        self.defaults = dict(defaults or {})
         self.processes = AirflowProcesses()
         self.home = self.processes.home
         self.password_file = self.home / "passwords.json"
@@ -84,7 +90,13 @@ class AirflowServer:
         if not has_tables(self.metadata_url):
             self._prepare()
             self._run_quietly("dags", "reserialize")
-        return subprocess.run([*ONE_COMMAND, *arguments], env=self.env).returncode
+        # Not stored, because a scheduler that is running has its own.
+        theirs = self.replaced_defaults()
+        ours = supplied(variables={name: value for name, value in self.defaults.items() if name not in theirs})
+        return subprocess.run([*ONE_COMMAND, *arguments], env=self.env | ours).returncode
+
+    def replaced_defaults(self) -> list[str]:
+        return variables.set_by_user(self.metadata_url, self.defaults)
 
     @contextlib.contextmanager
     def running(self, port: int, host: str = "127.0.0.1") -> Iterator[None]:
@@ -103,10 +115,14 @@ class AirflowServer:
                 "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
             }
             self._prepare()
+            variables.store(self.metadata_url, self.defaults)
             stack.callback(self.processes.stop)
+            # Tasks report to the API server, so it must answer before the scheduler starts a run that is due.
+            self.start_part("api-server", ["api-server"], self.home)
+            self._wait_until_healthy("metadatabase")
             for name, options in PARTS.items():
                 self.start_part(name, [name, *options], self.home)
-            self._wait_until_healthy()
+            self._wait_until_healthy("scheduler", "dag_processor", "triggerer")
             yield
 
     def start_part(self, name: str, arguments: list[str], folder: Path, env: Mapping[str, str] | None = None) -> None:
@@ -134,14 +150,14 @@ class AirflowServer:
                 f"Airflow said:\n{said[-1500:]}"
             )
 
-    def _wait_until_healthy(self) -> None:
+    def _wait_until_healthy(self, *parts: str) -> None:
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:
             if not self.processes.are_running():
                 raise WorkbookError("`workbook stop` ended Airflow before it was ready.")
             with contextlib.suppress(requests.RequestException):
                 health = requests.get(f"{self.url}/api/v2/monitor/health", timeout=10).json()
-                if all(health.get(part, {}).get("status") == "healthy" for part in ("scheduler", "dag_processor")):
+                if all(health.get(part, {}).get("status") == "healthy" for part in parts):
                     return
             time.sleep(0.5)
         raise WorkbookError(f"Airflow did not start in {START_SECONDS} seconds. Its logs are in {self.home}.")

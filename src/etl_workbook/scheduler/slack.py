@@ -39,3 +39,5 @@ def send(text: str) -> None:
         # The error's own text holds the webhook's address, which is its password.
         reason = type(error).__name__ if error.response is None else f"status {error.response.status_code}"
         log.warning("Slack did not take the message (%s). Check the variable %s.", reason, WEBHOOK_VARIABLE)
+    else:
+        log.info("A Slack message was sent.")
