@@ -36,7 +36,7 @@ jobs:
       - run: python -m pip install uv
       - run: uv sync --locked --group lint
       - name: Lint
-        if: runner.os == 'Linux'
+        shell: bash
         run: uv run ruff check && uv run ruff format --check && uv run mypy && uv run lint-imports
       - run: uv run workbook build --check
       - run: uv run workbook run

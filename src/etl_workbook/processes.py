@@ -27,7 +27,9 @@ def descendants(process: psutil.Process) -> set[psutil.Process]:
 
 
 def session(leader: int) -> set[psutil.Process]:
-    """All that runs on behalf of a process begun with `start_new_session`, even if that has died. Not on Windows."""
+    """All that runs on behalf of a process begun with `start_new_session`, even if that has died."""
+    if sys.platform == "win32":  # which has no sessions, and no Airflow to begin one
+        return set()
     members = set()
     for process in psutil.process_iter():
         with contextlib.suppress(OSError):

@@ -80,7 +80,7 @@ def test_bad_input_gets_a_message(workbook, tmp_path, arguments, message):
 def closed_port():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
-        yield held.getsockname()[1]
+        return held.getsockname()[1]
 
 
 @pytest.mark.parametrize("command", [["run", "01"], ["doctor"]])

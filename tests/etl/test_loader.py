@@ -243,6 +243,7 @@ def test_a_failed_connection_names_the_cause_and_hides_the_password(database_url
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         closed = f"127.0.0.1:{unused.getsockname()[1]}/db"
+        unused.close()  # macOS leaves a connection to a bound port waiting
         causes = {
             wrong: "password authentication failed",
             f"postgresql://me:s3cret@{closed}": "refused",

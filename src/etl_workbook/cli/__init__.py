@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from etl_workbook import interrupts
+from etl_workbook import interrupts, start_up
 from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
 from etl_workbook.quick_start import collect_seldom
@@ -41,4 +41,6 @@ def main() -> None:
     """Learn data pipelines in Jupyter. Start with `workbook lab`."""
     interrupts.listen()
     interrupts.leave_if_asked()
+    start_up.print_any_letter()
+    start_up.allow_many_files()
     collect_seldom()

@@ -10,7 +10,6 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -24,6 +23,7 @@ from traitlets.config import Config
 from etl_workbook import postgres, processes
 from etl_workbook.checks.boundary.answering import Answering, no_input
 from etl_workbook.checks.boundary.forking import fork_to_answer
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.course import file_cells, sittings, sql_cells
 from etl_workbook.course import lesson as lesson_module
 from etl_workbook.grading import database
@@ -96,7 +96,7 @@ def _shell() -> Any:
 def main(connection: Connection, handles: Connection) -> None:
     room, environment, programs, forks = connection.recv()
     processes.adopt_orphans()
-    if room.holder or room.user:
+    if sys.platform == "linux" and (room.holder or room.user):
         room.join(with_processes=True)
         if os.fork():  # only a child gets into the room's list of processes. We stay, as the parent of all of them
             connection.close()

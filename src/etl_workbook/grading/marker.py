@@ -15,7 +15,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
@@ -24,6 +23,7 @@ import psutil
 
 from etl_workbook.checks.boundary.asking import AnswerProcess, Stopped
 from etl_workbook.checks.boundary.describing import full_name
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.proxies import AnswersError
 from etl_workbook.checks.checker import Result, run_check_on
 from etl_workbook.checks.exercise import Exercise
@@ -79,7 +79,7 @@ def main(teacher: Connection, kernel: Connection, handles: Connection) -> None:
 
 def _move_in(room: Room, environment: dict[str, str]) -> None:
     # A process that has threads cannot join, and a library that the checks import may have started some.
-    if room.holder and psutil.Process().num_threads() > 1 and os.fork():
+    if sys.platform == "linux" and room.holder and psutil.Process().num_threads() > 1 and os.fork():
         os.wait()
         os._exit(0)
     room.join(with_processes=False)

@@ -12,13 +12,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 import matplotlib.font_manager  # importing it makes the list of fonts
 import psutil
 
 from etl_workbook import paths, processes
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.starting import forks
 from etl_workbook.course.catalog import Course
 from etl_workbook.errors import WorkbookError
@@ -93,21 +93,19 @@ def sandboxes(course: Course, isolation: str, private: list[Path]) -> Iterator[S
         folder = Path(name).resolve()
         shared = folder / "shared"
         shared.mkdir()
-        with socket.socket() as unanswered:
-            unanswered.bind(("127.0.0.1", 0))
-            environment = _environment(shared, f"http://127.0.0.1:{unanswered.getsockname()[1]}")
-            copies = _share(course, shared)
-            with nursery(environment, warm_up, folder) as start:
-                template = database.make_template(shared)
-                for path in [folder, shared, *shared.rglob("*")]:
-                    path.chmod(0o755)
-                view = bubblewrap.view(_programs(course, template), private, copies, shared)
-                boxes = Sandboxes(lambda: bubblewrap.room(view), start, environment, template)
-                if reason := _why_no_bubblewrap(view):
-                    changes_user = _changes_user(isolation, reason, private)
-                    boxes.rooms = lambda: _plain_room(folder, shared, changes_user)
-                    boxes.turn = asyncio.Lock() if changes_user else boxes.turn  # they would share ports and /tmp
-                yield boxes
+        environment = _environment(shared, f"http://127.0.0.1:{_closed_port()}")
+        copies = _share(course, shared)
+        with nursery(environment, warm_up, folder) as start:
+            template = database.make_template(shared)
+            for path in [folder, shared, *shared.rglob("*")]:
+                path.chmod(0o755)
+            view = bubblewrap.view(_programs(course, template), private, copies, shared)
+            boxes = Sandboxes(lambda: bubblewrap.room(view), start, environment, template)
+            if reason := _why_no_bubblewrap(view):
+                changes_user = _changes_user(isolation, reason, private)
+                boxes.rooms = lambda: _plain_room(folder, shared, changes_user)
+                boxes.turn = asyncio.Lock() if changes_user else boxes.turn  # they would share ports and /tmp
+            yield boxes
 
 
 def warm_up() -> None:
@@ -126,7 +124,7 @@ def _why_no_bubblewrap(view: list[str]) -> str:
 
 
 def _changes_user(isolation: str, reason: str, private: list[Path]) -> bool:
-    is_root = forks() and os.geteuid() == 0
+    is_root = sys.platform == "linux" and forks() and os.geteuid() == 0
     if isolation == "none":
         return False
     if not is_root or (isolation == "full" and other_user.has_network()):
@@ -145,12 +143,16 @@ def _changes_user(isolation: str, reason: str, private: list[Path]) -> bool:
 
 @contextlib.contextmanager
 def _plain_room(parent: Path, shared: Path, changes_user: bool) -> Iterator[Room]:
-    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as name, socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        with other_user.owner_of(Path(name)) if changes_user else contextlib.nullcontext(0) as user:
-            yield Room(Path(name), shared, port, user=user)
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as name:
+        owner = other_user.owner_of(Path(name)) if changes_user else contextlib.nullcontext(0)
+        with owner as user:
+            yield Room(Path(name), shared, _closed_port(), user=user)
+
+
+def _closed_port() -> int:
+    """It is not kept bound, because macOS would then leave a connection to it waiting."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def _share(course: Course, shared: Path) -> dict[Path, Path]:

@@ -13,7 +13,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from multiprocessing.connection import Connection
 from typing import Any
 from unittest import mock
 
@@ -21,6 +20,7 @@ import sqlalchemy
 from pydantic import BaseModel
 
 from etl_workbook.checks.boundary.describing import describe, full_name
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.values import encode
 
 PRINTED_AT_ONCE = 100_000  # characters

@@ -9,7 +9,6 @@ import pickle
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection
 from types import GeneratorType
 from typing import Any
 
@@ -19,6 +18,7 @@ from pydantic import BaseModel
 
 from etl_workbook.checks.boundary.answering import Request
 from etl_workbook.checks.boundary.packing import pack
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.proxies import AnswersError, Proxy, rebuild_error
 from etl_workbook.checks.boundary.values import decode
 from etl_workbook.errors import WorkbookError

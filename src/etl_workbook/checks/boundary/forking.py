@@ -10,7 +10,6 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection
 from typing import Any
 
 from sqlalchemy import event, exc
@@ -19,6 +18,7 @@ from sqlalchemy.pool import Pool
 from etl_workbook import processes
 from etl_workbook.checks.boundary.answering import Answering
 from etl_workbook.checks.boundary.asking import AnswerProcess
+from etl_workbook.checks.boundary.pipes import Connection
 
 
 @contextlib.contextmanager
@@ -36,6 +36,8 @@ def forked(namespace: Mapping[str, Any]) -> Iterator[AnswerProcess]:
 
 
 def fork_to_answer(connection: Connection, namespace: Mapping[str, Any]) -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
     # Python warns of other threads. Their locks, in the kernel's output and sockets, are what the copy never uses.
     with warnings.catch_warnings(action="ignore"):
         if pid := os.fork():

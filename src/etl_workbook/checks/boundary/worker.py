@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from multiprocessing.connection import Client, Connection, Listener
+from multiprocessing.connection import Client, Listener
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -21,6 +21,7 @@ import psutil
 from etl_workbook import processes
 from etl_workbook.checks.boundary.answering import Answering, reread_zone
 from etl_workbook.checks.boundary.asking import AnswerProcess, Stopped
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.proxies import AnswersError
 from etl_workbook.errors import WorkbookError
 
@@ -45,7 +46,7 @@ class Worker:
         self._stack = contextlib.ExitStack()
         self._stack.enter_context(self._process)
         self._stack.enter_context(processes.ended_with_us(self.family))
-        self._connection: Connection | None = None
+        self._connection: Any = None
         atexit.register(self.end)
 
     def connect(self) -> Connection:

@@ -71,7 +71,8 @@ def _places_of(private: list[Path], visible: list[Path]) -> set[Path]:
 @contextlib.contextmanager
 def room(options: list[str]) -> Iterator[Room]:
     """Every process in it ends with the block, or with this process."""
-    if not (bwrap := shutil.which("bwrap")):
+    bwrap = shutil.which("bwrap")
+    if sys.platform != "linux" or not bwrap:
         raise Unusable("bubblewrap is not installed")
     user = unused_id() if os.geteuid() == 0 else 0
     command = [bwrap, "--die-with-parent", "--new-session", "--hostname", "localhost"]
@@ -106,6 +107,8 @@ def room(options: list[str]) -> Iterator[Room]:
 
 
 def _file_holding(text: str) -> int:
+    if sys.platform != "linux":
+        raise NotImplementedError
     file = os.memfd_create("text")
     os.pwrite(file, os.fsencode(text), 0)
     return file

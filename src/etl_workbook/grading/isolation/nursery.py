@@ -13,12 +13,12 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 from typing import Any
 
 from etl_workbook import processes
+from etl_workbook.checks.boundary.pipes import Connection
 from etl_workbook.checks.boundary.starting import forks
 
 # Runs a function, with these connections as its arguments, in a new process. Gives the process's id.
@@ -54,6 +54,8 @@ def _spawn(function: Callable[..., None], connections: list[Connection]) -> int:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        raise NotImplementedError
     requests = Connection(int(sys.argv[1]))
     module, warm_up, leftovers = requests.recv()
     gc.disable()
@@ -76,6 +78,8 @@ def main() -> None:
 
 
 def _fork(function: Callable[..., None], connections: list[Connection], requests: Connection) -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
     if pid := os.fork():
         return pid
     try:

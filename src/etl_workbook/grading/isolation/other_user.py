@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,8 @@ OPEN_TO_ALL = ["/tmp", "/var/tmp", "/dev/shm", "/run/lock"]
 
 
 def unused_id() -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
     import pwd
 
     taken = {account.pw_uid for account in pwd.getpwall()}
@@ -44,6 +47,8 @@ def belongings(user: int) -> list[Path]:
 
 
 def megabytes_stored(user: int, own_folder: Path) -> float:
+    if sys.platform == "win32":
+        raise NotImplementedError
     paths = [str(path) for path in [own_folder, *belongings(user)]]
     walks = [os.walk(path) for path in paths if not os.path.islink(path)]
     total = 0
@@ -56,7 +61,7 @@ def megabytes_stored(user: int, own_folder: Path) -> float:
 @contextlib.contextmanager
 def owner_of(folder: Path) -> Iterator[int]:
     user = unused_id()
-    os.chown(folder, user, user)
+    shutil.chown(folder, user, user)
     try:
         yield user
     finally:

@@ -23,7 +23,7 @@ class Room:
 
     def join(self, with_processes: bool) -> None:
         """A process that joins without `with_processes` shares the files and ports, but cannot be seen or signalled."""
-        if not self.holder:
+        if sys.platform != "linux" or not self.holder:
             return
         import fcntl
 
