@@ -12,7 +12,7 @@ from etl_workbook import postgres
 from etl_workbook.errors import WorkbookError
 from etl_workbook.grading.isolation.room import Room
 from etl_workbook.postgres.databases import local_url
-from etl_workbook.postgres.programs import account, find_programs
+from etl_workbook.postgres.programs import account, find_programs, readable_path
 
 USER = "workbook"
 START_SECONDS = 120
@@ -39,7 +39,7 @@ class Template:
 def make_template(shared: Path) -> Template:
     template = Template(find_programs(), secrets.token_hex(16))
     with tempfile.TemporaryDirectory(prefix="workbook-grade-") as name:
-        folder, owner = Path(name), account()
+        folder, owner = readable_path(Path(name)), account()
         (folder / "password").write_text(template.password, encoding="utf-8")
         for path in (folder, folder / "password") if owner else ():
             shutil.chown(path, owner["user"], owner["group"])
@@ -63,7 +63,12 @@ def launch(room: Room, programs: Path) -> None:
         rules = data / "pg_hba.conf"
         rules.write_bytes(f"host all,replication {USER} 127.0.0.1/32 trust\n".encode() + rules.read_bytes())
     quiet = subprocess.DEVNULL
-    subprocess.Popen([programs / "postgres", "-D", data, "-p", str(room.port)], stdin=quiet, stdout=quiet, stderr=quiet)
+    subprocess.Popen(
+        [programs / "postgres", "-D", readable_path(data), "-p", str(room.port)],
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+    )
 
 
 def claim(room: Room, template: Template) -> str:

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,10 +54,12 @@ def short_lived_url() -> Iterator[str]:
 @contextlib.contextmanager
 def temporary_server(durable: bool = False) -> Iterator[PostgresServer]:
     """A new server that is stopped and deleted afterwards. A durable one has the settings of a learner's."""
-    with tempfile.TemporaryDirectory(prefix="workbook-postgres-") as folder:
-        server = PostgresServer(Path(folder), durable)
-        try:
-            server.start()
-            yield server
-        finally:
-            server.stop()
+    # Not a TemporaryDirectory, whose rights on Windows are too narrow for PostgreSQL.
+    folder = Path(tempfile.gettempdir(), f"workbook-postgres-{secrets.token_hex(8)}")
+    server = PostgresServer(folder, durable)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,5 +1,6 @@
 """Find PostgreSQL's programs on this machine, and say who runs them."""
 
+import ctypes
 import importlib.metadata
 import importlib.util
 import os
@@ -35,9 +36,18 @@ def account() -> dict[str, Any]:
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
 
+def readable_path(path: Path) -> Path:
+    """On Windows, PostgreSQL fails on a path with a letter such as Ł or é. The path's short form has none."""
+    if sys.platform == "win32" and not str(path).isascii():
+        short = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(path), short, len(short)):
+            return Path(short.value)
+    return path
+
+
 def find_programs(version: int | None = None) -> Path:
     """The folder of initdb and pg_ctl: of this major version, or else of the first usable one."""
-    for folder in _candidates():
+    for folder in map(readable_path, _candidates()):
         found = _major_version(folder)
         if found == version or (version is None and found >= OLDEST_VERSION):
             return folder

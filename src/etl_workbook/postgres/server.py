@@ -7,7 +7,6 @@ import os
 import random
 import secrets
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -18,14 +17,17 @@ from pathlib import Path
 import psutil
 from filelock import FileLock
 
+from etl_workbook import processes
 from etl_workbook.errors import WorkbookError
 from etl_workbook.files import read_json, write_json
 from etl_workbook.postgres.databases import local_url
-from etl_workbook.postgres.programs import account, find_programs
+from etl_workbook.postgres.programs import account, find_programs, readable_path
 
 USER = "workbook"
 # Below the range that systems hand to outgoing connections, so that our port is still free next time.
 PORTS = range(20_000, 30_000)
+# On Windows a user's folders are private already, and 0o700 would shut out a PostgreSQL that an administrator starts.
+FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 START_ATTEMPTS = 20
 STOP_SECONDS = 60
 CONFIGURATION = """
@@ -66,7 +68,7 @@ class PostgresServer:
 
     def start(self) -> bool:
         """Make sure that the server is up. True if it was not."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=FOLDER_MODE, parents=True, exist_ok=True)
         with self._lock:
             is_damaged = not {"port", "password"} <= read_json(self._settings).keys()
             if self.pid and not is_damaged:
@@ -112,7 +114,8 @@ class PostgresServer:
             strays[pid] = earlier._mark
         deadline = time.monotonic() + STOP_SECONDS
         for pid, mark in strays.items():
-            os.kill(pid, signal.SIGINT)  # PostgreSQL's fast shutdown
+            # PostgreSQL's fast shutdown. On Windows, os.kill would end the process with no shutdown.
+            subprocess.run([find_programs() / "pg_ctl", "kill", "INT", str(pid)], capture_output=True, **account())
             while _has_mark(pid, mark):
                 if time.monotonic() > deadline:
                     raise WorkbookError(f"The private PostgreSQL did not stop. End the process with the id {pid}.")
@@ -184,7 +187,7 @@ class PostgresServer:
                 env=environment | {"PGDATA": f"{cluster}/{data}", "LC_ALL": "C"},
                 cwd=self.folder.anchor,
                 pass_fds=descriptors,
-                start_new_session=True,
+                **processes.DETACHED,
                 **account(),
             )
         return finished.returncode == 0
@@ -193,7 +196,7 @@ class PostgresServer:
     def _cluster_path(self) -> Iterator[tuple[str, list[int]]]:
         """The cluster's folder as the server's account can reach it, and the descriptors that this needs."""
         if sys.platform != "linux" or not account():
-            yield str(self._cluster), []
+            yield str(readable_path(self._cluster)), []
             return
         # `nobody` cannot walk through root's private folders, but can use a folder that is already open.
         descriptor = os.open(self._cluster, os.O_RDONLY)
