@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,7 @@ settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     if not hasattr(config, "workerinput"):  # a parallel worker inherits the guard
         runpy.run_path(str(GUARD / "sitecustomize.py"))
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))

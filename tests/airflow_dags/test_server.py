@@ -127,7 +127,6 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
     monkeypatch.setenv("AIRFLOW_VAR_SLACK_WEBHOOK_SECRET", webhook.url)
     server = AirflowServer(database_url, {})
     command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0"]
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True) as process:
         try:
             url = next(line.split()[-1] for line in process.stdout if line.startswith("Airflow is at"))
@@ -179,7 +178,6 @@ def test_the_scheduler_runs_dags_by_itself_on_loopback(
 @contextlib.contextmanager
 def serving(*options):
     """The command as a user runs it, ended by Ctrl-C. Gives a function for its REST API, and what it printed."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [sys.executable, "-m", "etl_workbook", "airflow", "--port", "0", *options]
     with psutil.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:

@@ -85,9 +85,10 @@ class Checkout:
             "WORKBOOK_HOME": str(root / "state"),
         }
 
-    def python(self, *arguments, **env):
+    def python(self, *arguments, cwd=None, **env):
         command = [sys.executable, "-m", *map(str, arguments)]
-        return subprocess.run(command, env=self.environment | env, cwd=self.root, capture_output=True, encoding="utf-8")
+        folder = cwd or self.root
+        return subprocess.run(command, env=self.environment | env, cwd=folder, capture_output=True, encoding="utf-8")
 
     def workbook(self, *arguments, **env):
         return self.python("etl_workbook", *arguments, **env)

@@ -65,7 +65,7 @@ def photograph(page, verdict, name):
         page.screenshot(path=f"{folder}/{name}.png")
 
 
-def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout):
+def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout, tmp_path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY)
         page = browser.new_page(viewport={"width": 1100, "height": 680})
@@ -92,7 +92,7 @@ def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout):
         answer(page, "return round(population / 1_000_000, 1)")
         expect(verdict).to_contain_text("Right.")
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
-    assert "right      in_millions" in checkout.workbook("progress", "00").stdout
+    assert "right      in_millions" in checkout.workbook("progress", "00", cwd=tmp_path / "course").stdout
 
 
 def test_a_figure_has_its_alt_text_and_the_slider_starts_with_a_picture(lab_url):

@@ -330,6 +330,6 @@ def test_any_text_reads_back_wherever_the_blocks_end(tmp_path_factory, rows, sep
     path.write_bytes(content.getvalue().encode("utf-8"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(csv_rows, "BLOCK_CHARACTERS", block)
-        blocks = list(csv_rows.read_blocks(find_layout(path, CsvOptions(keep_lines="1-"))))
+        blocks = list(csv_rows.read_blocks(find_layout(path, CsvOptions(separator=separator, keep_lines="1-"))))
     found = [[cell.as_py() or "" for cell in row] for block in blocks for row in zip(*block.columns, strict=True)]
     assert found == rows

@@ -165,4 +165,7 @@ def _here_and_above() -> list[Path]:
     """As the shell spells them, so that a link such as my-files still leads back to its course."""
     here, spelt = Path.cwd(), Path(os.environ.get("PWD", ""))
     ways = [spelt, here] if spelt.is_absolute() and spelt.resolve() == here else [here]
+    if "WORKBOOK_COURSE" in os.environ:  # a lesson works among its files, and what is above those says nothing
+        home = paths.home()
+        ways = [way for way in ways if not (way.is_relative_to(home) and "files" in way.relative_to(home).parts)]
     return [folder.resolve() for way in ways for folder in (way, *way.parents)]
