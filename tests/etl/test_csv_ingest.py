@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from etl_workbook import postgres
-from etl_workbook.cli._ingest_csv import command
+from etl_workbook.cli._ingest_files import csv as command
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.etl.csv.reader import CsvFile
@@ -141,9 +141,49 @@ def test_a_changed_file_under_a_loaded_name_must_say_what_it_means(table):
         table.ingest("a,b\n2,y\n")
     table.ingest("a,b\n2,y\n", append=True)
     assert table.rows() == [(1, "x"), (2, "y")]
-    table.ingest("a,b\n3,z\n", replace=True)
+    table.ingest("a,b\n3,z\n", replace=True, allow_shrink=True)
     assert table.rows() == [(3, "z")]
     assert table.ingest("a,b\n1,x\n", append=True).inserted == 1
+
+
+def test_replace_refuses_to_lose_over_a_tenth_of_the_rows(table):
+    def rows(count):
+        return "id,name\n" + "".join(f"k{n},x\n" for n in range(count))
+
+    table.ingest(rows(100))
+    with pytest.raises(WorkbookError, match="11 of the 100 rows.*--allow-shrink"):
+        table.ingest(rows(89) + "k1,x\n" * 20, replace=True, key=["id"])
+    assert len(table.rows()) == 100
+    assert table.ingest(rows(90), replace=True).rows_after == 90
+    assert table.ingest(rows(1), replace=True, allow_shrink=True).rows_after == 1
+
+
+@pytest.mark.parametrize("header", ["OrderID,UnitPrice,cafe", "order-id,Unit Price,CAFÉ", "orderId,unit__price,Café"])
+def test_another_spelling_of_a_name_is_the_same_column(table, header):
+    table.ingest("Order ID,unit_price,café\n1,5,a\n", key=["Order ID"])
+    table.ingest(f"{header}\n2,6,b\n", key=["Order ID"])
+    assert table.rows() == [(1, 5, "a"), (2, 6, "b")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("colour", "color"), ("quantity", "qty"), ("amount", "amount_eur"), ("sale_date", "date_of_sale")]
+)
+def test_a_name_like_one_that_the_file_lacks_must_be_explained(table, old, new):
+    table.ingest(f"id,{old}\n1,a\n", key=["id"])
+    with pytest.raises(WorkbookError, match=f"--rename {new}={old}.*--new-column {new}"):
+        table.ingest(f"id,{new}\n2,b\n", key=["id"])
+    table.ingest(f"id,{new}\n2,b\n", key=["id"], options=CsvOptions(rename=((new, old),)))
+    table.ingest(f"id,{new}\n3,c\n", key=["id"], options=CsvOptions(new_columns=(new,)))
+    assert table.rows() == [(1, "a", None), (2, "b", None), (3, None, "c")]
+
+
+@pytest.mark.parametrize(("old", "new"), [("sales_2025", "sales_2026"), ("q1_1", "q11"), ("town", "city")])
+def test_an_unlike_name_is_a_new_column_and_is_pointed_out(table, tmp_path, old, new):
+    table.ingest(f"id,{old}\n1,a\n")
+    (tmp_path / "next.csv").write_text(f"id,{new}\n2,b\n", encoding="utf-8")
+    _, notes = ingest_csv(tmp_path / "next.csv", table.url, table.name)
+    assert f"lacks {old}, and adds {new}" in notes[-1]
+    assert table.rows() == [(1, "a", None), (2, None, "b")]
 
 
 def test_a_second_file_takes_the_tables_types(table):

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from etl_workbook import paths, services
-from etl_workbook.cli import _ingest_csv
+from etl_workbook.cli import _ingest_files
 
 SOURCES = {
     "universities": "Load a snapshot of the world's universities.",
@@ -26,7 +26,7 @@ ABANDONED_AFTER = 24 * 3600  # seconds
 
 @click.group()
 def command() -> None:
-    """Load a source or a CSV file into PostgreSQL."""
+    """Load a source, a CSV file or a folder of files into PostgreSQL."""
 
 
 def source_command(name: str) -> click.Command:
@@ -91,4 +91,5 @@ def tidy(raw: Path) -> None:
 
 for source_name in SOURCES:
     command.add_command(source_command(source_name))
-command.add_command(_ingest_csv.command, "csv")
+command.add_command(_ingest_files.csv)
+command.add_command(_ingest_files.files)

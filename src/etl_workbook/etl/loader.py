@@ -37,6 +37,7 @@ def load(
     keep_last: bool = False,
     max_quarantined: float = 0.05,
     window: Window | None = None,
+    before_merge: Callable[[Inbox, Run], None] | None = None,
 ) -> Run:
     """Load `data` into `table` (NAME or SCHEMA.NAME), wholly or not at all, and return the counts.
 
@@ -48,7 +49,8 @@ def load(
     append adds every row, and takes no key. refresh replaces all rows. upsert inserts and updates by `key`: a field
     that a record leaves out keeps its value, and None clears it. snapshot also deletes the rows whose key is absent.
     Rows that share a key and differ are refused, unless `keep_last` is true. A `Pipeline` gives a `window` to make
-    an upsert incremental.
+    an upsert incremental. `before_merge` is called when the rows wait beside a table that exists, and counts in the
+    `Run` whatever it removes.
     """
     key = [key] if isinstance(key, str) else list(dict.fromkeys(key))
     if mode not in get_args(Mode):
@@ -73,7 +75,8 @@ def load(
                 if rows is None and callable(data):
                     run.status = "skipped"
                 else:
-                    _Load(target, run, key, quarantine, allow_shrink, keep_last, window).perform(rows, max_quarantined)
+                    steps = _Load(target, run, key, quarantine, allow_shrink, keep_last, window, before_merge)
+                    steps.perform(rows, max_quarantined)
                     run.status = "succeeded"
                 _check_counts(target, run, keeper.count_after if keeper else target.count)
                 if keeper:
@@ -129,11 +132,12 @@ class _Load:
         allow_shrink: bool,
         keep_last: bool,
         window: Window | None,
+        before_merge: Callable[[Inbox, Run], None] | None,
     ) -> None:
         self.table, self.database, self.run, self.key = table, table.database, run, key
         self.quarantine, self.allow_shrink, self.keep_last = quarantine, allow_shrink, keep_last
-        self.window = window
-        self.inbox = Inbox(table, key, only_adds=run.mode == "append")
+        self.window, self.before_merge = window, before_merge
+        self.inbox = Inbox(table, key, only_adds=run.mode == "append" and not before_merge)
 
     def perform(self, data: Data | None, max_quarantined: float) -> None:
         run, inbox = self.run, self.inbox
@@ -148,6 +152,8 @@ class _Load:
         if good := run.extracted - run.quarantined:
             inbox.close()
             run.duplicates = drop_duplicates(inbox, self.keep_last, self.window.field if self.window else None)
+            if self.before_merge and inbox.staged:
+                self.before_merge(inbox, run)
             self._merge(good - run.duplicates) if inbox.staged else self._keep(good - run.duplicates)
         elif run.mode in ("refresh", "snapshot"):
             raise WorkbookError(

@@ -113,14 +113,19 @@ def delete_absent(table: Table, key: Sequence[str], any_rejected: bool, allow_sh
         # A record with no readable key could be any row. If such records explain every absence, nothing has gone.
         if absent <= database.value(f"SELECT count(*) FROM {database.scratch('rejected')} WHERE key = '{{}}'"):
             return 0
-    if absent > MOST_DELETED * table.rows and not allow_shrink:
-        raise WorkbookError(
-            f"This run would delete {absent:,} of the {table.rows:,} rows in {table.full_name}, which is over "
-            f"{MOST_DELETED:.0%}, so the table was left as it was. {ALLOW_SHRINK}"
-        )
+    if not allow_shrink:
+        guard_shrinking(absent, table.rows, f"in {table.full_name}")
     return database.execute(
         f"DELETE FROM {table.sql} AS t USING {database.scratch('absent')} AS s WHERE {same_key(key)}"
     )
+
+
+def guard_shrinking(lost: int, rows: int, where: str) -> None:
+    if lost > MOST_DELETED * rows:
+        raise WorkbookError(
+            f"This run would delete {lost:,} of the {rows:,} rows {where}, which is over "
+            f"{MOST_DELETED:.0%}, so the table was left as it was. {ALLOW_SHRINK}"
+        )
 
 
 def _spare_rejected(database: Database, key: Sequence[str]) -> int:

@@ -32,10 +32,10 @@ class WrittenFloat(float):
 
 
 def read_json(body: bytes) -> Any:
-    return json.loads(body, parse_float=_read_float, parse_constant=lambda word: None if word == "NaN" else float(word))
+    return json.loads(body, parse_float=read_float, parse_constant=lambda word: None if word == "NaN" else float(word))
 
 
-def _read_float(text: str) -> float:
+def read_float(text: str) -> float:
     if repr(number := float(text)) == text:
         return number
     written = WrittenFloat(number)

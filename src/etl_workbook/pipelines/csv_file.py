@@ -1,6 +1,5 @@
 """A user's own CSV file into a table."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,10 +10,12 @@ from etl_workbook.etl.csv import CsvOptions
 from etl_workbook.etl.csv.layout import find_layout
 from etl_workbook.etl.csv.names import column_names, find_column
 from etl_workbook.etl.csv.reader import CsvFile
-from etl_workbook.etl.database import connect
+from etl_workbook.etl.csv.typed import TypedFile
+from etl_workbook.etl.files.saved import SavedFile, columns_of, naming_lines
+from etl_workbook.etl.inbox import Inbox
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.loader import Mode, load, recording_failure
-from etl_workbook.etl.merge import SharedKeyError
+from etl_workbook.etl.merge import guard_shrinking
 from etl_workbook.etl.table import Table
 
 
@@ -43,22 +44,18 @@ def ingest_csv(
     with recording_failure(database_url, table, mode, file.name):
         layout = find_layout(file, options or CsvOptions())
         if key:
-            names = column_names(layout, _columns_of(database_url, table))
+            names = column_names(layout, columns_of(database_url, table))
             key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
-        version = _version(file)
-        with file.open("rb") as content:
-            fingerprint = hashlib.file_digest(content, "sha256").hexdigest()
-    reader: CsvFile | None = None
+        saved = SavedFile(file)
+    readers: list[TypedFile] = []
 
     def rows(target: Table) -> Iterator[Batch]:
-        nonlocal reader
-        reader = CsvFile(file, options, key=key, text=text, null=null, existing=target.columns)
-        yield from reader.batches()
-        if _version(file) != version:
-            raise WorkbookError(f"{file} changed while it was being read. Load it when it is complete.")
+        readers.append(CsvFile(file, options, key=key, text=text, null=null, existing=target.columns))
+        yield from readers[0].batches()
+        saved.check_unchanged()
 
     def rows_unless_held(target: Table) -> Iterator[Batch] | None:
-        if mode == "append" and not append and any(earlier.fingerprint == fingerprint for earlier in target.held):
+        if mode == "append" and not append and any(held.fingerprint == saved.fingerprint for held in target.held):
             return None
         if mode == "append" and not append and any(earlier.source == file.name for earlier in target.held):
             raise WorkbookError(
@@ -67,7 +64,7 @@ def ingest_csv(
             )
         return rows(target)
 
-    try:
+    with naming_lines(readers):
         run = load(
             rows_unless_held,
             database_url,
@@ -75,23 +72,15 @@ def ingest_csv(
             mode=mode,
             key=key,
             source=file.name,
-            fingerprint=fingerprint,
+            fingerprint=saved.fingerprint,
             allow_shrink=allow_shrink,
             keep_last=keep_last,
+            before_merge=_guard_replacing if replace and not allow_shrink else None,
         )
-    except SharedKeyError as error:
-        lines = reader.lines_with(error.key) if reader else []
-        raise WorkbookError(f"{file}, lines {', '.join(map(str, lines[:10]))}: {error}") from None
-    return run, reader.notes() if reader else []
+    return run, readers[0].notes() if readers else []
 
 
-def _version(file: Path) -> tuple[int, int]:
-    status = file.stat()
-    return status.st_size, status.st_mtime_ns
-
-
-def _columns_of(database_url: str, table: str) -> list[str]:
-    """The loader needs the key as the table spells it, which may not be as the file does."""
-    with connect(database_url) as database:
-        query = "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0"
-        return [name for (name,) in database.query(query, Table(database, table).sql)]
+def _guard_replacing(inbox: Inbox, run: Run) -> None:
+    """A file that was cut short, or exported with a filter on, must not take the place of a whole table."""
+    lost = run.rows_before - (run.extracted - run.quarantined - run.duplicates)
+    guard_shrinking(lost, run.rows_before, f"in {run.table_name}")

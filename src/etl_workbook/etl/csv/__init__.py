@@ -26,3 +26,7 @@ class CsvOptions:
     skip_lines: str = ""  # rows that are not data, by the line they start on: "2,7-9,40-"
     keep_lines: str = ""  # rows that are data, whatever they look like
     skip_doubtful: bool = False  # leave out every row that would be refused as perhaps not data
+    rename: tuple[tuple[str, str], ...] = ()  # pairs of a name in the file and the name to use
+    new_columns: tuple[str, ...] = ()  # columns that are new, however much they look like a column of the table
+    sheets: tuple[str, ...] = ()  # of an Excel file
+    merged: str | None = None  # a value merged over several rows of a sheet is in "each-row" or the "first-row"

@@ -1,10 +1,13 @@
 """Find where the table is in a CSV file: its separator, its header line and its column names."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import gzip
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -12,6 +15,7 @@ from etl_workbook.etl.csv import CsvError, CsvOptions, Row
 from etl_workbook.etl.csv.cells import FIGURE, filled, looks_like
 from etl_workbook.etl.csv.header import from_the_header_on, only_trailing_separators, past_the_preamble, usual_width
 from etl_workbook.etl.csv.lines import among
+from etl_workbook.etl.csv.spelling import places_of
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -35,12 +39,14 @@ class Layout:
     def names(self) -> list[str]:
         """The header, with the names that the user gave in place of its own."""
         given = [name.strip() for name in self.options.columns.split(",")] if self.options.columns else []
-        return given + self.header[len(given) :]
+        names = given + self.header[len(given) :]
+        for theirs, ours in self.options.rename:
+            if len(places := places_of(theirs, names)) == 1:
+                names[places[0]] = ours
+        return names
 
 
 def find_layout(path: Path, options: CsvOptions) -> Layout:
-    if options.no_header and options.header_line:
-        raise CsvError("--no-header and --header-line say different things. Give only one.")
     with open_text(path, options.encoding) as file:
         sample = read_lines(file, SAMPLE_CHARACTERS)
     if "\0" in sample[:2]:
@@ -52,20 +58,35 @@ def find_layout(path: Path, options: CsvOptions) -> Layout:
     if not options.separator and usual_width(tables[separator]) <= 1:
         first_line = sample.strip().splitlines()[0]
         separator = max(reversed(SEPARATORS), key=first_line.count)
-    rows = tables[separator]
+    layout = of_rows(path, options, tables[separator], separator)
+    top = StringIO(sample, newline="").readlines()[(layout.header_line or tables[separator][0][0]) - 1]
+    return replace(layout, spaced=top.count(separator + " ") == top.count(separator) > 0)
+
+
+def of_rows(path: Path, options: CsvOptions, rows: list[Row], separator: str = "\t") -> Layout:
+    """Find the header among a table's `first_rows`."""
+    if options.no_header and options.header_line:
+        raise CsvError("--no-header and --header-line say different things. Give only one.")
     if not rows or options.header_line not in (None, rows[0][0]):
         raise CsvError(f"{path} has no column names on line {options.header_line or 1}.")
     if not (options.header_line or options.no_header):
         rows = from_the_header_on(path, rows)
-    line = rows[0][0]
     header = [""] * usual_width(rows) if options.no_header else _as_wide_as_the_rows(rows)
+    return _checked(Layout(path, options, separator, False, 0 if options.no_header else rows[0][0], header))
+
+
+def of_records(path: Path, options: CsvOptions, names: list[str]) -> Layout:
+    """For a format in which each value has its name, so that there is no header to find and no use for --columns."""
+    return _checked(Layout(path, replace(options, columns=""), "\t", False, 0, names))
+
+
+def _checked(layout: Layout) -> Layout:
+    path, options, header = layout.path, layout.options, layout.header
     if len(header) > MAX_COLUMNS:
         raise CsvError(f"{path} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
-    if options.columns.count(",") >= len(header):
+    if options.columns and options.columns.count(",") >= len(header):
         raise CsvError(f"--columns gives more names than the {len(header)} columns of {path}.")
-    top = StringIO(sample, newline="").readlines()[line - 1]
-    spaced = top.count(separator + " ") == top.count(separator) > 0
-    return Layout(path, options, separator, spaced, 0 if options.no_header else line, header)
+    return layout
 
 
 @contextmanager
@@ -73,7 +94,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     if path.exists() and not path.is_file():
         raise CsvError(f"{path} is a folder or a pipe. Name a saved CSV file.")
     try:
-        file = path.open(encoding=encoding, newline="")
+        opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
+        file = opener(path, "rt", encoding=encoding, newline="")
     except LookupError:
         raise CsvError(f"There is no encoding called {encoding!r}. Common ones: utf-8, cp1252, utf-16.") from None
     except OSError as error:
@@ -83,6 +105,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
             if file.read(1) != "\ufeff":  # a byte-order mark is not part of the first value
                 file.seek(0)
             yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CsvError(f"{path} is not a whole gzip file: {error}. Copy or export it again.") from None
     except UnicodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20] if isinstance(error, UnicodeDecodeError) else b""
         raise CsvError(
@@ -114,16 +138,21 @@ def split_rows(
 
 
 def _sample_rows(sample: str, separator: str, options: CsvOptions) -> list[Row]:
-    line = first_line = options.header_line or 1
-    reader = split_rows(StringIO(sample, newline="").readlines()[first_line - 1 :], separator, options.quotes)
-    rows = []
-    for cells in reader:
-        if filled(cells) and not among([line], options.skip_lines)[0]:
-            rows.append((line, cells))
-        line = first_line + reader.line_num
-        if len(rows) == 200:
-            break
-    return rows if options.header_line or options.no_header else past_the_preamble(rows)
+    def numbered() -> Iterator[Row]:
+        line = first_line = options.header_line or 1
+        reader = split_rows(StringIO(sample, newline="").readlines()[first_line - 1 :], separator, options.quotes)
+        for cells in reader:
+            yield line, cells
+            line = first_line + reader.line_num
+
+    return first_rows(numbered(), options)
+
+
+def first_rows(rows: Iterable[Row], options: CsvOptions) -> list[Row]:
+    """Enough rows to find the header in, without the empty ones and what is surely above it."""
+    kept = ((line, cells) for line, cells in rows if filled(cells) and not among([line], options.skip_lines)[0])
+    first = list(islice((row for row in kept if row[0] >= (options.header_line or 1)), 200))
+    return first if options.header_line or options.no_header else past_the_preamble(first)
 
 
 def _merit(separator: str, rows: list[Row]) -> tuple[int, bool, int, int]:

@@ -7,7 +7,7 @@ perfectly regular therefore goes to Python's slower and stricter `csv` module.
 import csv
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from io import StringIO
 from itertools import chain
 from typing import TextIO
@@ -30,10 +30,12 @@ class Block:
     lines: np.ndarray  # the line that each row starts on
     ragged: list[Row]  # rows with too many or too few cells, which the caller must account for
     repeated_headers: int = 0
+    absent: dict[int, np.ndarray] = field(default_factory=dict)  # by a column's place, the records that left it out
 
     def without(self, unwanted: np.ndarray, repeated_headers: int = 0) -> "Block":
         columns = [column.filter(~unwanted) for column in self.columns]
-        return Block(columns, self.lines[~unwanted], self.ragged, self.repeated_headers + repeated_headers)
+        absent = {place: flags[~unwanted] for place, flags in self.absent.items()}
+        return Block(columns, self.lines[~unwanted], self.ragged, self.repeated_headers + repeated_headers, absent)
 
 
 def read_blocks(layout: Layout, left_out: Collection[int] = ()) -> Iterator[Block]:
@@ -49,9 +51,12 @@ def read_blocks(layout: Layout, left_out: Collection[int] = ()) -> Iterator[Bloc
         # Each column of a block has a fixed cost, so a wide file gets larger blocks.
         while text := read_lines(file, BLOCK_CHARACTERS * (1 + len(layout.header) // 100)):
             block, line = _parse_regular(text, line, layout) or _parse_carefully(text, file, line, layout)
-            if left_out or layout.options.skip_lines:
-                block = _drop_lines(block, left_out, layout.options.skip_lines)
-            yield _drop_repeated_headers(_drop_empty_rows(block), layout.header)
+            yield only_rows(block, layout, left_out)
+
+
+def only_rows(block: Block, layout: Layout, left_out: Collection[int]) -> Block:
+    block = drop_lines(block, left_out, layout.options.skip_lines)
+    return _drop_repeated_headers(_drop_empty_rows(block), layout.header)
 
 
 def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | None:
@@ -135,7 +140,9 @@ def _refuse_swallowed_rows(cells: list[str], line: int, layout: Layout) -> None:
         )
 
 
-def _drop_lines(block: Block, lines: Collection[int], ranges: str) -> Block:
+def drop_lines(block: Block, lines: Collection[int], ranges: str) -> Block:
+    if not (lines or ranges):
+        return block
     ragged = [row for row in block.ragged if row[0] not in lines and not among([row[0]], ranges)[0]]
     return replace(block, ragged=ragged).without(np.isin(block.lines, list(lines)) | among(block.lines, ranges))
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,7 @@ from etl_workbook.etl.csv.values import (
     decimals,
     doubles,
     integers,
+    plain_decimals,
     unread,
     whole_numbers,
 )
@@ -57,7 +59,15 @@ SPELLINGS = [
     ),
 ]
 # pandas writes 12.0 for 12 as soon as a column has an empty cell.
-POINT_ZERO = Spelling("bigint", lambda values: integers(pc.replace_substring_regex(values, r"\.0$", "")))
+POINT_ZERO = Spelling("bigint", lambda values: integers(pc.replace_substring_regex(values, r"\.00?$", "")))
+# Some formats say what a value is. Their numbers have one reading, and their strings are not numbers.
+Stored = Literal["strings", "numbers", "fractions"]
+STORED_NUMBERS = [
+    Spelling("boolean", booleans),
+    Spelling("bigint", integers),
+    Spelling("numeric", plain_decimals),
+    Spelling("double", partial(doubles, mark=".", formatted=False)),
+]
 KINDS_FOR_EXISTING = {
     "boolean": ["boolean"],
     **dict.fromkeys(["smallint", "integer", "bigint"], ["bigint"]),
@@ -80,13 +90,21 @@ CLUES = {
 Cell = tuple[int, str]  # a line and a value, for messages
 
 
-def spellings_for(options: CsvOptions, existing_type: str | None, is_key: bool) -> list[Spelling]:
+def spellings_for(
+    options: CsvOptions, existing_type: str | None, is_key: bool, stored: Stored | None = None
+) -> list[Spelling]:
     allowed = [s for s in SPELLINGS if s.option is None or getattr(options, s.option) in (None, s.choice)]
+    of_times = [s for s in allowed if s.kind.startswith(("date", "time"))]
+    if stored in ("numbers", "fractions"):
+        allowed = STORED_NUMBERS + of_times
     if existing_type:
         kinds = KINDS_FOR_EXISTING.get(re.sub(r"\(.*\)", "", existing_type), [])
         return [s for s in allowed if s.kind in kinds] + ([POINT_ZERO] if kinds == ["bigint"] else [])
-    # As numbers, the keys 1.1 and 1.10 would be one key.
-    return [s for s in allowed if s.kind != "double" and not (is_key and s.option == "decimal")]
+    if stored == "strings":
+        return of_times
+    if is_key:  # as numbers, the keys 1.1 and 1.10 would be one key
+        return [s for s in allowed if s.kind not in ("double", "numeric") and s.option != "decimal"]
+    return [s for s in allowed if s.kind != "double" and (s.kind, stored) != ("bigint", "fractions")]
 
 
 class ColumnSurvey:
@@ -118,6 +136,9 @@ class ColumnSurvey:
         """The values in the first spelling that still fits, or as they are if none does."""
         if values.null_count == len(values):
             return pa.nulls(len(values))
+        if values.type != pa.string():  # the format has typed it already
+            self.first, self.spellings, self.type = self.first or (int(lines[0]), ""), [], values.type
+            return values
         self.first = self.first or _cell(values, lines, values.is_valid())
         late = self.first is not None and self.first[0] < lines[0]
         while self.spellings:

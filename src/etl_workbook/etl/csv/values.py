@@ -60,6 +60,10 @@ def decimals(values: pa.Array, mark: str, formatted: bool) -> pa.Array:
     return (numbers if mark == "." else pc.replace_substring(numbers, mark, ".")).cast(NUMERIC)
 
 
+def plain_decimals(values: pa.Array) -> pa.Array:
+    return matching(values, r"-?(?:0|[1-9]\d*)(?:\.\d+)?").cast(NUMERIC)
+
+
 def whole_numbers(values: pa.Array, mark: str, formatted: bool) -> pa.Array:
     """An amount of money is left unread: the next file may have cents."""
     bare = pc.if_else(pc.match_substring_regex(values, CURRENCY), None, values)
