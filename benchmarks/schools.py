@@ -78,7 +78,7 @@ def main() -> None:
             [f"{options.rows:,} schools", "s", "our speed-up", "target"],
             [
                 [way, time, f"{time / ours:.2f}x", target]
-                for (way, time), target in zip(taken.items(), ["", "3x", "3x", "4x"], strict=True)
+                for (way, time), target in zip(taken.items(), ["", "5x", "5x", "4x"], strict=True)
             ],
         )
         sizes = process_medians({"small": lambda: ingest(small), "large": lambda: ingest(large)}, options.repeat)

@@ -103,6 +103,11 @@ def test_a_link_keeps_the_key_of_the_first_page(api, link):
     assert sent == [("s3cret-s3cret", "Bearer t0ken")] * 2
 
 
+def test_a_token_that_a_link_echoes_is_sent_only_as_the_header(api):
+    url = script(api, {"": {"data": [1], "next": "?cursor=a&access_token=s3cret-s3cret"}, "a": {"data": [2]}})
+    assert ids(NextUrlPaging("data"), url, token="s3cret-s3cret") == [1, 2] and api.log[1].params == {"cursor": "a"}
+
+
 def test_a_link_to_another_server_is_not_followed(api):
     with PracticeApi() as other:
         for link in (other.url("products"), api.url("products").replace("127.0.0.1", "localhost")):

@@ -239,6 +239,12 @@ def test_a_trigger_that_swallows_rows_undoes_the_night(night, sql):
     assert sql("SELECT count(*) FROM etl.watermarks") == [(1,)]
 
 
+def test_a_partitioned_table_is_counted(night, sql):
+    sql("CREATE TABLE orders (id bigint PRIMARY KEY) PARTITION BY RANGE (id)")
+    sql("CREATE TABLE all_orders PARTITION OF orders DEFAULT")
+    assert [night([order(id, id)]).rows_after for id in (1, 2)] == [1, 2]
+
+
 def test_a_night_reads_no_more_of_a_large_table_than_its_own_rows(night, sql):
     def rows_read():
         others = "backend_type = 'client backend' AND datname = current_database() AND pid <> pg_backend_pid()"

@@ -2,15 +2,17 @@
 
 import json
 import secrets
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from pydantic import BaseModel
 
 from etl_workbook.cli import quarantine, runs
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl import load
+from etl_workbook.etl import CursorPaging, Incremental, Pipeline, load
 from etl_workbook.etl.values import read_json
 from etl_workbook.pipelines import schools
 from etl_workbook.pipelines.csv_file import ingest_csv
@@ -108,6 +110,18 @@ def test_a_role_with_one_schema_can_load(database_url, sql, show, role, monday, 
     assert [run["ledger"] for run in show(runs, "--json", url=url)] == ["team.etl_runs"] * 5
     assert len(show(runs, "--json")) == 6 + has_shared_ledger
     assert len(show(quarantine, "--json", url=url)) == 1
+
+
+def test_a_role_with_one_schema_keeps_its_watermark(api, role):
+    class Order(BaseModel):
+        id: int
+        updated_at: datetime
+
+    pipeline = Pipeline(
+        "team.t", CursorPaging("data"), Order, "id", incremental=Incremental("updated_at", "updated_since")
+    )
+    first, second = (pipeline.run(api.url("orders"), role[1]).extracted for _ in range(2))
+    assert first == 600 and second < 10
 
 
 def test_a_missing_right_is_named(database_url, sql, role):

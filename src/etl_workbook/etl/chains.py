@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import numpy as np
 
-from etl_workbook.etl.fetch import SECRET, Client, FetchError, Reply, with_params, without_secrets
+from etl_workbook.etl.fetch import MASK, SECRET, Client, FetchError, Reply, with_params, without_secrets
 from etl_workbook.etl.pages import Page, find, sign_of_more, stated_total, unexpected
 
 
@@ -143,5 +143,6 @@ def _on_same_server(link: str, reply: Reply, first: str) -> str:
             "If the API has moved, give its new address."
         )
     # A server behind a proxy often writes http for https, and a key that it echoes has been masked.
-    keys = {name: value for name, value in parse_qsl(start.query) if SECRET.search(name)}
+    masked = {name: None for name, value in parse_qsl(target.query) if value == MASK}
+    keys = masked | {name: value for name, value in parse_qsl(start.query) if SECRET.search(name)}
     return with_params(target._replace(scheme=start.scheme, netloc=start.netloc).geturl(), keys)

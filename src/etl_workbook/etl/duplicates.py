@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import pyarrow as pa
+
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.batch import Batch
 from etl_workbook.etl.database import name_list, quote, same_key
@@ -98,6 +100,9 @@ def _fill_from_earlier_rows(inbox: Inbox) -> None:
 def refuse_within(batch: Batch, key: Sequence[str]) -> Batch:
     """For a page of an API. A record may change between two pages, but not inside one."""
     if not key or not set(key) <= set(batch.rows.column_names):
+        return batch
+    first_part = batch.rows[key[0]]
+    if first_part.type in (pa.string(), pa.int64()) and len(first_part.unique()) == len(first_part):  # the usual case
         return batch
     keys = list(map(str, zip(*(batch.rows[name].to_pylist() for name in key), strict=True)))
     if len(set(keys)) < len(keys):

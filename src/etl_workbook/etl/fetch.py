@@ -23,6 +23,7 @@ WORTH_RETRYING = {408, 425, 429, 500, 502, 503, 504}
 # Headers and parameters that hold a secret. A plain `key` or `token` may be an id or a cursor, and so part of the data.
 SECRET = re.compile(r"(?i)((api|access|auth|secret|subscription).?(key|token)|authorization|secret|password)$")
 PERHAPS_SECRET = re.compile(rf"{SECRET.pattern}|key$|token$")
+MASK = "***"
 
 
 class FetchError(WorkbookError):
@@ -175,7 +176,7 @@ def _masked(body: bytes, sent: list[tuple[str, Any]], is_data: bool) -> bytes:
         secret = str(value).removeprefix("Bearer ")
         if (SECRET if is_data else PERHAPS_SECRET).search(name) and len(secret) >= (8 if is_data else 1):
             for spelling in (secret, json.dumps(secret)[1:-1].replace("/", "\\/"), quote(secret, safe="")):
-                body = body.replace(spelling.encode("utf-8"), b"***")
+                body = body.replace(spelling.encode("utf-8"), MASK.encode("ascii"))
     return body
 
 

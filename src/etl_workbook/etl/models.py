@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, get_args
 
 import numpy as np
@@ -20,9 +20,12 @@ FORMATS = {"date": pa.date32(), "date-time": INSTANT, "time": pa.time64("us"), "
 
 
 def to_arrow(model: type[BaseModel], instances: Sequence[BaseModel]) -> pa.Table:
-    return pa.table(
-        {name: _column(list(map(attrgetter(name), instances)), kind) for name, kind in column_types(model).items()}
-    )
+    fields = list(map(vars, instances))  # quicker to read than attributes
+
+    def values(name: str) -> list:
+        return list(map(itemgetter(name), fields) if name in model.model_fields else map(attrgetter(name), instances))
+
+    return pa.table({name: _column(values(name), kind) for name, kind in column_types(model).items()})
 
 
 def absent_fields(model: type[BaseModel], instances: Sequence[BaseModel]) -> dict[str, np.ndarray]:

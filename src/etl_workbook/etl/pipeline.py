@@ -20,6 +20,7 @@ from etl_workbook.etl.loader import Mode, load, recording_failure
 from etl_workbook.etl.pages import Page
 from etl_workbook.etl.table import Table
 from etl_workbook.etl.validation import validate
+from etl_workbook.quick_start import collecting_seldom
 
 T = TypeVar("T")
 NO_CONTENT = 204  # how some APIs say that nothing has changed
@@ -145,6 +146,7 @@ class Pipeline:
             window = self._kept_window(folder)
         return self._load(lambda _: batches, database_url, str(folder), allow_shrink, window)
 
+    @collecting_seldom()
     def _load(
         self,
         batches: Callable[[Table], Iterator[Batch]],

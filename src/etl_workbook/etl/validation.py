@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model, field_validator
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model, field_validator
 from pydantic_core import to_jsonable_python
 
 from etl_workbook.errors import WorkbookError
@@ -59,7 +59,8 @@ def _validate(records: list, model: type[BaseModel], key: Sequence[str]) -> Batc
 @cache
 def _page_adapter(model: Any) -> TypeAdapter:
     # A record that is no valid model comes back as it was, so one bad record does not cost the page.
-    return TypeAdapter(list[Annotated[model | Any, Field(union_mode="left_to_right")]])
+    records = list[Annotated[model | Any, Field(union_mode="left_to_right")]]
+    return TypeAdapter(records, config=ConfigDict(cache_strings=False))  # no string lives long enough to share
 
 
 def _fault(record: object, model: type[BaseModel]) -> str:

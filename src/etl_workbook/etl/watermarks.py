@@ -21,6 +21,7 @@ TALLY = """
     SELECT pg_relation_filenode(oid)::bigint, pg_stat_get_tuples_inserted(oid), pg_stat_get_tuples_deleted(oid)
     FROM pg_class WHERE oid = to_regclass($1) AND relkind = 'r' AND NOT relhassubclass
     AND current_setting('track_counts')::bool"""
+# What this connection has done, and has not yet reported.
 OWN_TALLY = """
     SELECT pg_relation_filenode(oid)::bigint, pg_stat_get_xact_tuples_inserted(oid),
            pg_stat_get_xact_tuples_deleted(oid) FROM pg_class WHERE oid = to_regclass($1)"""
@@ -62,6 +63,7 @@ class Keeper:
 
     def __init__(self, table: Table, run: Run, window: Window) -> None:
         self.table, self.database, self.run, self.window = table, table.database, run, window
+        self._reported: Tally | None = None
         self._before: Tally | None = None
         with self.database.transaction():
             run.home.create(self.database, "watermarks", COLUMNS)
@@ -73,7 +75,8 @@ class Keeper:
 
     def _count_before(self) -> int:
         """What the last load left, if nobody has added or deleted a row since."""
-        self._before = next((Tally(*row) for row in self.database.query(TALLY, self.table.sql)), None)
+        self._reported = next((Tally(*row) for row in self.database.query(TALLY, self.table.sql)), None)
+        self._before = self._tally() if self._reported else None
         size = self.database.value("SELECT pg_relation_size($1::regclass)", self.table.sql)
         if self._before and size > QUICK_TO_COUNT:
             for tally, rows in self.database.query(
@@ -87,10 +90,9 @@ class Keeper:
         return self.table.count()
 
     def count_after(self) -> int:
-        if not self._before:
-            return self.table.count()
-        own = Tally(*self.database.query(OWN_TALLY, self.table.sql)[0])
-        return self.run.rows_before + own.inserted - own.deleted
+        if self._before and (now := self._tally()):
+            return self.run.rows_before + (now.inserted - self._before.inserted) - (now.deleted - self._before.deleted)
+        return self.table.count()
 
     def save(self) -> None:
         run, window, old = self.run, self.window, self.table.watermark
@@ -99,11 +101,11 @@ class Keeper:
         run.watermark = later(old, window.newest) if leaves_no_gap else old
         self.database.query(
             f"INSERT INTO {run.home.sql('watermarks')} VALUES ($1, $2, $3, $4, nullif($5, ''), $6) RETURNING run_id",
-            *(run.id, run.table_name, window.feed, window.field, run.watermark or "", self._tally_after()),
+            *(run.id, run.table_name, window.feed, window.field, run.watermark or "", str(self._tally())),
         )
 
-    def _tally_after(self) -> str:
-        before = self._before or Tally(0, 0, 0)
+    def _tally(self) -> Tally | None:
+        reported = self._reported or Tally(0, 0, 0)
         for file, inserted, deleted in self.database.query(OWN_TALLY, self.table.sql):
-            return str(Tally(file, before.inserted + inserted, before.deleted + deleted))
-        return ""
+            return Tally(file, reported.inserted + inserted, reported.deleted + deleted)
+        return None
