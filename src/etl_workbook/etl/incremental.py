@@ -1,9 +1,10 @@
 """Incremental loads: ask only for what changed since the watermark, which is the newest value that was loaded."""
 
+import dataclasses
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -20,7 +21,7 @@ from etl_workbook.etl.folders import Folder
 from etl_workbook.etl.models import column_types
 
 Mark = datetime | date | int
-USUAL_OVERLAP = {INSTANT: timedelta(hours=1), pa.date32(): timedelta(days=1), pa.int64(): 1}
+USUAL_OVERLAP: dict[pa.DataType, Any] = {INSTANT: timedelta(hours=1), pa.date32(): timedelta(days=1), pa.int64(): 1}
 WINDOW_FILE = "window.json"
 
 
@@ -53,8 +54,8 @@ class Incremental:
             raise WorkbookError(
                 f"Incremental needs {self.field!r} to be a datetime, date or int field of {model.__name__}."
             )
-        usual: Any = USUAL_OVERLAP[kind]
-        if self.overlap is not None and (type(self.overlap) is not type(usual) or self.overlap < usual * 0):
+        usual = USUAL_OVERLAP[kind]
+        if self.overlap is not None and (type(self.overlap) is not type(usual) or usual * 0 > self.overlap):
             raise WorkbookError(f"For {self.field!r}, the overlap must be zero or more, and written like {usual!r}.")
 
     def window(self, url: str, model: type[BaseModel]) -> "Window":
@@ -85,7 +86,7 @@ class Window:
     field: str
     feed: str  # each address has a watermark of its own
     after: str | None = None  # the watermark that it started from
-    began: str = field(default_factory=lambda: as_text(datetime.now(UTC)))
+    began: str = dataclasses.field(default_factory=lambda: as_text(datetime.now(UTC)))
     newest: str | None = None
 
     def see(self, rows: pa.Table) -> None:
