@@ -21,7 +21,7 @@ from etl_workbook.etl.folders import Folder
 from etl_workbook.etl.models import column_types
 
 Mark = datetime | date | int
-USUAL_OVERLAP: dict[pa.DataType, Any] = {INSTANT: timedelta(hours=1), pa.date32(): timedelta(days=1), pa.int64(): 1}
+USUAL_OVERLAP = {INSTANT: timedelta(hours=1), pa.date32(): timedelta(days=1), pa.int64(): 1}
 WINDOW_FILE = "window.json"
 
 
@@ -54,8 +54,11 @@ class Incremental:
             raise WorkbookError(
                 f"Incremental needs {self.field!r} to be a datetime, date or int field of {model.__name__}."
             )
-        usual = USUAL_OVERLAP[kind]
-        if self.overlap is not None and (type(self.overlap) is not type(usual) or usual * 0 > self.overlap):
+        usual, overlap = USUAL_OVERLAP[kind], self.overlap
+        is_negative = (
+            overlap < timedelta(0) if isinstance(overlap, timedelta) else isinstance(overlap, int) and overlap < 0
+        )
+        if overlap is not None and (not isinstance(overlap, type(usual)) or is_negative):
             raise WorkbookError(f"For {self.field!r}, the overlap must be zero or more, and written like {usual!r}.")
 
     def window(self, url: str, model: type[BaseModel]) -> "Window":
