@@ -48,7 +48,9 @@ def choose(page, *menu):
 def answer(page, code):
     editor = page.locator(".jp-CodeCell .cm-content", has_text="def in_millions")
     editor.click()
-    page.keyboard.press("ControlOrMeta+a")
+    expect(editor).to_be_focused()
+    editor.press("ControlOrMeta+a")
+    page.wait_for_function("getSelection().toString().startsWith('def in_millions')")
     page.keyboard.insert_text(f"def in_millions(population):\n    {code}")
     expect(editor).to_contain_text(code)
     editor.press("ControlOrMeta+Enter")
@@ -77,6 +79,7 @@ def test_a_learner_gets_not_yet_and_then_right(lab_url, checkout, tmp_path):
         page.keyboard.press("ControlOrMeta+b")  # hides the file browser
         verdict = page.locator(".jp-CodeCell", has_text='lesson.check("in_millions")').locator(".jp-OutputArea-output")
         expect(page.locator(".jp-OutputArea-output", has_text="Not tried.").last).to_be_attached()
+        expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)  # the page moves until the run ends
         page.locator(".jp-Cell", has_text="Exercise 0.1").evaluate("element => element.scrollIntoView()")
         expect(verdict).to_contain_text("Not tried.")
 
