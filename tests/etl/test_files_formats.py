@@ -83,6 +83,7 @@ def xlsx(tmp_path):
         (["1.234", "1e-7", "1E3"], [Decimal("1.234"), Decimal("0.0000001"), Decimal(1000)]),
         (['"00123"', '"456"'], ["00123", "456"]),
         (['"123"', '"true"', '""', "null"], ["123", "true", "", None]),
+        (["null", "[]", "null"], [None, "[]", None]),
         (["NaN", "2.5"], [None, Decimal("2.5")]),
         (["true", "false"], [True, False]),
         (["1", '"n/a"', "true"], ["1", "n/a", "true"]),
@@ -271,6 +272,8 @@ def test_a_running_sum_is_data(xlsx):
     ("cell", "refusal", "cure", "expected"),
     [
         (("=1/0", None, "#DIV/0!"), "B3 holds the error #DIV/0!.*--null", {"null": ["#DIV/0!"]}, [5, None, 8]),
+        ("1.500", "B3 has the text 1.500 among numbers.*--decimal", {"decimal": ","}, [5, 1500, 8]),
+        ("(7.25)", "B3 has the text", {"decimal": "."}, [5, Decimal("-7.25"), 8]),
         ("=2+2", "B3 has a formula that was never calculated.*--skip-lines 3", {"skip_lines": "3"}, [5, 8]),
         (("=2+2", None, ""), "B3 has a formula that was never calculated", {"keep_lines": "3"}, [5, None, 8]),
         (4111111111111110, "B3 holds 4111111111111110, which Excel may", {"keep_lines": "3"}, [5, 4111111111111110, 8]),

@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from etl_workbook.etl.csv import CsvError, CsvOptions
 from etl_workbook.etl.csv.cells import DATE, FIGURE, looks_like
-from etl_workbook.etl.csv.layout import first_rows, of_rows
+from etl_workbook.etl.csv.layout import MAX_COLUMNS, first_rows, of_rows
 from etl_workbook.etl.csv.lines import among
 from etl_workbook.etl.csv.reader import Report
 from etl_workbook.etl.csv.rows import Block, only_rows
@@ -46,6 +46,8 @@ def sheets_of(path: Path, options: CsvOptions, **columns: Any) -> Iterator["Shee
     unread = [name for name in names if name not in wanted]
     for sheet, its_marks in zip(sheets, marks, strict=True):
         name = path.with_name(f"{path.name}, sheet {sheet.name.replace('/', ' ')}") if len(names) > 1 else path
+        if sheet.width > MAX_COLUMNS:
+            raise CsvError(f"{name} has cells in over {MAX_COLUMNS:,} columns. Is there a stray one far to the right?")
         grid = Grid(sheet, its_marks, options.decimal or ".")
         reader = Sheet(name, grid, its_marks, options, unread if sheet is sheets[-1] else [], **columns)
         yield reader
@@ -118,11 +120,14 @@ class Sheet(Report):
                 )
 
     def _check_cells(self, marks: Marks) -> None:
-        """Refuse a cell that has lost its value."""
+        """Refuse a cell that has lost its value, or whose value is not clear."""
         grid = self._grid
         errors = [at for at in grid.errors if grid.cell(*at) not in self._null and self._names[at[1]] not in self._text]
         not_calculated = [(row, column - grid.left) for row, column in marks.not_calculated]
+        of_numbers = [name for name in self._stored if self._surveys[name].spellings]
+        typed = [(row, place) for place in map(self._names.index, of_numbers) for row in grid.typed_amounts(place)]
         for cells, problem in [
+            (typed, "has the text {0} among numbers. Pass --decimal . or --decimal , to read it, or --text COLUMN"),
             (errors, "holds the error {0}. Pass --null '{0}' to load it as a missing value"),
             (not_calculated, "has a formula that was never calculated. Open the file in a spreadsheet and save it"),
             (grid.rounded, "holds {0}, which Excel may have rounded. Export the file again with that column as text"),

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CellError
 
+from etl_workbook.etl.csv.values import decimals, matching
 from etl_workbook.etl.files.excel_cells import as_text, may_be_rounded
 from etl_workbook.etl.files.excel_marks import Marks, cell_name
 
@@ -30,6 +31,7 @@ class Grid:
         self.kinds: list[set[type]] = [set() for _ in range(sheet.width)]  # of each column's values
         self.errors: list[tuple[int, int]] = []  # each of these lists has cells, as a row and a place
         self.rounded: list[tuple[int, int]] = []
+        self._are_text: list[list[np.ndarray]] = [[] for _ in range(sheet.width)]
         self._midnights: list[tuple[int, int]] = []
         parts: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
         self.height, rows = 0, sheet.iter_rows(preserve_errors=True, empty_as_none=True)
@@ -62,6 +64,14 @@ class Grid:
         """Excel has no dates before 1900. In a column of dates, calamine gives such a number as the time 00:00."""
         return [(row, place) for row, place in self._midnights if self.kinds[place] & {date, datetime}]
 
+    def typed_amounts(self, place: int) -> list[int]:
+        """The rows in which this column has text such as 1.500 or (7,25), whose value depends on the decimal mark."""
+        rows = np.flatnonzero(np.concatenate(self._are_text[place]))
+        texts = self.columns[place].take(rows)
+        is_amount = np.any([decimals(texts, mark, formatted=True).is_valid() for mark in ".,"], axis=0)
+        is_clear = matching(texts, r"-?\d+(?:\.(?:\d\d?|\d{4,}))?").is_valid()
+        return rows[is_amount & ~np.asarray(is_clear)].tolist()
+
     def rows_under(self, merge: Merge) -> list[int]:
         """The further rows that a merged cell covers, if they have cells of their own."""
         rows = range(merge.top + 1, merge.bottom + 1)
@@ -79,6 +89,9 @@ class Grid:
     def _look_at(self, values: tuple, place: int) -> None:
         kinds = set(map(type, values))
         self.kinds[place] |= kinds
+        is_mixed = str in kinds and len(kinds) > 1
+        are_text = [type(value) is str for value in values] if is_mixed else np.full(len(values), str in kinds)
+        self._are_text[place].append(np.asarray(are_text))
         for kind, found, test in [
             (CellError, self.errors, lambda value: isinstance(value, CellError)),
             (float, self.rounded, may_be_rounded),
