@@ -1,4 +1,4 @@
-"""The loader and `workbook ingest csv` beside dlt, `to_sql` and bare ADBC, on rows of eight columns."""
+"""The loader and `workbook ingest csv` beside dlt, `to_sql` and bare ADBC, and `ingest files` in each format."""
 
 import argparse
 import os
@@ -10,13 +10,18 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 import sqlalchemy
+import xlsxwriter
 from adbc_driver_postgresql import dbapi
 from rivals import clear, count, dlt_load
-from timing import Process, medians, print_growth, print_table, process, process_medians, seconds
+from timing import Process, compile_the_workbook, medians, print_growth, print_table, process, process_medians, seconds
 
 from etl_workbook import postgres
 from etl_workbook.etl import load
+
+FORMATS = ["csv", "csv.gz", "jsonl", "parquet", "xlsx"]
+MOST_EXCEL_ROWS = 200_000
 
 
 def sample(rows: int) -> pa.Table:
@@ -33,6 +38,48 @@ def sample(rows: int) -> pa.Table:
             "seen": pa.array(random.integers(1_700_000_000, 1_800_000_000, rows) * 10**6, pa.timestamp("us", "UTC")),
         }
     )
+
+
+def save(rows: pa.Table, file: Path) -> None:
+    if file.suffix == ".parquet":
+        pyarrow.parquet.write_table(rows, file)
+    elif file.suffix == ".jsonl":
+        rows.to_pandas().to_json(file, orient="records", lines=True, date_format="iso", double_precision=5)
+    elif file.suffix == ".xlsx":
+        with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([rows.column_names, *zip(*rows.to_pydict().values(), strict=True)]):
+                sheet.write_row(number, 0, row)
+    else:
+        with pa.output_stream(file) as stream:  # which compresses if the name ends in .gz
+            pyarrow.csv.write_csv(rows, stream)
+
+
+def ingest(kind: str, path: Path, url: str, *options: str) -> Process:
+    command = [sys.executable, "-m", "etl_workbook", "ingest", kind, path, "--table", "bench.t", *options]
+    return process(command, env=os.environ | {"WORKBOOK_DATABASE_URL": url, "WORKBOOK_HOME": str(path.parent)})
+
+
+def one_format(ending: str, rows: pa.Table, url: str, folder: Path, repeat: int) -> list[object]:
+    exports = folder / f"{len(rows)}-{ending}"
+    exports.mkdir()
+    save(rows, exports / f"rows.{ending}")
+
+    def first_load() -> Process:
+        clear(url, folder / "dlt")
+        return ingest("files", exports, url)
+
+    runs = process_medians({"first": first_load, "rerun": lambda: ingest("files", exports, url)}, repeat)
+    assert count(url, "bench.t") == len(rows)
+    return [ending, f"{len(rows):,}", runs["first"].seconds, round(runs["first"].megabytes), runs["rerun"].seconds]
+
+
+def each_format(rows: pa.Table, url: str, folder: Path, repeat: int) -> None:
+    results = []
+    for ending in FORMATS:
+        most = min(len(rows), MOST_EXCEL_ROWS) if ending == "xlsx" else len(rows)
+        results += [one_format(ending, rows[:size], url, folder, repeat) for size in sorted({100, most // 10, most})]
+    print_table(["`ingest files`", "rows", "first load, s", "peak MB", "unchanged rerun, s"], results)
 
 
 def compare(work: str, ours: float, rival: str, theirs: float, target: str) -> list[object]:
@@ -68,46 +115,50 @@ def by_key(work: str, ours: Callable, theirs: Callable, url: str, folder: Path, 
     ways = {f"{who} {turn}": way for who, way in (("ours", ours), ("dlt", theirs)) for turn in passes}
     taken = medians(ways, repeat, before)
     return [
-        compare(f"{work}, {turn}", taken[f"ours {turn}"], "dlt merge", taken[f"dlt {turn}"], "2x") for turn in passes
+        compare(f"{work}, {turn}", taken[f"ours {turn}"], "dlt merge", taken[f"dlt {turn}"], "2.5x") for turn in passes
     ]
+
+
+def against_rivals(rows: pa.Table, url: str, folder: Path, repeat: int) -> None:
+    working, large, small = folder / "dlt", folder / "large.csv", folder / "small.csv"
+    save(rows, large)
+    save(rows[: len(rows) // 10], small)
+
+    def ingest_afresh(file: Path) -> Process:
+        clear(url, working)
+        return ingest("csv", file, url, "--key", "id")
+
+    results = by_key(
+        "library by key",
+        lambda: load(rows, url, "bench.t", mode="upsert", key="id"),
+        lambda: dlt_load(rows, url, working),
+        *(url, working, len(rows), repeat),
+    )
+    results += by_key(
+        "`ingest csv` by key (whole processes)",
+        lambda: ingest("csv", large, url, "--key", "id"),
+        lambda: process([sys.executable, Path(__file__).with_name("rivals.py"), large, url, working]),
+        *(url, working, len(rows), repeat),
+    )
+    results += appended(rows, url, working, repeat)
+    print_table([f"{len(rows):,} rows", "ours, s", "against", "s", "speed-up", "target"], results)
+    sizes = process_medians({"small": lambda: ingest_afresh(small), "large": lambda: ingest_afresh(large)}, repeat)
+    print_growth("`ingest csv`", len(rows), sizes["small"], sizes["large"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--only", choices=["rivals", "formats"], help="Run one half.")
     options = parser.parse_args()
+    compile_the_workbook()
     rows, repeat = sample(options.rows), options.repeat
     with postgres.temporary_server(durable=True) as server, tempfile.TemporaryDirectory() as name:
-        url, folder = server.url, Path(name)
-        working, large, small = folder / "dlt", folder / "large.csv", folder / "small.csv"
-        pyarrow.csv.write_csv(rows, large)
-        pyarrow.csv.write_csv(rows[: len(rows) // 10], small)
-
-        def ingest(file: Path) -> Process:
-            command = [sys.executable, "-m", "etl_workbook", "ingest", "csv", file, "--table", "bench.t", "--key", "id"]
-            return process(command, env=os.environ | {"WORKBOOK_DATABASE_URL": url, "WORKBOOK_HOME": name})
-
-        def ingest_afresh(file: Path) -> Process:
-            clear(url, working)
-            return ingest(file)
-
-        results = by_key(
-            "library by key",
-            lambda: load(rows, url, "bench.t", mode="upsert", key="id"),
-            lambda: dlt_load(rows, url, working),
-            *(url, working, len(rows), repeat),
-        )
-        results += by_key(
-            "`ingest csv` by key (whole processes)",
-            lambda: ingest(large),
-            lambda: process([sys.executable, Path(__file__).with_name("rivals.py"), large, url, working]),
-            *(url, working, len(rows), repeat),
-        )
-        results += appended(rows, url, working, repeat)
-        print_table([f"{len(rows):,} rows", "ours, s", "against", "s", "speed-up", "target"], results)
-        sizes = process_medians({"small": lambda: ingest_afresh(small), "large": lambda: ingest_afresh(large)}, repeat)
-        print_growth("`ingest csv`", len(rows), sizes["small"], sizes["large"])
+        if options.only != "formats":
+            against_rivals(rows, server.url, Path(name), repeat)
+        if options.only != "rivals":
+            each_format(rows, server.url, Path(name), repeat)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,3 +28,23 @@ def collecting_seldom() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(usual)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def only_for_loading_files() -> None:
+    """For a command's own process. Arrow imports pandas if it can, which takes longer than loading a small file."""
+    if "numpy" in sys.modules:
+        return
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would take a core from the load
+    sys.meta_path.insert(0, hider := _NoPandas())
+    try:
+        import pyarrow
+
+        pyarrow.scalar(0)  # Arrow looks for pandas once, at its first Python value
+    finally:
+        sys.meta_path.remove(hider)

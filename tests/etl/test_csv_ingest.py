@@ -60,6 +60,14 @@ def test_rows_that_share_a_key_and_differ_are_shown_with_their_lines(table, key)
         table.ingest(f"id,part,name\n{key},1,Ana\n{key},2,Cy\n\n{key},1,Bo\n", key=["id", "part"])
 
 
+def test_the_command_does_without_the_slow_imports(table, workbook, tmp_path):
+    (tmp_path / "a.csv").write_text("id,price\n1,2.50\n", encoding="utf-8")
+    environment = {"WORKBOOK_DATABASE_URL": table.url, "PYTHONPROFILEIMPORTTIME": 1}
+    done = workbook("ingest", "csv", tmp_path / "a.csv", "--table", table.name, "--key", "id", env=environment)
+    assert table.rows() == [(1, Decimal("2.50"))] and "pyarrow.lib" in done.stderr
+    assert not [name for name in ("pandas.core", "pydantic", "requests") if name in done.stderr]
+
+
 def test_prices_are_exact_and_keep_their_digits(table):
     table.ingest("item,price,cost\na,0.10,$1.10\nb,0.2,$2\n")
     assert query(table.url, f"SELECT price::text, cost::text FROM {table.name}") == [("0.10", "1.10"), ("0.2", "2")]

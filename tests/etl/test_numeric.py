@@ -26,6 +26,17 @@ def test_a_number_reads_back_as_postgres_would_read_its_text(database_url, sql, 
     assert [text for (text,) in sql("SELECT n::text FROM t ORDER BY place")] == wanted
 
 
+@pytest.mark.parametrize("before", [0, 2, 4, 5, 8, 13, 15])
+def test_short_numbers_of_every_shape_read_back(database_url, sql, before):
+    """These take a quicker way, through floats."""
+    after = 15 - max(before, 1)
+    texts = [f"{'9' * before}.{'9' * after}".rstrip("."), "0", None, f"0.{'1':0>{after}}" if after else "1"]
+    texts += ["-0.0", "-1.50", "+7"] if 1 < before < 14 else []
+    load(pa.table({"n": range(len(texts)), "v": pa.array(texts).cast(NUMERIC)}), database_url, "t")
+    expected = [sql(f"SELECT '{text}'::numeric::text")[0] if text else (None,) for text in texts]
+    assert sql("SELECT v::text FROM t ORDER BY n") == expected
+
+
 def test_digits_are_kept_in_a_key_and_in_an_update(database_url, sql):
     rows = [{"v": Decimal("1.10"), "price": Decimal("2.5")}, {"v": Decimal("1.4"), "price": Decimal("1E+3")}]
     load(rows, database_url, "t", mode="upsert", key="v")

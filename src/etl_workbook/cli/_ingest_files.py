@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from etl_workbook.cli._csv_options import csv_options
+from etl_workbook.quick_start import only_for_loading_files
 
 if TYPE_CHECKING:
     from etl_workbook.etl.csv import CsvOptions
@@ -60,6 +61,7 @@ def _take_options(settings: dict[str, Any]) -> "CsvOptions":
 @csv_options
 def csv(file: Path, table: str, **settings: Any) -> None:
     """Load a CSV file of your own into a table."""
+    only_for_loading_files()
     from etl_workbook import postgres
     from etl_workbook.pipelines.csv_file import ingest_csv
 
@@ -82,6 +84,7 @@ def files(folder: Path, table: str, **settings: Any) -> None:
 
     FOLDER can also be one file. A new file adds its rows, and a changed file replaces its own.
     """
+    only_for_loading_files()
     from etl_workbook import postgres
     from etl_workbook.pipelines.files import ingest_files
 

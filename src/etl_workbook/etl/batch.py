@@ -4,16 +4,18 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Union
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl_workbook.errors import WorkbookError
 from etl_workbook.etl.columns import CONVERSION_ERRORS, JSON, from_python, plain
-from etl_workbook.etl.values import write_json
+from etl_workbook.etl.values import imported_pandas, write_json
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 REPAIR = "repair"  # the column in which a model says what it fixed
 LONGEST_KEY = 2600  # bytes; an entry of a PostgreSQL index holds about 2,700
@@ -40,7 +42,7 @@ class Batch:
     absent: dict[str, np.ndarray] = field(default_factory=dict)  # for a column, which rows' records left it out
 
 
-Rows: TypeAlias = Iterable[Mapping] | pd.DataFrame | pa.Table | pa.RecordBatch | Batch
+Rows: TypeAlias = Union[Iterable[Mapping], "pd.DataFrame", pa.Table, pa.RecordBatch, Batch]
 Data: TypeAlias = Rows | Iterable[Rows]
 
 
@@ -79,7 +81,7 @@ def as_batches(data: object) -> Iterator[Batch]:
         yield replace(data, rows=plain(data.rows))
     elif isinstance(data, pa.Table | pa.RecordBatch):
         yield Batch(plain(pa.table(data)))
-    elif isinstance(data, pd.DataFrame):
+    elif (pandas := imported_pandas()) and isinstance(data, pandas.DataFrame):
         yield Batch(plain(_from_frame(data)))
     elif isinstance(data, Sequence) and all(isinstance(record, Mapping) for record in data):
         names = list(dict.fromkeys(name for record in data for name in record))
@@ -110,9 +112,9 @@ def in_lists(stream: Iterable) -> Iterator:
                 yield records
 
 
-def _from_frame(frame: pd.DataFrame) -> pa.Table:
+def _from_frame(frame: "pd.DataFrame") -> pa.Table:
     # An index is data, as after a groupby, unless it only numbers the rows.
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
     columns = [
         from_python(str(name), values.where(values.notna(), None).tolist())

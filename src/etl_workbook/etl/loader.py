@@ -4,20 +4,22 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from tqdm import tqdm
 
 from etl_workbook.errors import WorkbookError
-from etl_workbook.etl import ledger, merge, watermarks
+from etl_workbook.etl import ledger, merge
 from etl_workbook.etl.batch import REPAIR, Batch, Data, as_batches, screen
 from etl_workbook.etl.database import DatabaseError, connect, quote
 from etl_workbook.etl.duplicates import drop_duplicates
 from etl_workbook.etl.inbox import GIVEN, Inbox
-from etl_workbook.etl.incremental import Window
 from etl_workbook.etl.ledger import Run
 from etl_workbook.etl.quarantine import Quarantine
 from etl_workbook.etl.table import Table
+
+if TYPE_CHECKING:
+    from etl_workbook.etl.incremental import Window
 
 log = logging.getLogger(__name__)
 Mode = Literal["append", "refresh", "upsert", "snapshot"]
@@ -36,7 +38,7 @@ def load(
     allow_shrink: bool = False,
     keep_last: bool = False,
     max_quarantined: float = 0.05,
-    window: Window | None = None,
+    window: "Window | None" = None,
     before_merge: Callable[[Inbox, Run], None] | None = None,
 ) -> Run:
     """Load `data` into `table` (NAME or SCHEMA.NAME), wholly or not at all, and return the counts.
@@ -67,7 +69,9 @@ def load(
         database.keep_scratch_in(target.schema)
         committing = None  # the transaction's id, once only its COMMIT is left
         try:
-            keeper = watermarks.Keeper(target, run, window) if window else None
+            if window:  # it brings the libraries for APIs, which a load of files does without
+                from etl_workbook.etl.watermarks import Keeper
+            keeper = Keeper(target, run, window) if window else None
             with database.transaction():
                 (keeper or target).lock()
                 run.rows_before = target.rows
@@ -131,7 +135,7 @@ class _Load:
         quarantine: Quarantine,
         allow_shrink: bool,
         keep_last: bool,
-        window: Window | None,
+        window: "Window | None",
         before_merge: Callable[[Inbox, Run], None] | None,
     ) -> None:
         self.table, self.database, self.run, self.key = table, table.database, run, key

@@ -43,12 +43,15 @@ def upsert(inbox: Inbox, keep_last: bool) -> tuple[int, int]:
     values = {name: _new_value(inbox, name) for name in inbox.columns if name not in key}
     differs = [f"t.{quote(key[0])} IS NULL", *(_differs(table, name, value) for name, value in values.items())]
     database.execute(f"ANALYZE {inbox.sql} ({name_list(key)})")
+    # PostgreSQL would hash the rows, which takes twice as long as walking along both keys if they are in order.
+    database.execute(f"SET LOCAL enable_hashjoin = {'off' if _is_in_key_order(inbox) else 'DEFAULT'}")
     # One pass over both tables finds the few rows that matter.
     changed = database.create_scratch(
         "changes",
         f"""AS SELECT s.* FROM {inbox.sql} AS s LEFT JOIN {table.sql} AS t ON {same_key(key)}
             WHERE {" OR ".join(differs)}""",
     )
+    database.execute("SET LOCAL enable_hashjoin = DEFAULT")
     if not changed:
         return 0, 0
     changes = database.scratch("changes")
@@ -59,6 +62,11 @@ def upsert(inbox: Inbox, keep_last: bool) -> tuple[int, int]:
         updated = database.execute(f"UPDATE {table.sql} AS t SET {settings} FROM {changes} AS s WHERE {same_key(key)}")
     insert(inbox, f"{changes} AS s WHERE NOT EXISTS (SELECT FROM {table.sql} AS t WHERE {same_key(key)})")
     return updated, changed - updated
+
+
+def _is_in_key_order(inbox: Inbox) -> bool:
+    order = "SELECT min(correlation) FROM pg_stats WHERE tablename = $1 AND attname = $2"
+    return len(inbox.key) == 1 and (inbox.database.value(order, inbox.name, inbox.key[0]) or 0) > 0.99
 
 
 def drop_outdated(inbox: Inbox, version: str) -> None:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 MOST_DIGITS = 16_000  # on each side of the point; PostgreSQL keeps 16,383 after it
 HEADER = 4  # in PostgreSQL's binary numeric: count of groups, place of the first, sign, digits after the point
 NEGATIVE = 0x4000
+FLOAT_DIGITS = 15  # a float holds any number of this many digits
 
 
 class _NumericScalar(pa.ExtensionScalar):
@@ -67,7 +68,35 @@ def to_binary(texts: pa.Array) -> pa.Array:
     """Plain decimal text as PostgreSQL's binary numeric: a header, then the digits in groups of four."""
     if not len(texts):
         return pa.array([], pa.binary())
-    signed = texts.fill_null("0")
+    signed = texts.fill_null("0") if texts.null_count else texts
+    bounds, words = _short_numbers(signed) or _any_numbers(signed)
+    buffers = [texts.is_valid().buffers()[1], pa.py_buffer(2 * bounds), pa.py_buffer(words.astype(">i2"))]
+    return pa.Array.from_buffers(pa.binary(), len(texts), buffers)
+
+
+def _short_numbers(signed: pa.Array) -> tuple[np.ndarray, np.ndarray] | None:
+    """The quick way, for numbers that a float holds exactly. All get the same groups: PostgreSQL drops spare zeros."""
+    length = pc.binary_length(signed).to_numpy()
+    point = pc.find_substring(signed, ".").to_numpy()
+    after = np.where(point < 0, 0, length - point - 1)
+    most_before, most_after = int(np.where(point < 0, length, point).max()), int(after.max())
+    has_letters = np.frombuffer(signed.buffers()[2] or b"", np.uint8).max(initial=0) > ord("9")
+    if most_before + most_after > FLOAT_DIGITS or has_letters:
+        return None
+    numbers = signed.cast(pa.float64()).to_numpy()
+    rest = np.rint(np.abs(numbers) * 10.0**most_after).astype(np.int64) * 10 ** (-most_after % 4)
+    groups_before, groups_after = (most_before + 3) // 4, (most_after + 3) // 4
+    words = np.empty((len(signed), HEADER + groups_before + groups_after), np.int16)
+    words[:, 0], words[:, 1] = groups_before + groups_after, groups_before - 1
+    words[:, 2], words[:, 3] = (numbers < 0) * NEGATIVE, after
+    for place in reversed(range(HEADER, words.shape[1])):
+        higher = rest // 10_000
+        words[:, place], rest = rest - higher * 10_000, higher
+    return np.arange(len(signed) + 1, dtype=np.int32) * words.shape[1], words.ravel()
+
+
+def _any_numbers(signed: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Where each number starts, and the two-byte words of all."""
     unsigned = pc.ascii_ltrim(signed, "+-")
     length = pc.binary_length(unsigned).to_numpy()
     point = pc.find_substring(unsigned, ".").to_numpy()
@@ -91,5 +120,4 @@ def to_binary(texts: pa.Array) -> pa.Array:
     words[starts + 1] = (before + 3) // 4 - 1
     words[starts + 2] = pc.starts_with(signed, "-").to_numpy(zero_copy_only=False) * NEGATIVE
     words[starts + 3] = after
-    buffers = [texts.is_valid().buffers()[1], pa.py_buffer(2 * bounds), pa.py_buffer(words.astype(">i2"))]
-    return pa.Array.from_buffers(pa.binary(), len(texts), buffers)
+    return bounds, words

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -10,8 +11,6 @@ from json.encoder import encode_basestring
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from pydantic_core import to_jsonable_python
 
 DEEPEST = 200  # levels of dicts and lists
 TOO_DEEP = f"it is nested more than {DEEPEST} levels deep"
@@ -43,6 +42,11 @@ def read_float(text: str) -> float:
     return written
 
 
+def imported_pandas() -> Any:
+    """pandas is slow to import. Until something else has imported it, no value can be one of its own."""
+    return sys.modules.get("pandas")
+
+
 def plain_value(value: Any, depth: int = 0) -> Any:
     """The value in Python's own types, at every depth, with None for each way of writing "missing"."""
     if type(value) in ALWAYS_PLAIN:
@@ -59,11 +63,14 @@ def plain_value(value: Any, depth: int = 0) -> Any:
         parts = [plain_value(part, depth + 1) for part in value]
         return tuple(parts) if isinstance(value, tuple) else parts
     if isinstance(value, np.datetime64 | np.timedelta64) and isinstance(value.item(), int):  # nanoseconds
+        import pandas as pd
+
         return pd.Timestamp(value) if isinstance(value, np.datetime64) else pd.Timedelta(value)
     if isinstance(value, np.generic):
         value = value.item()
     is_nan = math.isnan(value) if isinstance(value, float) else isinstance(value, Decimal) and value.is_nan()
-    return None if is_nan or value is pd.NA or value is pd.NaT else value
+    pandas = imported_pandas()
+    return None if is_nan or (pandas and (value is pandas.NA or value is pandas.NaT)) else value
 
 
 def write_json(value: Any, depth: int = 0) -> str:
@@ -86,6 +93,8 @@ def write_json(value: Any, depth: int = 0) -> str:
         if math.isinf(value):
             raise ValueError("JSON cannot hold an infinite number")
         return str(value)
+    from pydantic_core import to_jsonable_python  # slow to import, and seldom needed
+
     return write_json(value if isinstance(value, dict | list) else to_jsonable_python(value, fallback=_known), depth)
 
 

@@ -94,7 +94,7 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     if path.exists() and not path.is_file():
         raise CsvError(f"{path} is a folder or a pipe. Name a saved CSV file.")
     try:
-        opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open  # type: ignore[assignment]
+        opener: Callable[..., TextIO] = gzip.open if path.suffix.lower() == ".gz" else open
         file = opener(path, "rt", encoding=encoding, newline="")
     except LookupError:
         raise CsvError(f"There is no encoding called {encoding!r}. Common ones: utf-8, cp1252, utf-16.") from None

@@ -6,6 +6,7 @@ perfectly regular therefore goes to Python's slower and stricter `csv` module.
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from io import StringIO
@@ -63,10 +64,10 @@ def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | 
     quotes = layout.options.quotes
     if quotes == "backslash" and "\\" in text:
         return None
-    if quotes != "none" and '"' in text and (layout.spaced or not _well_quoted(text, layout.separator)):
-        return None
     names = [str(position) for position in range(len(layout.header))]
     data = text.encode("utf-8-sig")  # Arrow drops a leading byte-order mark: let it be ours, not part of a value
+    if quotes != "none" and '"' in text and (layout.spaced or not _well_quoted(data, layout.separator)):
+        return None
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
@@ -89,11 +90,19 @@ def _parse_regular(text: str, line: int, layout: Layout) -> tuple[Block, int] | 
     return Block(columns, np.arange(line, line + len(table)), []), line + len(table)
 
 
-def _well_quoted(text: str, separator: str) -> bool:
+def _well_quoted(data: bytes, separator: str) -> bool:
     """Whether every quote opens a cell, closes it on the same line, or is doubled inside it."""
-    ends = rf"\x{ord(separator):02x}\r\n"
-    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{ends}]*)'
-    return pc.match_substring_regex(pa.scalar(text, pa.binary()), rf"^(?:{cell}[{ends}])*{cell}$").as_py()
+    characters = np.frombuffer(data, np.uint8, offset=len(BOM_UTF8))
+    marks = np.flatnonzero(characters <= ord('"'))  # one quick pass finds both the quotes and the line ends
+    kinds = characters[marks]
+    is_quote = kinds == ord('"')
+    quotes, is_inside = marks[is_quote], np.logical_xor.accumulate(is_quote)
+    if is_inside[-1] or (is_inside & ((kinds == ord("\n")) | (kinds == ord("\r")))).any():
+        return False
+    may_touch = np.zeros(256, dtype=bool)
+    may_touch[list(f'{separator}\r\n"'.encode())] = True
+    before, after = (characters.take(places, mode="clip") for places in (quotes[::2] - 1, quotes[1::2] + 1))
+    return bool(may_touch.take(before).all() and may_touch.take(after).all())
 
 
 def _parse_carefully(text: str, file: TextIO, first_line: int, layout: Layout) -> tuple[Block, int]:
