@@ -29,8 +29,8 @@ RIGHTS = """
     WHERE has_table_privilege('{0}', oid, verb)
     UNION ALL
     SELECT verb, oid::regclass || '.' || attname FROM tables JOIN pg_attribute ON attrelid = oid AND attnum > 0,
-        unnest(ARRAY['SELECT', 'UPDATE', 'INSERT', 'REFERENCES', 'SELECT WITH GRANT OPTION', 'UPDATE WITH GRANT OPTION'])
-        AS verb
+        unnest(ARRAY['SELECT', 'UPDATE', 'INSERT', 'REFERENCES',
+                     'SELECT WITH GRANT OPTION', 'UPDATE WITH GRANT OPTION']) AS verb
     WHERE has_column_privilege('{0}', oid, attnum, verb)
 """
 
