@@ -90,6 +90,7 @@ def by_rider(trips: Sequence[Trip]) -> dict[int, list[Trip]]:
 def longest_trips(trial: Trial, answer: Any) -> None:
     tied, partly, unmeasured, single = trial.random.sample(range(2, 99), 4)
     short, middle, long = sorted(trial.random.sample(range(500, 9000, 100), 3))
+    distances: dict[int, list[int | None]]
     distances = {tied: [short, middle, middle], partly: [middle, None, long], unmeasured: [None], single: [short]}
     plan = [
         Trip(rider, march(2 + n, 8), seconds=900 - 60 * n, metres=metres)
@@ -344,7 +345,7 @@ def streaks(trial: Trial, answer: Any) -> None:
     # Each rider's streaks, as days from 1 March. One runs on into April, and one has a day with two trips.
     islands = {
         growing: [[shift], [shift + 2, shift + 3, shift + 3, shift + 4]],
-        tied: [[shift + 1], [9, 10], [12], [14, 15], [17], [19, 20], [22, 23]],
+        tied: [[shift + 1, shift + 2], [shift + 4, shift + 5]],
         single: [[shift + 3]],
         monthly: [[27], [29, 30, 31]],
     }
@@ -353,17 +354,26 @@ def streaks(trial: Trial, answer: Any) -> None:
     rows = [
         (rider, march(1).date() + island[0] * DAY, len(set(island))) for rider, own in islands.items() for island in own
     ]
-    expected = [rows[n] for n in (1, 3, 9, 11)]
-    later = [rows[n] for n in (5, 7, 8)]
+    expected = [rows[n] for n in (1, 2, 4, 6)]
     wrong = {
         "every_streak": rows,
-        "tie_kept": [*expected, *later],
+        "tie_kept": [*expected, rows[3]],
+        "tie_lost": [rows[n] for n in (1, 3, 4, 6)],
         "one_short": [(rider, first, days - 1) for rider, first, days in expected],
         "trips_counted": [(*rows[1][:2], 4), *expected[1:]],
     }
     causes = VIEW_USED | {"date - bigint": "bigint"}
     got = select(trial, answer, ["rider_id", "first_day", "days"], causes)
-    for row in later:
-        if row[1].isoformat() in list(got["first_day"]):
-            wrong["tie_lost"] = [expected[0], row, *expected[2:]]
     expect_rows(trial, got, expected, wrong)
+
+    # An order that leaves a tie can be right by luck for one rider, but not for forty.
+    trial.sql("""
+        TRUNCATE trips;
+        INSERT INTO trips SELECT rider * 100 + day, rider, date '2026-02-28' + day, 'Mill Lane', 600, 2000
+        FROM generate_series(1, 40) AS rider, unnest(ARRAY[1, 3, 4, 6, 7, 9, 10]) AS day
+    """)
+    trial.situation = "This time, 40 riders each rode on 1, 3, 4, 6, 7, 9 and 10 March."
+    got = select(trial, answer, ["rider_id", "first_day", "days"])
+    is_longest = len(got) == 40 and set(got["days"]) == {2}
+    wrong = {"tie_lost": list(got.itertuples(index=False, name=None))} if is_longest else {}
+    expect_rows(trial, got, [(rider, march(3), 2) for rider in range(1, 41)], wrong)

@@ -78,21 +78,22 @@ def rows_read(trial: Trial, answer: Any) -> None:
     queries = [
         "SELECT (SELECT count(*) FROM trips WHERE rider_id = r.rider_id) FROM riders AS r",
         "SELECT * FROM trips WHERE rider_id > 1",
-        "SELECT * FROM trips",
         "SELECT * FROM trips WHERE rider_id = 0",
+        "SELECT * FROM trips",
     ]
     keys = ["Node Type", "Relation Name", "Actual Rows", "Actual Loops", "Filter", "Rows Removed by Filter"]
     scans = [scans_of(plan_of(trial.engine, query), "trips")[0] for query in queries]
     given = [{key: scan[key] for key in keys if key in scan} for scan in scans]
-    causes = {"Rows Removed by Filter": "no_filter"}
-    got = [trial.call(answer, dict(step), if_raises=None if "Filter" in step else causes) for step in given]
-
     total = riders * each
     expected = [total * riders, total, total, total]
+    got = [trial.call(answer, dict(step)) for step in given[:3]]
+    causes = {} if difference(got, expected[:3]) else {"Rows Removed by Filter": "no_filter"}
+    got.append(trial.call(answer, dict(given[3]), if_raises=causes))
+
     results = [
         ("one_loop", [total] * 4),
-        ("kept_only", [total, total - each, total, 0]),
-        ("removed_only", [(total - each) * riders, each, 0, total]),
+        ("kept_only", [total, total - each, 0, total]),
+        ("removed_only", [(total - each) * riders, each, total, 0]),
         ("brackets", [each + (total - each) * riders, *expected[1:]]),
         ("brackets", [each * riders + total - each, *expected[1:]]),
     ]
@@ -171,13 +172,17 @@ def long_trips(trial: Trial, answer: Any) -> None:
     },
 )
 def march(trial: Trial, answer: Any) -> None:
+    # Each trip at an edge has a station of its own, so that two errors cannot cancel out.
     extra = """
-        INSERT INTO trips VALUES (9001, 1, '2025-03-31 23:59:59.5', 'Mill Lane', 900, 3000),
-            (9002, 1, '2025-02-28 23:59:59.5', 'Old Bridge', 900, 3000),
-            (9003, 1, '2024-03-15', 'University', 900, 3000);
+        INSERT INTO trips SELECT 9000, 1, started_at::timestamptz, station, 900, 3000 FROM (VALUES
+            ('2024-03-15', 'Airport'), ('2025-02-28 23:59:59.5', 'Beach'), ('2025-03-01', 'Canal'),
+            ('2025-03-31 23:59:59.5', 'Dock'), ('2025-04-01', 'East Gate')
+        ) AS edges (started_at, station);
         CREATE INDEX by_start ON trips (started_at)
     """
     size = invent(trial, per_day=24, riders=50, then=extra)
+    trial.situation += " Canal's trip was in the first moment of March 2025, and Dock's in its last second."
+    trial.situation += " Beach's and East Gate's were just outside it, and Airport's was a year earlier."
     near = rows_of(
         trial, "SELECT started_at, station FROM trips WHERE started_at BETWEEN '2025-02-28' AND '2025-04-02'"
     )

@@ -310,6 +310,33 @@ def record_move(engine, school_id, address, day):
         connection.execute(text(insert), {**values, "name": old.name, "end": None})
 
 
+# %% record_move: overlap
+def record_move(engine, school_id, address, day):
+    covers = "school_id = :id AND daterange(valid_from, valid_to) @> :day"
+    insert = "INSERT INTO history VALUES (:id, :name, :address, :day, :end)"
+    values = {"id": school_id, "address": address, "day": day}
+    with engine.begin() as connection:
+        old = connection.execute(text(f"SELECT * FROM history WHERE {covers}"), values).first()
+        if not old:
+            raise ValueError("No such version")
+        connection.execute(text("DELETE FROM history WHERE school_id = :id AND valid_from = :day"), values)
+        connection.execute(text(insert), {**values, "name": old.name, "end": old.valid_to})
+
+
+# %% record_move: overlap
+def record_move(engine, school_id, address, day):
+    covers = "school_id = :id AND daterange(valid_from, valid_to) @> :day"
+    insert = "INSERT INTO history VALUES (:id, :name, :address, :day, :end)"
+    values = {"id": school_id, "address": address, "day": day}
+    with engine.begin() as connection:
+        old = connection.execute(text(f"SELECT * FROM history WHERE {covers}"), values).first()
+        if not old:
+            raise ValueError("No such version")
+        connection.execute(text("DELETE FROM history WHERE school_id = :id AND valid_from = :day"), values)
+        connection.execute(text(f"UPDATE history SET valid_to = :day"), values)
+        connection.execute(text(insert), {**values, "name": old.name, "end": old.valid_to})
+
+
 # %% record_move: empty_period
 def record_move(engine, school_id, address, day):
     covers = "school_id = :id AND daterange(valid_from, valid_to) @> :day"

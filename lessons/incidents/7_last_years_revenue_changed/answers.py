@@ -25,6 +25,17 @@ def safe_change(engine, plan, cents, day):
         connection.execute(text("INSERT INTO prices VALUES (:plan, :cents, :day, NULL)"), values)
 
 
+# %% safe_change: other_plans
+def safe_change(engine, plan, cents, day):
+    values = {"plan": plan, "cents": cents, "day": day}
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM prices WHERE plan = :plan AND valid_from = :day"), values)
+        connection.execute(
+            text("UPDATE prices SET valid_to = :day WHERE valid_to IS NULL AND valid_from < :day"), values
+        )
+        connection.execute(text("INSERT INTO prices VALUES (:plan, :cents, :day, NULL)"), values)
+
+
 # %% safe_change: overwritten
 def safe_change(engine, plan, cents, day):
     with engine.begin() as connection:

@@ -117,6 +117,7 @@ def repair_prices(trial: Trial, answer: Any) -> None:
     lasts = [own[-1] for own in stories]
     damaged = [price._replace(end=own[-1].start) for own in stories for price in own[:-1]] + lasts
     make_table(trial, "prices", PRICES, damaged)
+    trial.sql("ANALYZE prices")  # or else the rows come through the key's index, already in order
     wrong = {
         "reopened": [*expected[:-1], expected[-1]._replace(end=None)],
         "day_short": [price._replace(end=price.end - DAY) for price in expected if price.end and price not in lasts]
