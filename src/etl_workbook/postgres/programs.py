@@ -15,7 +15,7 @@ from typing import Any
 
 from etl_workbook.errors import WorkbookError
 
-OLDEST_VERSION = 14
+OLDEST_VERSION = 15  # the first with MERGE
 SYSTEM_FOLDERS = [
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
