@@ -83,6 +83,7 @@ def xlsx(tmp_path):
         (["1.234", "1e-7", "1E3"], [Decimal("1.234"), Decimal("0.0000001"), Decimal(1000)]),
         (['"00123"', '"456"'], ["00123", "456"]),
         (['"123"', '"true"', '""', "null"], ["123", "true", "", None]),
+        (["9223372036854775808", "-1"], [Decimal(2**63), Decimal(-1)]),
         (["null", "[]", "null"], [None, "[]", None]),
         (["NaN", "2.5"], [None, Decimal("2.5")]),
         (["true", "false"], [True, False]),

@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -143,8 +144,9 @@ def _constant(word: str) -> None:
 def _as_text(values: list, kinds: set[type]) -> pa.Array:
     if kinds <= {str}:
         return pa.array(values, pa.string())
-    if kinds == {bool}:
-        return pa.array(values, pa.bool_()).cast(pa.string())
+    if kinds in ({bool}, {int}):
+        with suppress(OverflowError):  # Arrow is quicker, but holds only 64 bits
+            return pa.array(values, pa.bool_() if bool in kinds else pa.int64()).cast(pa.string())
     return pa.array([None if value is None else _text(value) for value in values], pa.string())
 
 
