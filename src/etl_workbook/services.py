@@ -15,6 +15,11 @@ LIVE = {
     "wheretheiss": "https://api.wheretheiss.at/v1/satellites/25544",
     "celestrak": "https://celestrak.org/NORAD/elements/gp.php",
 }
+# REST Countries has retired v3.1, but its repository has the records that it served. A commit's file cannot change.
+COUNTRIES_FILE = (
+    "https://raw.githubusercontent.com/restcountries/restcountries/"
+    "aac0ff5f91e1457710aeec2c18ea8b1b29c95843/src/main/resources/countriesV3.1.json"
+)
 # The practice API answers under the same paths.
 PATHS = {service: urlsplit(url).path for service, url in LIVE.items()}
 KEY_VARIABLES = {"countries_v5": "RESTCOUNTRIES_API_KEY"}

@@ -31,7 +31,9 @@ def at_the_same_port(api: PracticeApi) -> PracticeApi:
 
 
 def outside_url(source: str, service: str) -> str:
-    return services.LIVE[service] if source == "live" else source + services.PATHS[service]
+    if source != "live":
+        return source + services.PATHS[service]
+    return services.COUNTRIES_FILE if service == "countries" else services.LIVE[service]
 
 
 def origin_of(source: str, lessons_services: list[str]) -> str:
@@ -48,10 +50,6 @@ def _is_made_up(source: str, service: str) -> bool:
 
     url = outside_url(source, service)
     key = services.key_for(service, url)  # a refusal here stops the lesson before its own cells can send the key
-    if service == "countries" and source == "live":
-        raise WorkbookError(
-            "This lesson reads version 3.1 of REST Countries, which the live service has retired. " + BACK_TO_PRACTICE
-        )
     try:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         response = requests.get(url, params=PROBES.get(service), headers=headers, timeout=15)
