@@ -186,6 +186,12 @@ def arguments_for(parameters):
     return arguments
 
 
+# %% arguments_for: one_parameter
+def arguments_for(parameters):
+    for k, v in parameters.items():
+        return ["-r" if isinstance(v, str) else "-p", k, str(v)]
+
+
 # %% ReportSettings: right
 class ReportSettings(BaseModel, extra="forbid"):
     day: date
@@ -312,6 +318,36 @@ def ran_in_order(notebook):
     counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code" and cell.source != ""]
     for place, count in enumerate(counts, start=1):
         return count == place
+
+
+# %% ran_in_order: never_true
+def ran_in_order(notebook):
+    counts = [c.execution_count for c in notebook.cells if c.cell_type == "code" and c.source]
+    return counts == range(1, len(counts) + 1)
+
+
+# %% ran_in_order: right
+def ran_in_order(notebook):
+    expected = 1
+    for cell in notebook.cells:
+        if cell.cell_type != "code" or cell.source == "":
+            continue
+        if cell.execution_count != expected:
+            return False
+        expected += 1
+    return True
+
+
+# %% ran_in_order: stops_at_skipped
+def ran_in_order(notebook):
+    expected = 1
+    for cell in notebook.cells:
+        if cell.cell_type != "code" or cell.source == "":
+            break
+        if cell.execution_count != expected:
+            return False
+        expected += 1
+    return True
 
 
 # %% catch_up: right
@@ -553,4 +589,22 @@ def catch_up(days, folder, run):
             run(day)
         except papermill.PapermillExecutionError:
             print(day)
+    return failed
+
+
+# %% catch_up: right
+def catch_up(days, folder, run):
+    failed = []
+    for day in sorted(days):
+        p = folder / f"report-{day}.ipynb"
+        if p.exists() and all(
+            c.metadata.papermill.status == "completed"
+            for c in nbformat.read(p, as_version=4).cells
+            if c.cell_type == "code"
+        ):
+            continue
+        try:
+            run(day)
+        except papermill.PapermillExecutionError:
+            failed.append(day)
     return failed

@@ -253,6 +253,8 @@ def ReportSettings(trial: Trial, answer: Any) -> None:
         "by its `source`, before you count.",
         "unrun_ignored": "A cell with code in it never ran, so nobody knows that it works. Do not leave it out.",
         "unrun_raises": "A cell that never ran has the count `None`, which cannot be sorted or used as a number.",
+        "stops_at_skipped": "Your function missed a gap that comes after a Markdown cell and an empty cell. Skip such "
+        "cells, but go on to those after them.",
         "first_cell_only": "Your function decides after the first cell. Return `True` only after the loop has ended.",
         "never_true": "Your function gives `False` even for 1, 2, 3. Check what you compare the counts with: a `range` "
         "starts at 0, stops before its end, and is never equal to a list.",
@@ -278,6 +280,7 @@ def ran_in_order(trial: Trial, answer: Any) -> None:
         "unrun": notebook(1, 2, None),
         "repeated": notebook(1, 1, 3),
         "long gap": notebook(*many, len(many) + 2),
+        "hidden gap": notebook(1, new_markdown_cell("Laps"), new_code_cell(""), 3),
     }
     outcomes = {kind: trial.attempt(answer, one) for kind, one in (good | bad).items()}
     raised = {kind for kind, outcome in outcomes.items() if outcome.error}
@@ -286,17 +289,19 @@ def ran_in_order(trial: Trial, answer: Any) -> None:
         return
     # For each mistake, the notebooks on which it must go wrong, and those on which it may.
     patterns = {
-        "only_rising": ({"gap", "long gap", "late"}, {"unrun", "repeated"}),
+        "only_rising": ({"gap", "long gap", "hidden gap", "late"}, {"unrun", "repeated"}),
         "any_start": ({"late"}, {"unrun"}),
         "any_order": ({"swapped"}, {"unrun"}),
-        "markdown_counted": ({"markdown"}, {"empty"}),
-        "empty_counted": ({"empty"}, {"unrun"}),
+        "markdown_counted": ({"markdown"}, {"empty", "hidden gap"}),
+        "empty_counted": ({"empty"}, {"unrun", "hidden gap"}),
         "unrun_raises" if raised else "unrun_ignored": ({"unrun"}, set()),
+        "stops_at_skipped": ({"hidden gap"}, set()),
         "first_cell_only": (bad.keys() - {"late"}, set()),
         "never_true": (set(good), set()),
     }
     fits = {name: must <= set(failed) <= must | may for name, (must, may) in patterns.items()}
-    is_plain = all(outcomes[kind].value in (True, False) for kind in outcomes.keys() - {"markdown", "unrun", "empty"})
+    may_raise = {"markdown", "unrun", "empty", "hidden gap"}
+    is_plain = all(outcomes[kind].value in (True, False) for kind in outcomes.keys() - may_raise)
     again = trial.attempt(answer, (good | bad)[failed[0]])  # feedback shows the latest call
     if mistake := is_plain and first_of(fits):
         trial.mistake(mistake, "" if again.error else f"Came back: {again.value!r}")
@@ -346,7 +351,7 @@ def catch_up(trial: Trial, answer: Any) -> None:
         return
     folder = trial.folder / "reports"  # not the working folder, so that an answer has to use it
     folder.mkdir()
-    days = trial.random.sample(some_days(trial, 9), 9)
+    days = some_days(trial, 9)  # by date, so that both meanings of "in order" agree
     bad, finished, failed, killed, new, failed_last, unstarted, also_finished, also_bad = days
     reports = {finished: FINISHED, failed: FAILED, killed: KILLED, also_finished: FINISHED}
     reports |= {failed_last: ["completed", "completed", "failed"], unstarted: ["running", "pending", "pending"]}

@@ -175,7 +175,7 @@ def make_notebook(path, sources, tag=True):
 
 
 # %% [markdown]
-# Our first pretends to send the report to a member of the club. It has a day, the member's three-digit code, and a switch, `live`, that chooses between really sending and a **rehearsal**, a run that sends nothing. All that it does is print what it would do.
+# Our first notebook pretends to send the report to a member of the club. It has a day, the member's three-digit code, and a switch, `live`, that chooses between really sending and a **rehearsal**, a run that sends nothing. It only prints what it would do.
 
 # %%
 sending = [
@@ -355,7 +355,7 @@ except papermill.PapermillExecutionError as error:
     print(f"Cell {error.exec_count} failed. {error.ename}: {error.evalue}")
 
 # %% [markdown]
-# A kernel remembers everything that was run, in the order in which it was run, even from cells that have since been changed or deleted. The file remembers only what is on the page. Whatever the kernel knows and the page does not is **hidden state**, and a new kernel has none.
+# A kernel remembers everything that was run, in the order in which it was run, even from cells that have since been changed or deleted. The file remembers only what is on the page. What the kernel knows, but the page does not show, is called **hidden state**. A new kernel has none.
 #
 # ![She ran the first cell, then the third, then the second, and it worked. A new kernel runs them from the top, and the second fails because day_minutes does not exist yet.](figures/hidden-state.svg)
 #
@@ -447,7 +447,7 @@ with lesson.expect_error():
 # %% [markdown]
 # With that line in her notebook, papermill would have stopped, and so would CI. This workbook has the same weakness and the same fix: `lesson.check` only shows a verdict, so the `strict` parameter at the top makes it raise.
 #
-# ### Exercise 13.5: a sweep that catches up
+# ### Exercise 13.5: finish an interrupted sweep
 #
 # A long sweep was interrupted, and the club wants to finish it without repeating work. Write `catch_up(days, folder, run)`. The report of a day is the file `folder / f"report-{day}.ipynb"`, where `folder` is a `Path`. Calling `run(day)` writes that file, as `run_report` does. For each day, in order:
 #
