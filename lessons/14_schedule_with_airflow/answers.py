@@ -287,6 +287,21 @@ def pick_asia(ti):
     return str(raw.with_name("asia.json"))
 
 
+# %% asia.py: nothing_pulled
+import json
+from pathlib import Path
+
+
+def pick_asia(ti):
+    raw = Path(ti.xcom_pull(task_ids="extract_task"))
+    with open(raw, encoding="utf-8") as f:
+        records = json.load(f)
+    asia = [r for r in records if r["region"] == "Asia"]
+    new = raw.parent / "asia.json"
+    new.write_text(json.dumps(asia))
+    return str(new)
+
+
 # %% borders_dag.py: right
 from datetime import datetime
 from pathlib import Path
@@ -882,6 +897,141 @@ with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
     load(transform(extract()))
 
 
+# %% borders_dag.py: key_repeats
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG, Variable
+from sqlalchemy import text
+
+
+def extract(ds):
+    r = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"}, timeout=30)
+    r.raise_for_status()
+    p = Path(__file__).parent / f"borders_{ds}.json"
+    p.write_bytes(r.content)
+    return str(p)
+
+
+def transform(ti):
+    p = Path(ti.xcom_pull(task_ids="extract"))
+    frame = pd.read_json(p).explode("borders").dropna()
+    frame = frame.rename(columns={"cca3": "country", "borders": "neighbour"})
+    q = p.with_name("pairs.csv")
+    frame.to_csv(q, index=False)
+    return str(q)
+
+
+def load(ti):
+    frame = pd.read_csv(ti.xcom_pull(task_ids="transform"))
+    with PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine().begin() as c:
+        c.execute(text("CREATE TABLE IF NOT EXISTS borders (country text PRIMARY KEY, neighbour text)"))
+        c.execute(text("TRUNCATE borders"))
+        frame.to_sql("borders", c, index=False, if_exists="append")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    e = PythonOperator(task_id="extract", python_callable=extract)
+    t = PythonOperator(task_id="transform", python_callable=transform)
+    l = PythonOperator(task_id="load", python_callable=load)
+    e >> t >> l
+
+
+# %% borders_dag.py: not_refreshed
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG, Variable
+from sqlalchemy import text
+
+
+def extract(ds):
+    r = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"}, timeout=30)
+    r.raise_for_status()
+    p = Path(__file__).parent / f"borders_{ds}.json"
+    if not p.exists():
+        p.write_bytes(r.content)
+    return str(p)
+
+
+def transform(ti):
+    p = Path(ti.xcom_pull(task_ids="extract"))
+    frame = pd.read_json(p).explode("borders").dropna()
+    frame = frame.rename(columns={"cca3": "country", "borders": "neighbour"})
+    q = p.with_name("pairs.csv")
+    frame.to_csv(q, index=False)
+    return str(q)
+
+
+def load(ti):
+    frame = pd.read_csv(ti.xcom_pull(task_ids="transform"))
+    with PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine().begin() as c:
+        c.execute(text("CREATE TABLE IF NOT EXISTS borders (country text, neighbour text)"))
+        c.execute(text("TRUNCATE borders"))
+        frame.to_sql("borders", c, index=False, if_exists="append")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    e = PythonOperator(task_id="extract", python_callable=extract)
+    t = PythonOperator(task_id="transform", python_callable=transform)
+    l = PythonOperator(task_id="load", python_callable=load)
+    e >> t >> l
+
+
+# %% borders_dag.py: nothing_pulled
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import requests
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG, Variable
+from sqlalchemy import text
+
+
+def extract(ds):
+    r = requests.get(Variable.get("countries_url"), params={"fields": "cca3,borders"}, timeout=30)
+    r.raise_for_status()
+    p = Path(__file__).parent / f"borders_{ds}.json"
+    p.write_bytes(r.content)
+    return str(p)
+
+
+def transform(ti):
+    p = Path(ti.xcom_pull(task_ids="extract"))
+    frame = pd.read_json(p).explode("borders").dropna()
+    frame = frame.rename(columns={"cca3": "country", "borders": "neighbour"})
+    q = p.with_name("pairs.csv")
+    frame.to_csv(q, index=False)
+
+
+def load(ti):
+    frame = pd.read_csv(ti.xcom_pull(task_ids="transform"))
+    with PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine().begin() as c:
+        c.execute(text("CREATE TABLE IF NOT EXISTS borders (country text, neighbour text)"))
+        c.execute(text("TRUNCATE borders"))
+        frame.to_sql("borders", c, index=False, if_exists="append")
+
+
+with DAG("borders", schedule="0 0 * * *", start_date=datetime(2026, 1, 1)):
+    e = PythonOperator(task_id="extract", python_callable=extract)
+    t = PythonOperator(task_id="transform", python_callable=transform)
+    l = PythonOperator(task_id="load", python_callable=load)
+    e >> t >> l
+
+
 # %% ported_dag.py: right
 from datetime import datetime
 
@@ -1072,3 +1222,20 @@ def label(**context):
 
 with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
     EmptyOperator(task_id="start") >> PythonOperator(task_id="label", python_callable=label)
+
+
+# %% ported_dag.py: right
+from datetime import datetime
+
+from airflow.sdk import DAG
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+
+
+def label(ds):
+    return ds[:7]
+
+
+with DAG("monthly_label", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=True):
+    start = EmptyOperator(task_id="start")
+    start >> PythonOperator(task_id="label", python_callable=label)

@@ -20,6 +20,8 @@ REMOVED = r"argument 'schedule_interval'|\{'provide_context'|named 'airflow\.ope
 XCOM_MISTAKES = {
     "data_in_xcom": "A task returned the data itself. Save the data in a file, and return only that file's path.",
     "path_object": "A task returned a `Path`, which Airflow cannot save as JSON. Turn it into a `str`.",
+    "nothing_pulled": "A task got `None` where it needed a path. `xcom_pull` gives `None` if the task id is misspelt, "
+    "or if that task returned nothing.",
     "relative_path": "A task passed on a path that is not absolute. Under a scheduler, the next task may start in "
     "another folder. Build the path from `__file__`, or from the path that you pulled.",
 }
@@ -62,6 +64,8 @@ def require_references(trial: Trial, run: DagRun, task_ids: list[str]) -> None:
         trial.mistake("path_object", dag_files.describe(run))
     elif "not JSON compliant" in error or any(code in str(value) for value in others for code in CODES):
         trial.mistake("data_in_xcom", dag_files.describe(run))
+    elif re.search("(PathLike|file path).*NoneType", error):
+        trial.mistake("nothing_pulled", dag_files.describe(run))
     elif others and isinstance(others[0], str) and Path(others[0]).suffix:
         trial.mistake("relative_path", f"Its XCom: {others[0]!r}")
     elif others:
@@ -90,7 +94,7 @@ def runs_between(trial: Trial, file: Path, start: datetime, end: datetime) -> li
     file="report_dag.py",
     hints=[
         'Start with `with DAG("report"):`, and make the four tasks under it, each in a variable of its own.',
-        "There are three arrows. A task may stand in more than one line of `>>`, so give each extract its own line.",
+        "There are three arrows. A task may appear in more than one line of `>>`, so give each extract its own line.",
     ],
     mistakes={
         "no_arrows": "The tasks are there, but nothing joins them. Their order in the file means nothing to Airflow: "
@@ -270,6 +274,8 @@ def json_in(file: Path) -> Any:
         "not_created": "`load` uses the table before it exists. Create it first, if it is missing.",
         "created_again": "`load` works only once, because the table is there on the second run. Create it only if it "
         "is missing, and replace its rows.",
+        "key_repeats": "Your table allows each value of one column only once, as a primary key does. But a country can "
+        "have several neighbours, so both columns have repeats.",
         "other_columns": "The table should have just the columns `country` and `neighbour`. `to_sql` takes the names "
         "from the DataFrame, and adds its index unless told not to.",
         "islands_kept": "An island has a row with no neighbour. `explode` turns an empty list into `NaN`: drop those "
@@ -279,6 +285,8 @@ def json_in(file: Path) -> Any:
         "first_neighbour": "Each country has a row only for its first neighbour. `explode` makes one for every entry.",
         "rows_pile_up": "The first run's rows are still there beside the second's. Delete the old rows, in the same "
         "transaction as the insert.",
+        "not_refreshed": "A second run on the same day left the first run's rows, although the answer had changed. "
+        "Every run must save the new answer, and replace the rows with it.",
         "failure_hidden": "The API answered with an error, and the run ended as a success. A task fails only if it "
         "raises: call `raise_for_status()`, and do not catch its error.",
         "emptied_by_failure": "The run failed, as it should, but the old rows have gone. Delete them only in `load`, "
@@ -310,6 +318,8 @@ def borders_dag(trial: Trial, answer: Path) -> None:
             trial.mistake("not_created", dag_files.describe(run))
         elif before and re.search("""["']borders["'] already exists""", run.error):
             trial.mistake("created_again", dag_files.describe(run))
+        elif re.search(r"Key \((country|neighbour)\)=.* already exists", run.error):
+            trial.mistake("key_repeats", dag_files.describe(run))
         dag_files.require_success(trial, run)
         columns = trial.sql("SELECT column_name FROM information_schema.columns WHERE table_name = 'borders'")
         if len(columns) and set(columns["column_name"]) != {"country", "neighbour"}:
@@ -321,6 +331,8 @@ def borders_dag(trial: Trial, answer: Path) -> None:
             "columns_swapped": [row[::-1] for row in rows],
             "first_neighbour": [(code, borders[0]) for code, borders in lists.items() if borders],
         }
+        if before:
+            wrong["not_refreshed"] = before
         got = dag_files.table_rows(trial, "borders", "country, neighbour")
         trial.expect(got, rows, "The table holds other rows.", ordered=False, mistakes=wrong)
 

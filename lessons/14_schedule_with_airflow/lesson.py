@@ -15,7 +15,7 @@
 # This lesson runs real Airflow 3, which cannot be installed on Windows itself or on Intel Macs. On Windows, run the workbook inside WSL, the Windows Subsystem for Linux. On either, you can use Docker Compose. [The workbook's Airflow page](../docs/airflow.md) has the steps.
 
 # %% tags=["parameters"]
-source = "practice"  # or the address that `workbook api` prints
+source = "practice"  # "live" downloads the real list of countries
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
 today = "2026-02-15"  # the day that we pretend it is, from 2026-01-08 to 2027-12-31
@@ -118,7 +118,7 @@ dag = runner.parse("breakfast_dag.py").dag
 lesson.show(draw_graph(dag), alt="Two boxes, with an arrow from the task boil to the task pour.")
 
 # %% [markdown]
-# We say that `boil` is **upstream** of `pour`, and `pour` is **downstream** of `boil`. Only arrows set the order. Tasks that no chain of arrows puts in order may run at the same moment, whichever stands first in the file.
+# We say that `boil` is **upstream** of `pour`, and `pour` is **downstream** of `boil`. Only arrows set the order. Tasks that no chain of arrows puts in order may run at the same moment, whichever comes first in the file.
 #
 # One pass through a DAG is a **run**. Let us ask for today's.
 
@@ -248,7 +248,7 @@ with DAG("naive"):
     extract_task >> PythonOperator(task_id="transform", python_callable=transform)
 
 # %% [markdown]
-# **Predict:** lesson 02 found that five places have no capital. Will that matter?
+# **Predict:** lesson 02 found that some places have no capital. Will that matter?
 
 # %%
 variables = {"countries_url": lesson.url("countries")}
@@ -372,7 +372,7 @@ def load(ti):
 
 
 # %% [markdown]
-# The DAG file imports the three functions from the files beside it, by each file's name without `.py`. It says only what runs when, and it should do no other work. A scheduler parses it about twice a minute, all day, so a request that stood outside a function would be sent thousands of times.
+# The DAG file imports the three functions from the files beside it, by each file's name without `.py`. It says only what runs when, and it should do no other work. A scheduler parses it about twice a minute, all day, so a request that was outside a function would be sent thousands of times.
 
 # %%
 # %%writefile country_dag.py
@@ -391,7 +391,7 @@ with DAG("country_facts", schedule="@daily", start_date=datetime(2026, 1, 1), ca
     extract_task >> transform_task >> load_task
 
 # %% [markdown]
-# The runner makes `database_url` the connection `my_postgres`. After the run we look at the XCom that `extract` left, without the part that differs from one computer to the next.
+# The runner creates the connection `my_postgres` from the `database_url` that we give it. After the run we look at the XCom that `extract` left, without the part that differs from one computer to the next.
 
 # %%
 run = runner.run("country_dag.py", today, database_url=lesson.database_url, variables=variables)
@@ -572,7 +572,7 @@ run.dag.edges, run.tasks["measure"].returned
 # | the argument `execution_date` | `logical_date` |
 # | catch-up, unless you say otherwise | no catch-up, unless you say otherwise |
 #
-# The last two do not stop the import. One shows only when the task runs, and the other never raises at all. Dates have moved too. In Airflow 2, the daily run that started on Tuesday had Monday's logical date. In Airflow 3 it has Tuesday's, so look at any task that picks its data by date.
+# The last two do not stop the import. `execution_date` fails only when the task runs, and the change to catch-up never raises an error. Logical dates have changed too. In Airflow 2, the daily run that started on Tuesday had Monday's logical date. In Airflow 3 it has Tuesday's, so look at any task that picks its data by date.
 #
 # ### Exercise 14.5: bring it up to date
 #
@@ -646,4 +646,4 @@ lesson.check("ported_dag.py")
 #
 # </details>
 #
-# **Next:** one 503 still costs a whole night. [Lesson 15](15_airflow_in_production.ipynb), an elective, makes a DAG recover by itself. The main path goes on to the [capstone](16_capstone.ipynb).
+# **Next:** one 503 still means a day without fresh data. [Lesson 15](15_airflow_in_production.ipynb), an elective, makes a DAG recover by itself. The main path goes on to the [capstone](16_capstone.ipynb).
