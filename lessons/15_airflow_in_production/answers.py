@@ -183,6 +183,38 @@ def fetch_total():
     return response.json()["total_data"]
 
 
+# %% careful.py: always_true
+import requests
+from airflow.sdk import Variable
+from airflow.sdk.exceptions import AirflowFailException
+
+
+def fetch_total():
+    r = requests.get(Variable.get("schools_url"), timeout=30)
+    s = r.status_code
+    if s == 429 or 500:
+        raise RuntimeError(f"Busy: {s}")
+    if s >= 400:
+        raise AirflowFailException(f"Refused: {s}")
+    return r.json()["total_data"]
+
+
+# %% careful.py: failure_hidden
+import requests
+from airflow.sdk import Variable
+from airflow.sdk.exceptions import AirflowFailException
+
+
+def fetch_total():
+    r = requests.get(Variable.get("schools_url"), timeout=30)
+    s = r.status_code
+    if s == 429 or s >= 500:
+        raise RuntimeError(f"Busy: {s}")
+    if s >= 400:
+        return AirflowFailException(f"Refused: {s}")
+    return r.json()["total_data"]
+
+
 # %% routes.py: right
 def route(ti):
     count = ti.xcom_pull(task_ids="count_new")
@@ -334,7 +366,7 @@ with DAG("tidy"):
     b >> PythonOperator(task_id="alarm", python_callable=lambda: 1 / 0, trigger_rule="one_failed")
 
 
-# %% tidy_dag.py: green_run
+# %% tidy_dag.py: load_not_watched
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.providers.standard.operators.python import PythonOperator
 from airflow.sdk import DAG
@@ -346,6 +378,48 @@ with DAG("tidy"):
     b = PythonOperator(task_id="load", python_callable=load)
     a >> b >> EmptyOperator(task_id="tidy_up", trigger_rule="all_done")
     a >> PythonOperator(task_id="alarm", python_callable=lambda: 1 / 0, trigger_rule="one_failed")
+
+
+# %% tidy_dag.py: green_run
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+from school_fetch import fetch
+from school_load import load
+
+
+def alarm():
+    print("A task failed")
+
+
+with DAG("tidy"):
+    f = PythonOperator(task_id="fetch", python_callable=fetch)
+    l = PythonOperator(task_id="load", python_callable=load)
+    t = EmptyOperator(task_id="tidy_up", trigger_rule="all_done")
+    f >> l >> t
+    a = PythonOperator(task_id="alarm", python_callable=alarm, trigger_rule="one_failed")
+    [f, l] >> a
+
+
+# %% tidy_dag.py: green_run
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+from school_fetch import fetch
+from school_load import load
+
+
+def alarm():
+    raise ValueError("A task failed")
+
+
+with DAG("tidy"):
+    f = PythonOperator(task_id="fetch", python_callable=fetch)
+    l = PythonOperator(task_id="load", python_callable=load)
+    t = EmptyOperator(task_id="tidy_up", trigger_rule="all_done")
+    f >> l >> t
+    a = PythonOperator(task_id="alarm", python_callable=alarm, trigger_rule="one_failed")
+    t >> a
 
 
 # %% province_dag.py: right
@@ -570,3 +644,55 @@ def count(ds):
 
 with DAG("province_totals"):
     count()
+
+
+# %% province_dag.py: wrong
+import json
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+from sqlalchemy import text
+
+
+def count(ds):
+    raw = Path(__file__).parent / "data" / ds / "schools_raw.json"
+    totals = Counter(r["propinsi"] for r in json.loads(raw.read_bytes()))
+    with PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine().connect() as c:
+        c.execute(text("CREATE TABLE IF NOT EXISTS province_totals (day date, province text, schools integer)"))
+        c.execute(text("DELETE FROM province_totals WHERE day = :d"), {"d": ds})
+        for p, n in totals.items():
+            c.execute(text("INSERT INTO province_totals VALUES (:d, :p, :n)"), {"d": ds, "p": p, "n": n})
+
+
+with DAG("province_totals"):
+    PythonOperator(task_id="count", python_callable=count)
+
+
+# %% province_dag.py: other_days_wiped
+import json
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+from airflow.providers.postgres.hooks.postgres import PostgresHook
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG
+from sqlalchemy import text
+
+
+def count(ds):
+    raw = Path(__file__).parent / "data" / ds / "schools_raw.json"
+    totals = Counter(r["propinsi"] for r in json.loads(raw.read_bytes()))
+    with PostgresHook(postgres_conn_id="my_postgres").get_sqlalchemy_engine().begin() as c:
+        c.execute(text("CREATE TABLE IF NOT EXISTS province_totals (day date, province text, schools integer)"))
+        c.execute(text("DELETE FROM province_totals WHERE day >= :d"), {"d": ds})
+        for p, n in totals.items():
+            c.execute(text("INSERT INTO province_totals VALUES (:d, :p, :n)"), {"d": ds, "p": p, "n": n})
+
+
+with DAG("province_totals"):
+    PythonOperator(task_id="count", python_callable=count)

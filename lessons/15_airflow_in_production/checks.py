@@ -1,5 +1,6 @@
 """Checks and hints for lesson 15, Airflow in production."""
 
+import ast
 import json
 import re
 from datetime import UTC, datetime, timedelta
@@ -140,6 +141,8 @@ def require_length(trial: Trial, key: str, got: Any, expected: timedelta, number
         "fail. Every error status must end in `raise`.",
         "several_requests": "Your function sent more than one request. Send one, and leave the retries to Airflow.",
         "no_total": "On a good answer, your function did not return the value of `total_data`.",
+        "always_true": "Your function raises even on a good answer. A condition such as `status == 429 or 500` is "
+        "always true, because any number but 0 counts as true. Write a whole comparison on each side of `or`.",
         "fails_when_healthy": "Your function raised `AirflowFailException` on a good answer, with status 200.",
     },
 )
@@ -166,6 +169,9 @@ def careful(trial: Trial, answer: Path) -> None:
         kind, what = ends[status]
         return f"After status {status}, your function {'returned' if kind == 'returned' else 'raised'} {what}"
 
+    if those([200], "raised", "gave up") and has_number_after_or(answer):
+        trial.mistake("always_true", describe(200))
+        return
     if ends[200][0] == "raised":
         trial.fail("Your function raised an error, although the server was healthy.", describe(200))
     retried, dropped = those(hopeless, "raised"), those(passing, "gave up")
@@ -181,6 +187,11 @@ def careful(trial: Trial, answer: Path) -> None:
     }
     if mistake := next((name for name, found in shown_by.items() if found), None):
         trial.mistake(mistake, describe(shown_by[mistake][0]))
+
+
+def has_number_after_or(file: Path) -> bool:
+    tests = [node.test for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.If)]
+    return any(re.search(r" or \d{3}( or |$)", ast.unparse(test)) for test in tests)
 
 
 @exercise(
@@ -251,6 +262,8 @@ def routes(trial: Trial, answer: Path) -> None:
         "`load` ends in.",
         "green_run": "A task failed, and the run is a success. Airflow looks only at the leaves, the tasks with "
         "nothing downstream, and none of those failed.",
+        "load_not_watched": "The run fails when `fetch` fails, but it is a success when only `load` fails. A trigger "
+        "rule looks only at the tasks directly upstream, so one of the leaves must follow `load` too.",
         "always_red": "`fetch` and `load` succeeded, and the run still failed. A task that you added fails on a good "
         "night too.",
         "other_arrows": "The DAG needs the tasks and arrows `fetch >> load >> tidy_up`.",
@@ -278,7 +291,7 @@ def tidy_dag(trial: Trial, answer: Path) -> None:
         elif run.states["tidy_up"] != "success":
             trial.fail("`tidy_up` should succeed.", dag_files.describe(run))
         elif run.state != ("failed" if fails else "success"):
-            trial.mistake("green_run" if fails else "always_red", str(run))
+            trial.mistake({"fetch": "green_run", "load": "load_not_watched", "": "always_red"}[fails], str(run))
 
     trial.api.fail(503, times=None)
     try_night("The API was down, so that `fetch` would fail.", "fetch")

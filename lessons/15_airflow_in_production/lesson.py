@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 15 · Airflow in production
 #
-# The charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its owner has three complaints. One failed request costs a whole night. A run was once green although nothing was loaded. And a report has missing days. **How does a DAG recover by itself, and tell the truth when it cannot?**
+# The charity that sends books to Indonesian schools loads the list of schools every night. Since other people began to rely on it, the job is **in production**, and its owner has three complaints. One failed request means a whole day without fresh data. A run was once green, Airflow's colour for success, although nothing was loaded. And a report has missing days. **How does a DAG recover by itself, and tell the truth when it cannot?**
 #
 # By the end you can:
 #
@@ -131,7 +131,7 @@ run_dag("school_dag.py")
 # %% [markdown]
 # ## Retries
 #
-# One bad second, and there is no fresh data until tomorrow. Airflow gives a task a single **try**, unless you allow it some **retries**. Settings in `default_args` apply to every task of the DAG. `retry_delay` is the wait between tries, and `execution_timeout` ends a try that takes too long. Both are a `timedelta`, Python's type for a length of time.
+# The API failed for one second, and there is no fresh data until tomorrow. Airflow gives a task a single **try**, unless you allow it some **retries**. Settings in `default_args` apply to every task of the DAG. `retry_delay` is the wait between tries, and `execution_timeout` ends a try that takes too long. Both are a `timedelta`, Python's type for a length of time.
 
 # %%
 # %%writefile school_dag.py
@@ -159,7 +159,7 @@ print(run_dag("school_dag.py"))
 [f"{request.params['page']}{'' if request.status == 200 else ' failed'}" for request in lesson.api.log]
 
 # %% [markdown]
-# The run has recovered, but from page 1. Airflow knows nothing of pages: it calls the whole function again. So a real job uses both kinds of retry. Those of lesson 07, inside the task, survive a bad second, and go on from the same page. Airflow's survive a bad ten minutes, or a crash.
+# The run has recovered, but from page 1. Airflow knows nothing of pages: it calls the whole function again. So a real job uses both kinds of retry. Those of lesson 07, inside the task, deal with a failure of a few seconds, and go on from the same page. Airflow's deal with a failure of ten minutes, or a crash.
 #
 # ### Exercise 15.1: more patience
 #
@@ -595,7 +595,7 @@ print(run_dag("archive_dag.py", "2026-02-17"))
 #
 # ## Extra: a message in Slack
 #
-# A red run helps only if somebody looks. Chat programs such as Slack offer a **webhook**: a secret URL that turns whatever you send to it into a message. Sending data is a **POST** request, where fetching was a GET. This little server takes the place of Slack, and keeps what it receives. You need not study it.
+# A failed run, shown in red, helps only if somebody looks. Chat programs such as Slack offer a **webhook**: a secret URL that turns whatever you send to it into a message. Sending data is a **POST** request, where fetching was a GET. This little server takes the place of Slack, and keeps what it receives. You need not study it.
 
 # %%
 import threading
@@ -650,7 +650,7 @@ webhook.server_close()
 messages
 
 # %% [markdown]
-# Two tries, and one message, which names the task, the day and the cause. Had the retry worked, nobody would have been disturbed. That matters, because people soon learn to ignore a channel that is full of false alarms.
+# Two tries, and one message, which names the task, the day and the cause. If the retry had worked, no message would have been sent. That matters, because people soon learn to ignore a channel that is full of false alarms.
 #
 # ## Extra: several workers
 #
@@ -675,20 +675,20 @@ messages
 # | The task where two branches meet is skipped | A skip is passed on downstream | `trigger_rule="none_failed_min_one_success"` |
 # | `column "day" is of type date but expression is of type character varying` | `to_sql` was given a date as text | Convert it to a real date first |
 # | A green run with a red task in it | No leaf failed | End the path for bad news in a failure |
-# | Every backfilled day has the same figures | The task reads the present | Choose its input by `ds` |
+# | Every backfilled day has the same numbers | The task reads the present | Choose its input by `ds` |
 #
 # ## Recap
 #
 # 1. **A retry runs the whole task again**, so the task must be safe to run twice. Fail at once when waiting cannot help.
 # 2. **A branch chooses a path, and a trigger rule lets a task run after a failure.**
-# 3. **A run is judged by its leaves.** Whenever you change a trigger rule, test that a bad night still ends in red.
+# 3. **A run is judged by its leaves.** Whenever you change a trigger rule, test that a failed task still makes the run fail.
 # 4. **A backfill changes the date, not the world.** Read by `ds`, and replace only that day's rows.
 #
 # **An interview question.** A bug has damaged the last 30 days of a daily table. You have fixed the code. What do you check before you backfill?
 #
 # <details><summary>One good answer</summary>
 #
-# First, that each run reads its own day's input, by the logical date, and that this input still exists. Otherwise I would save today's data under old dates. Second, that a run replaces its own day and no other, so that nothing is doubled or wiped. Third, what else a run does: 30 runs at once could overload the source, or send 30 messages. Then I would run one day, compare it with a figure that I trust, and only then run the rest.
+# First, that each run reads its own day's input, by the logical date, and that this input still exists. Otherwise I would save today's data under old dates. Second, that a run replaces its own day and no other, so that nothing is doubled or wiped. Third, what else a run does: 30 runs at once could overload the source, or send 30 messages. Then I would run one day, compare it with a number that I trust, and only then run the rest.
 #
 # </details>
 #
