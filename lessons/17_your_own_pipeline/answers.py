@@ -88,6 +88,18 @@ API_URL=http://127.0.0.1:8000/search
 """
 
 
+# %% env_example: right
+env_example = """
+    POSTGRES_USER=me
+    POSTGRES_PASSWORD=""
+    POSTGRES_HOST=127.0.0.1
+    POSTGRES_PORT=5432
+    POSTGRES_DB=etl
+    COUNTRY="United States"
+    API_URL="http://universities.hipolabs.com/search"
+"""
+
+
 # %% test_transform.py: right
 from transform import transform
 
@@ -186,6 +198,63 @@ def transform(record):
 
 def test_no_domains():
     assert transform({})["domain"] is None
+
+
+# %% test_transform.py: right
+import pytest
+from transform import transform
+
+
+@pytest.mark.parametrize(
+    "domains, state, want", [(["X.org", "y.org"], "", ("x.org", None)), ([], "Goa", (None, "Goa"))]
+)
+def test_row(domains, state, want):
+    row = transform({"name": "N", "country": "C", "domains": domains, "state-province": state})
+    assert (row["domain"], row["state"]) == want
+
+
+# %% test_transform.py: same_name
+from transform import transform
+
+RECORD = {"name": "A", "country": "Peru", "domains": ["A.PE", "b.pe"], "state-province": "Lima"}
+
+
+def test_domain():
+    assert transform(RECORD)["domain"] == "a.pe"
+
+
+def test_domain():
+    assert transform(RECORD | {"domains": []})["domain"] is None
+
+
+def test_state():
+    assert transform(RECORD)["state"] == "Lima"
+
+
+def test_no_state():
+    assert transform(RECORD | {"state-province": ""})["state"] is None
+
+
+# %% test_transform.py: promise_untested
+from transform import transform
+
+RECORD = {"name": "A", "country": "Peru", "domains": ["A.PE", "b.pe"], "state-province": "Lima"}
+
+
+def test_domain():
+    assert transform(RECORD)["domain"] == "a.pe"
+
+
+def test_no_domain():
+    assert transform(RECORD | {"domains": []})["domain"] is None
+
+
+def test_state():
+    assert transform(RECORD)["state"] == "Lima"
+
+
+def test_no_state():
+    assert transform(RECORD | {"state-province": None})["state"] is None
 
 
 # %% test_load.py: right
@@ -313,6 +382,66 @@ def load(engine, rows):
 
 def test_load():
     assert load(None, []) == 0
+
+
+# %% test_load.py: same_name
+from sqlalchemy import text
+
+from load import load
+from scratch import scratch_engine
+
+
+def row(name, country):
+    return {"name": name, "country": country, "domain": None, "state": None}
+
+
+def count(engine):
+    with engine.connect() as c:
+        return c.execute(text("SELECT count(*) FROM universities")).scalar()
+
+
+def test_twice():
+    e = scratch_engine()
+    load(e, [row("A", "Peru")])
+    load(e, [row("A", "Peru")])
+    assert count(e) == 1
+
+
+def test_twice():
+    e = scratch_engine()
+    load(e, [row("A", "Peru")])
+    load(e, [row("B", "Chile")])
+    assert count(e) == 2
+
+
+# %% test_load.py: not_rows
+from sqlalchemy import text
+
+from load import load
+from scratch import scratch_engine
+
+
+def row(name, country):
+    return {"name": name, "country": country, "domain": None, "state": None}
+
+
+def count(engine):
+    with engine.connect() as c:
+        return c.execute(text("SELECT count(*) FROM universities")).scalar()
+
+
+def test_twice():
+    e = scratch_engine()
+    load(e, row("A", "Peru"))
+    load(e, row("A", "Peru"))
+    assert count(e) == 1
+
+
+def test_other():
+    e = scratch_engine()
+    load(e, row("A", "Peru"))
+    load(e, row("B", "Chile"))
+    assert count(e) == 2
 
 
 # %% gitignore: right
@@ -464,3 +593,28 @@ country = os.environ["COUNTRY"]
 cursor.execute("SELECT name FROM universities WHERE country ~ %s", [country])
 print(cursor.rowcount)
 raise SystemExit(cursor.rowcount == 0)
+
+
+# %% status.py: prints_nothing
+import sys
+from sqlalchemy import create_engine, text
+from settings import database_url, setting
+
+with create_engine(database_url()).connect() as c:
+    n = c.execute(text("SELECT count(*) FROM universities WHERE country = :c"), {"c": setting("COUNTRY")}).scalar()
+
+
+def main():
+    print(n)
+    sys.exit(0 if n else 1)
+
+
+# %% status.py: fails_with_rows
+import sys
+from sqlalchemy import create_engine, text
+from settings import database_url, setting
+
+with create_engine(database_url()).connect() as c:
+    n = c.execute(text("SELECT count(*) FROM universities WHERE country = :c"), {"c": setting("COUNTRY")}).scalar()
+print(n)
+sys.exit(n)

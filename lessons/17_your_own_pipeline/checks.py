@@ -65,6 +65,8 @@ FAILING = (ast.Assert, ast.Raise, ast.Attribute)  # the last for `pytest.fail` a
 TEST_MISTAKES = {
     "no_tests_found": "pytest found no tests. It runs only the functions whose names begin with `test`.",
     "no_assert": "Your tests have no `assert`. A comparison alone does nothing, and a test fails only if it raises.",
+    "same_name": "Two of your tests have the same name. The second replaces the first, so pytest never runs the first. "
+    "Give each test its own name.",
     "own_copy": "Your file defines the function that it should test, so it never runs the project's. Import it.",
 }
 
@@ -101,8 +103,8 @@ def require_text(trial: Trial, answer: Any) -> None:
     mistakes={
         "password_given": "`POSTGRES_PASSWORD` has a value. This file is published, and an example password tends to "
         "become a real one. Put nothing after the `=`.",
-        "setting_missing": "The pipeline reads a setting that your example does not mention, so a newcomer's first "
-        "run would fail. Look in both `settings.py` and `pipeline.py`.",
+        "setting_missing": "The pipeline reads a setting that your example does not mention, so a newcomer would "
+        "not know to set it. Look in both `settings.py` and `pipeline.py`.",
         "spaces_round_equals": "There is a space beside an `=`. That is good Python, but a shell would take the name "
         "for a command. Write `NAME=value`.",
         "not_a_setting": "A line is neither `NAME=value` nor a comment that starts with `#`.",
@@ -139,9 +141,13 @@ def env_example(trial: Trial, answer: Any) -> None:
 
 def why_missed(tests: Path, function: str) -> str:
     """The mistake behind tests that pass on a broken version of the function."""
-    nodes = list(ast.walk(ast.parse(tests.read_bytes())))
+    module = ast.parse(tests.read_bytes())
+    nodes = list(ast.walk(module))
     if any(isinstance(node, ast.FunctionDef) and node.name == function for node in nodes):
         return "own_copy"
+    names = [node.name for node in module.body if isinstance(node, ast.FunctionDef) and node.name.startswith("test")]
+    if len(set(names)) < len(names):
+        return "same_name"
     can_fail = any(re.search("assert|raise|fail", ast.unparse(node)) for node in nodes if isinstance(node, FAILING))
     return "promise_untested" if can_fail else "no_assert"
 
@@ -150,8 +156,8 @@ def why_missed(tests: Path, function: str) -> str:
     file="test_transform.py",
     hints=[
         "Write one test for each promise. Give it a record for which breaking that promise would change the result.",
-        'One domain cannot tell "first" from "last", and a domain in small letters cannot show that capitals are '
-        "lowered. Try two domains, a domain with capitals, no domains, an empty state and a real state.",
+        'One domain cannot tell "first" from "last", and a domain in lower case cannot show that capitals are '
+        "changed. Try two domains, a domain with capitals, no domains, an empty state and a real state.",
     ],
     mistakes=TEST_MISTAKES
     | {
@@ -235,8 +241,8 @@ def tests_of_load(trial: Trial, answer: Path) -> None:
     ],
     mistakes={
         "secret_tracked": "Git would track a file of real settings. Ignore `.env`, and every `.env.something` too.",
-        "example_ignored": "`.env.example` is ignored, so nobody would receive it. Add `!.env.example` after the "
-        "pattern that hides it: the last line that matches wins.",
+        "example_ignored": "`.env.example` is ignored, so nobody would receive it. A line that starts with `!` "
+        "undoes a pattern, but only if it comes after it: the last line that matches wins.",
         "indented": "A pattern begins with spaces, which git takes as part of the name. Remove them.",
         "comment_after_pattern": "Git takes a `#` after a pattern as part of the name. Give the comment its own line.",
         "clutter_tracked": "Git would track a log, or a file in one of the three folders. No pattern matches it.",
@@ -299,6 +305,8 @@ def gitignore(trial: Trial, answer: Any) -> None:
         "success, and any other means failure.",
         "more_than_the_number": "Your script prints more than the number. Print the count alone, with no words, and "
         "not the row or table that holds it.",
+        "prints_nothing": "Your script ended without an error, but printed nothing. A script shows a value only with "
+        "`print`, and runs a function only if something calls it.",
         "silent_on_zero": "The country has no rows, and your script printed nothing. Print the 0 before you exit.",
         "rows_missed": "The count is too low. Count every row, even one that repeats a name or has no domain.",
         "part_of_a_name": "The count includes a country whose name only contains the one in `COUNTRY`. Compare the "
@@ -331,6 +339,7 @@ def status(trial: Trial, answer: Path) -> None:
             "part_of_a_name": printed == "51",
             "rows_missed": count > 1 and printed == str(count // 2 + 1),
             "more_than_the_number": not is_right and not crashed and str(count) in re.findall(r"\d+", printed),
+            "prints_nothing": count and not printed and not errors and not finished.returncode,
             "silent_on_zero": not count and not printed and not crashed,
             "always_succeeds": is_right and code and not finished.returncode,
             "fails_with_rows": is_right and count and finished.returncode and not crashed,

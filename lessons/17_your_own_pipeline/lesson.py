@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 17 · Your own pipeline
 #
-# You tell an interviewer that you have built a data pipeline, and she asks for the link. She will give it five minutes, on a computer that has neither this workbook nor your passwords. **Will it run for her, and can she tell that it is right?**
+# You tell an interviewer that you have built a data pipeline, and she asks for the link. She will spend five minutes on it, on a computer that has neither this workbook nor your passwords. **Will it run for her, and can she tell that it is right?**
 #
 # This lesson packs a small pipeline into a **repository**: a folder of files, with their history. The example is the universities once more, so that only the packing is new. At the end you replace it with your capstone, or with an API of your own choice. By then you can:
 #
@@ -273,7 +273,7 @@ run("python -m pytest", sandbox)
 #
 # Write `test_transform.py`, with tests of the other promises that `transform` makes:
 #
-# - `domain` is the **first** of the record's domains, in **small letters**, or `None` if the list is empty.
+# - `domain` is the **first** of the record's domains, in **lower case**, or `None` if the list is empty.
 # - `state` is the record's `state-province`, or `None` if that is empty text.
 #
 # The check runs your file against the right `transform`, where it must pass. Then it runs it against several that each break one promise, where it must fail. The file must stand alone, so give it its own `RECORD`. To try it, use `run("python -m pytest test_transform.py")`.
@@ -286,7 +286,7 @@ from transform import transform
 RECORD = {"name": "Avon College", "country": "Peru", "domains": ["avon.pe"], "state-province": None}
 
 
-def test_the_first_domain_is_kept_in_small_letters():
+def test_the_first_domain_is_kept_in_lower_case():
     assert transform(RECORD | {"domains": ["Avon.PE", "avon.org"]})["domain"] == "avon.pe"
 
 
@@ -483,7 +483,7 @@ lesson.check("gitignore")
 #
 # ## The front page
 #
-# Your visitor reads one file, the **README**, and perhaps no other. She would rather see what the data says than how it was moved, so begin with a finding. Ours answers a small question: how short a name does a university choose for its domain? We measure the part before the first dot, and count the universities at each length. `reindex` puts the lengths in order, with 0 for those that nobody has.
+# Your visitor reads one file, the **README**, and perhaps no other. She cares more about what the data says than about how it was moved, so begin with a finding. Ours answers a small question: how short a name does a university choose for its domain? We measure the part before the first dot, and count the universities at each length. `reindex` puts the lengths in order, with 0 for those that nobody has.
 
 # %%
 import pandas as pd
@@ -496,7 +496,7 @@ finding = f"{country}: {(lengths <= 4).sum()} of {len(lengths)} universities hav
 print(finding)
 
 # %% [markdown]
-# Your own project will need a chart, and three lines make one. `plot.bar` draws a bar for each value, named by the index, and `rot=0` keeps those names level. It returns the **axes**, the area that it drew on. Their `figure` is the whole picture, which `savefig` writes to a file. For values over time, use `plot.line` in the same way.
+# Your own project will need a chart, and three lines make one. `plot.bar` draws a bar for each value, named by the index, and `rot=0` keeps those names horizontal. It returns the **axes**, the area that it drew on. Their `figure` is the whole picture, which `savefig` writes to a file. For values over time, use `plot.line` in the same way.
 
 # %%
 axes = counts.plot.bar(rot=0)
@@ -618,7 +618,7 @@ print(*archive.namelist(), sep="\n")
 # | `pipeline.py` | `run_pipeline`. `main()` calls it with `setting("API_URL")`, an engine and a time-out, and logs the two counts |
 # | The tests | A record for each of lesson 16's cleaning rules, a load run twice, and a corrected trip |
 #
-# Wheelhouse exists only while lesson 16's notebook is running, at the address in `trips_url`. So your visitor can run the tests but not the extract, and the README should say so. For something that she can run in full, use a real API.
+# The capstone's API, Wheelhouse, exists only while lesson 16's notebook is running, at the address in `trips_url`. So your visitor can run the tests but not the extract, and the README should say so. For something that she can run in full, use a real API.
 #
 # ### Now make it yours
 #
@@ -680,7 +680,7 @@ print(*archive.namelist(), sep="\n")
 #
 # <details><summary>One good answer</summary>
 #
-# Begin with the question that it answers, and where the data comes from. Say what one row is, and what its key is. Then spend most of your time on one thing that went wrong: how you noticed, what you changed, and which test now guards against it. End with what it does not do yet. A list of tools says little, but "it can run twice, and here is how I know" says a great deal.
+# Begin with the question that it answers, and where the data comes from. Say what one row is, and what its key is. Then spend most of your time on one thing that went wrong: how you noticed, what you changed, and which test now guards against it. End with what it does not do yet. A list of tools says little, but "it can run twice, and here is how I know" says much more.
 #
 # </details>
 #
