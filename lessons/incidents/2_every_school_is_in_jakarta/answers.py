@@ -98,6 +98,87 @@ def extract_all(url):
     return body["dataSekolah"]
 
 
+# %% extract_all: right
+def extract_all(url):
+    import math
+
+    def get(page):
+        r = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10)
+        r.raise_for_status()
+        return r.json()
+
+    first = get(1)
+    records = first["dataSekolah"]
+    if records:
+        for page in range(2, math.ceil(first["total_data"] / len(records)) + 1):
+            records += get(page)["dataSekolah"]
+    records = list({r["id"]: r for r in records}.values())
+    if len(records) != first["total_data"]:
+        raise ValueError("incomplete")
+    return records
+
+
+# %% extract_all: todays_limit
+def extract_all(url):
+    found, page = {}, 1
+    while True:
+        r = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10)
+        r.raise_for_status()
+        body = r.json()
+        for record in body["dataSekolah"]:
+            found[record["id"]] = record
+        if len(body["dataSekolah"]) < 50:
+            break
+        page += 1
+    if len(found) != body["total_data"]:
+        raise ValueError("incomplete")
+    return list(found.values())
+
+
+# %% extract_all: first_page_only
+def extract_all(url):
+    return requests.get(url, params={"page": 1, "perPage": 1000}, timeout=10).json()["dataSekolah"]
+
+
+# %% extract_all: last_page_lost
+def extract_all(url):
+    import math
+
+    def get(page):
+        r = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10)
+        r.raise_for_status()
+        return r.json()
+
+    first = get(1)
+    records = first["dataSekolah"]
+    if records:
+        for page in range(2, math.floor(first["total_data"] / len(records)) + 1):
+            records += get(page)["dataSekolah"]
+    records = list({r["id"]: r for r in records}.values())
+    if len(records) != first["total_data"]:
+        raise ValueError("incomplete")
+    return records
+
+
+# %% extract_all: other_error
+def extract_all(url):
+    import math
+
+    def get(page):
+        r = requests.get(url, params={"page": page, "perPage": 1000}, timeout=10)
+        r.raise_for_status()
+        return r.json()
+
+    first = get(1)
+    records = first["dataSekolah"]
+    for page in range(2, math.ceil(first["total_data"] / len(records)) + 1):
+        records += get(page)["dataSekolah"]
+    records = list({r["id"]: r for r in records}.values())
+    if len(records) != first["total_data"]:
+        raise ValueError("incomplete")
+    return records
+
+
 # %% repair_schools: right
 def repair_schools(engine, records, day):
     with engine.begin() as connection:
@@ -150,5 +231,64 @@ def repair_schools(engine, records, day):
 def repair_schools(engine, records, day):
     with engine.begin() as connection:
         connection.execute(text("UPDATE schools SET closed_on = NULL WHERE id = :id"), records)
-        transform(records).to_sql("staging", connection, index=False)
+        transform(records).to_sql("staging", connection, if_exists="replace", index=False)
         connection.execute(text(upsert), {"day": day})
+
+
+# %% repair_schools: right
+def repair_schools(engine, records, day):
+    with engine.begin() as c:
+        transform(records).to_sql("staging", c, if_exists="replace", index=False)
+        c.execute(text(upsert + ", closed_on = NULL"), {"day": day})
+        c.execute(text(close), {"day": day})
+
+
+# %% repair_schools: not_committed
+def repair_schools(engine, records, day):
+    load(engine, records, day)
+    with engine.connect() as c:
+        c.execute(text("UPDATE schools SET closed_on = NULL WHERE id = ANY(:ids)"), {"ids": [r["id"] for r in records]})
+
+
+# %% repair_schools: staging_too_early
+def repair_schools(engine, records, day):
+    with engine.begin() as c:
+        c.execute(text("UPDATE schools SET closed_on = NULL WHERE id IN (SELECT id FROM staging)"))
+    load(engine, records, day)
+
+
+# %% repair_schools: closures_undone
+def repair_schools(engine, records, day):
+    with engine.begin() as c:
+        c.execute(text("UPDATE schools SET closed_on = NULL"))
+    load(engine, records, day)
+
+
+# %% repair_schools: closures_undone
+def repair_schools(engine, records, day):
+    load(engine, records, day)
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE schools SET closed_on = NULL"))
+
+
+# %% repair_schools: plain_string
+def repair_schools(engine, records, day):
+    load(engine, records, day)
+    with engine.begin() as connection:
+        connection.execute("UPDATE schools SET closed_on = NULL WHERE id IN (SELECT id FROM staging)")
+
+
+# %% repair_schools: staging_kept
+def repair_schools(engine, records, day):
+    with engine.begin() as c:
+        transform(records).to_sql("staging", c, index=False)
+        c.execute(text(upsert + ", closed_on = NULL"), {"day": day})
+        c.execute(text(close), {"day": day})
+
+
+# %% repair_schools: not_committed
+def repair_schools(engine, records, day):
+    with engine.connect() as c:
+        transform(records).to_sql("staging", c, if_exists="replace", index=False)
+        c.execute(text(upsert + ", closed_on = NULL"), {"day": day})
+        c.execute(text(close), {"day": day})

@@ -1,11 +1,13 @@
 """Checks and hints for incident 2, Every school is in Jakarta. Reading this gives the cause away."""
 
+import re
 from datetime import date, timedelta
 from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field
 
+from _support import loads
 from _support.made_up import invent_schools
 from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
 from etl_workbook.practice_api import PracticeApi
@@ -13,6 +15,8 @@ from etl_workbook.practice_api import PracticeApi
 from .helpers import TABLE, WEDNESDAY, mount_schools
 
 IN_BALI = {"propinsi": "Prov. Bali", "lintang": "-8.5", "bujur": "115.25"}
+# Each write draws a number. A rollback removes the note of the write, but does not take the number back.
+ROLLED_BACK = "SELECT is_called AND last_value > (SELECT count(*) FROM writes) FROM writes_number_seq"
 
 
 class Parameters(PracticeOnlyParameters):
@@ -77,14 +81,15 @@ def extract_all(trial: Trial, answer: Any) -> None:
         trial.require_no_error(outcome)
         trial.expect(outcome.value, schools, ordered=False)
 
-    faults: list[tuple[str | int, int | None, int, str]] = [
-        ("empty", None, 2 * limit + 1, "only empty pages"),
-        ("repeat_page", 1, 4 * limit, "page 2 again"),
-        (500, None, 4 * limit, "status 500"),
+    faults: list[tuple[str | int, int, int | None, int, str]] = [
+        ("empty", 2, None, 2 * limit + 1, "only empty pages after the first two"),
+        ("repeat_page", 2, 1, 4 * limit, "page 2 again in place of page 3"),
+        (500, 2, None, 4 * limit, "status 500 after two pages"),
+        ("empty", 0, None, limit, "only empty pages"),
     ]
-    for fault, times, count, description in faults:
-        schools = serve(limit, count, f"After two pages it was set to send {description}.")
-        trial.api.fail(fault, after=2, times=times)
+    for fault, after, times, count, description in faults:
+        schools = serve(limit, count, f"It was set to send {description}.")
+        trial.api.fail(fault, after=after, times=times)
         outcome = trial.attempt(answer, url, if_stuck="never_ends" if fault == "empty" else None, skip_sleeps=True)
         if outcome.error and fault != 500 and not isinstance(outcome.error, ValueError):
             trial.mistake("other_error")
@@ -107,12 +112,17 @@ def is_records(value: Any) -> bool:
 
 @exercise(
     hints=[
-        "Try `load` with the complete list. What does it put right, and which column does its upsert never touch?",
+        "Try `load` with the complete list. What does it fix, and which column does its upsert never touch?",
         "The date in `closed_on` cannot tell a real closure from a false one, because both happened on the same "
         "night. The complete list can.",
         "After `load`, the table `staging` holds that list. The job's own `close` statement shows how to use it.",
     ],
     mistakes={
+        "not_committed": loads.NOT_COMMITTED,
+        "plain_string": loads.PLAIN_STRING,
+        "staging_too_early": "Your function uses `staging` before anything has put `records` there. Until then it "
+        "holds last night's short list.",
+        "staging_kept": "`staging` is still there from last night, with its old rows. Replace them, as `load` does.",
         "history_lost": "The rows of closed schools have gone, or `first_seen` has changed. The API knows only about "
         "today, so that history cannot be fetched again.",
         "still_closed": "The schools that were closed by mistake are all still closed, although the API lists them.",
@@ -139,16 +149,25 @@ def repair_schools(trial: Trial, answer: Any) -> None:
     trial.sql(TABLE)
     before = before.assign(province="Prov. Bali", latitude=-8.5, longitude=115.25)
     before.to_sql("schools", trial.engine, if_exists="append", index=False)
+    last_night = before[before["closed_on"].isna()].drop(columns=["first_seen", "closed_on"])
+    last_night.to_sql("staging", trial.engine, index=False)
     trial.situation = f"The fault struck on {long_ago}, {WEDNESDAY} and {later}. {ids[0]} is new. "
     trial.situation += f"{', '.join(ids[7:])} have closed."
 
-    trial.call(answer, trial.engine, schools[:7], day)
+    loads.watch(trial, "schools")
+    trial.sql("DROP VIEW schools_view")  # the statement does not forbid making the table again
+    causes = {"'staging' already exists": "staging_kept", "Not an executable object": "plain_string"}
+    trial.call(answer, trial.engine, schools[:7], day, if_raises=causes)
     got = trial.sql("SELECT id, first_seen, closed_on FROM schools")
     first_seen, closed_on = (dict(zip(got["id"], got[name], strict=True)) for name in ("first_seen", "closed_on"))
     still_closed = [closed_on.get(key) for key in ids[2:7]]
+    first_write = "".join(trial.sql("SELECT lower(statement) AS sql FROM writes ORDER BY number LIMIT 1")["sql"])
+    reopens_first = re.search(r"set\s+closed_on\s*=\s*null.*staging", first_write, re.DOTALL)
     symptoms = {
+        "not_committed": trial.sql(ROLLED_BACK).iat[0, 0],
         "history_lost": [first_seen.get(key) for key in ids[1:]] != opened[1:],
         "closures_undone": [closed_on.get(key) for key in ids[7:10]] != closed_before[7:10],
+        "staging_too_early": all(still_closed) and reopens_first,
         "still_closed": all(still_closed),
         "one_night_only": any(still_closed),
         "new_schools_missing": ids[0] not in first_seen,

@@ -88,13 +88,13 @@ def nightly_job(engine, url, day):
 # %% [markdown]
 # ## The evidence
 #
-# `stage` has nothing to do with the staging table: it replays the week. It makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
+# The helper `stage` replays the week. (It is not related to the staging table.) It makes the table and then really runs `nightly_job`, once for each night of this week. It returns the log, and leaves the API as it is this morning. Do not read its code yet: it knows what happened.
 
 # %%
 print(lesson.helpers.stage(lesson.api, engine, nightly_job))
 
 # %% [markdown]
-# Four runs, no errors, and the table has not lost a row. Here is the map that Budi saw. The drawing code is not under suspicion.
+# Four runs, no errors, and the table has not lost a row. Here is the map that Budi saw. The fault is not in the drawing code.
 
 # %%
 from matplotlib import pyplot
@@ -217,13 +217,13 @@ lesson.check("repair_schools")
 # %% [markdown] tags=["not-in-handout"]
 # <details><summary>Compare it with ours</summary>
 #
-# **Cause.** On Wednesday the API began to send at most 50 schools a page, however many were asked for. The job took any page of fewer than 1,000 for the last one, so it stopped after the first. The list is in order of province, and begins with Jakarta. The load then did as it was told, and closed every school that it had not been given. Nothing ever reopens one, so the damage would have stayed after its cause had gone.
+# **Cause.** On Wednesday the API began to send at most 50 schools a page, however many were asked for. The job took any page of fewer than 1,000 for the last one, so it stopped after the first. The list is in order of province, and begins with Jakarta. The load then closed every school that it had not been given. Nothing ever reopens one, so the damage would have stayed after its cause had gone.
 #
 # **Why nobody noticed.** Every request got a 200. The load refused an empty list, but not a short one. And the log counted the rows of a table from which no row is ever deleted.
 #
-# **What would have caught it.** Comparing the number of different schools with `total_data`, which was in every answer. A second guard belongs in the load: refuse to close more than a few per cent of the schools in one night. Any step that draws conclusions from what is absent needs proof that the list is whole. And had the upsert also set `closed_on = NULL`, the first whole list would have repaired the map by itself.
+# **What would have caught it.** Comparing the number of different schools with `total_data`, which was in every answer. A second guard belongs in the load: refuse to close more than a few per cent of the schools in one night. Any step that draws conclusions from what is absent needs proof that the list is whole. And if the upsert had also set `closed_on = NULL`, the first whole list would have repaired the map by itself.
 #
-# **What we could not repair.** A school that really closed on Thursday now shows Wednesday. The table cannot know better, so tell the people who use it.
+# **What we could not repair.** A school that really closed on Thursday now shows Wednesday. The data does not show the true day, so tell the people who use it.
 #
 # </details>
 
