@@ -75,6 +75,7 @@ def test_countries_twice(twice, api, query, tmp_path):
     for _ in twice("daily_etl_pipeline", tmp_path / "with a space"):
         served = {(country["cca3"], country["population"]) for country in api.records("countries")}
         assert sorted(query("SELECT cca3, population FROM countries")) == sorted(served)
+    assert query("SELECT inserted, unchanged FROM etl.runs ORDER BY id") == [(250, 0), (0, 250)]
 
 
 def test_a_second_run_says_what_became_of_the_rows(run, query):
@@ -82,7 +83,6 @@ def test_a_second_run_says_what_became_of_the_rows(run, query):
     [(count,)] = query("SELECT count(*) FROM raw.universities_bronze")
     assert f"0 earlier rows, and inserted {count:,}" in first
     assert f"{count:,} earlier rows, and inserted {count:,}" in second
-    assert query("SELECT inserted, unchanged FROM etl.runs ORDER BY id") == [(250, 0), (0, 250)]
 
 
 def test_schools_twice(twice, api, query, tmp_path):
