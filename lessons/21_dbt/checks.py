@@ -100,7 +100,7 @@ def stg_countries(trial: Trial, answer: Path) -> None:
         (empty, third, "North", 0, 2),
     ]
     older = [(thrice, fourth, "East", 70, 1), (twice, second, "South", 50, 1), (empty, third, "North", 30, 1)]
-    loads = [*older, *newest, (thrice, fourth, "West", 80, 9)]
+    loads = [*older, *newest, newest[1], (thrice, fourth, "West", 80, 9)]
     start_project(trial, answer, countries=[(*row[:3], str(row[3]), row[4]) for row in loads])
     build_model(trial, "stg_countries", ["countries"])
     got = read(trial, "stg_countries", ["code", "name", "region", "population"])

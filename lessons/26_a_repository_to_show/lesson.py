@@ -56,7 +56,7 @@ figure.savefig("docs/finding.png", dpi=120)
 lesson.show(figure, alt=f"Bars of universities by the ending of their main domain. {finding}.")
 
 # %% [markdown]
-# The rule leaves out most of the world. That is a finding which a visitor can understand in five seconds. Her next question is whether she can believe it.
+# The rule leaves out most of the world. (The practice list lacks the `.edu` domains outside the United States, so the live figure will differ.) That is a finding which a visitor can understand in five seconds. Her next question is whether she can believe it.
 #
 # ## Test the rule, and not only the data
 #
@@ -442,11 +442,7 @@ lesson.check(".github/workflows/ci.yml")
 # Code shows what you did. Only the README can show that you had a choice. Ours opens with the question and the chart, and then has the diagram, the commands, and a table of what happens when something goes wrong. We put the finding in its place, and say which data it came from.
 
 # %%
-origin = (
-    "the live API"
-    if source == "live"
-    else "a practice copy, made from the [swot](https://github.com/JetBrains/swot) list"
-)
+origin = "the live API" if source == "live" else "the course's practice list, which differs from the live one"
 readme = Path("README.md").read_text(encoding="utf-8")
 readme = readme.replace("<!-- finding -->", f"**{finding}.** The data for this chart came from {origin}.")
 Path("README.md").write_text(readme, encoding="utf-8")
