@@ -316,7 +316,7 @@ def workflow(trial: Trial, answer: Path) -> None:
     settings = variables(entry(file, "env")) | variables(entry(job, "env"))
     if settings.get("POSTGRES_HOST") == "db":
         trial.mistake("service_name")
-    right = {"HOST": ["localhost", "127.0.0.1"], "PORT": published, "PASSWORD": [password]}
+    right: dict[str, list[Any]] = {"HOST": ["localhost", "127.0.0.1"], "PORT": published, "PASSWORD": [password]}
     for part in ("HOST", "PORT", "USER", "PASSWORD", "DB"):
         if settings.get(f"POSTGRES_{part}") not in right.get(part, ["postgres"]):
             trial.fail(f"In the job's `env`, `POSTGRES_{part}` is missing, or does not fit the service.")
