@@ -12,7 +12,7 @@
 #
 # This lesson is an elective. It needs the extra `spark` and Java 17 or later, and the set-up cell says how to get them. On Windows, use WSL: Spark needs more programs to read folders there.
 #
-# **Builds on** joins from [lesson 11](11_raw_to_report_in_sql.ipynb), plans from [lesson 19](19_making_queries_fast.ipynb), and Parquet and DuckDB from [lesson 22](22_files_as_tables.ipynb). **Takes** two sittings, of about 60 and 50 minutes, with the exercises. The break is marked.
+# **Builds on** joins from [lesson 11](11_raw_to_report_in_sql.ipynb), plans from [lesson 19](19_making_queries_fast.ipynb), and Parquet and DuckDB from [lesson 22](22_files_as_tables.ipynb). **Takes** two sittings, of about 55 and 40 minutes, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # this lesson has no live version
@@ -161,7 +161,7 @@ plan_of = lesson.helpers.plan_of
 print(plan_of(faulty.select("trip_id")))
 
 # %% [markdown]
-# We asked only for `trip_id` in the end. So Spark reads one column of the six, and has dropped the division altogether.
+# We asked only for `trip_id` in the end. So `FileScan` reads one column of the six, and the division has gone. (`ColumnarToRow` only turns Parquet's columns into rows. In later plans, `Project` is a `select`.)
 #
 # ### Exercise 24.1: fast trips
 #
@@ -192,7 +192,7 @@ lesson.check("too_fast")
 print(plan_of(station_report(trips)))
 
 # %% [markdown]
-# Twice, with an `Exchange` between the two. That is a **shuffle**: rows are sent between executors, so that all those with the same key arrive in the same partition. The steps from one shuffle to the next are a **stage**.
+# Twice: there are two `HashAggregate` steps, with an `Exchange` between them. That is a **shuffle**: rows are sent between executors, so that all those with the same key arrive in the same partition. The steps from one shuffle to the next are a **stage**.
 #
 # ![Two tasks each count their own trips by station. The shuffle sends both counts for Mill Lane to one task, and both for Old Bridge to another, and they are added.](figures/shuffle.svg)
 #
@@ -458,7 +458,7 @@ print("The same rows as DuckDB:", [tuple(row) for row in station_report(trips).c
 # | A job runs for many hours, and must survive the loss of a machine | A cluster: Spark runs lost tasks again elsewhere |
 # | Your team already has Spark, and its tables are there | Spark. One tool is easier to run than two |
 #
-# Forty cities with 10,000 trips a day each make 146 million trips a year. At about 25 bytes a trip in Parquet, that is under 4 GB, which fits on a laptop. So tell your manager: not yet, and we will measure again as we grow.
+# Forty cities with 10,000 trips a day each make 146 million trips a year. Our files take about 21 bytes a trip, so that is about 3 GB, which fits on a laptop. So tell your manager: not yet, and we will measure again as we grow.
 #
 # ## Errors you are likely to meet
 #

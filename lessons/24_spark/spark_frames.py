@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from .spark_processes import be_quiet
+from .spark_processes import be_quiet, forget_driver
 
 MOST_ROWS = 5000  # far more than any right answer gives
 
@@ -30,7 +30,7 @@ def _connect(driver: dict[str, str]) -> Any:
     known = SparkContext._gateway
     if known and known.gateway_parameters.auth_token == driver["PYSPARK_GATEWAY_SECRET"]:
         return SparkContext._active_spark_context  # in a fork, Py4J finds its socket closed and opens another
-    SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
+    forget_driver()
     os.environ.update(driver)
     gateway = launch_gateway()
     running = gateway.jvm.JavaSparkContext(gateway.jvm.org.apache.spark.SparkContext.getOrCreate())

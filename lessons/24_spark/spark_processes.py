@@ -72,7 +72,16 @@ def stop() -> None:
     if gateway := SparkContext._gateway:
         gateway.shutdown()
         getattr(gateway, "started", contextlib.ExitStack()).close()
+    forget_driver()
+
+
+def forget_driver() -> None:
+    """PySpark expects one Java process for as long as Python runs, and has no public way to begin again."""
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession
+
     SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
+    SparkSession._instantiatedSession = SparkSession._activeSession = None
 
 
 def be_quiet() -> None:

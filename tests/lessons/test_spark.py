@@ -42,7 +42,8 @@ import dataclasses
 
 def judge(name):
     lesson.check(name)
-    return lesson.results[name].summary or lesson.results[name].verdict
+    result = lesson.results[name]
+    return result.summary + result.details or result.verdict
 
 facts = {"cold": judge("too_fast")}
 right, usual = too_fast, lesson.exercises["too_fast"]
@@ -120,7 +121,7 @@ def test_a_check_starts_spark_cancels_a_runaway_job_and_recovers(monkeypatch, an
     wanted = ("source = ", "from etl_workbook.course.lesson ", "from pyspark.sql ", "def too_fast")
     notebook.cells = [cell for cell in notebook.cells if cell.source.startswith(wanted)]
     facts = facts_from(notebook, RUN_AWAY)
-    assert [facts["cold"], facts["afterwards"], facts["restarted"]] == ["right"] * 3
+    assert [facts["cold"], facts["afterwards"], facts["restarted"]] == ["right"] * 3, facts
     assert "did not finish" in facts["runaway"]
     assert facts["stops_spark"] != "right"
 
