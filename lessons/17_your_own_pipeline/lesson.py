@@ -686,11 +686,11 @@ print(*archive.namelist(), sep="\n")
 #
 # ## Where to go next
 #
-# This is the end of the workbook. You began with one request that could not tell an error from an answer. You can now take an API that you have never seen to a table that stays right, and fix one that has gone wrong.
+# This is the end of part one. You began with one request that could not tell an error from an answer. You can now take an API that you have never seen to a table that stays right, and fix one that has gone wrong.
 #
 # - **Leave your own pipeline running for a month.** Its source will do something that no lesson did, and that is the best teacher from here on.
-# - **Finish what you skipped:** the electives [10](10_csv_files_and_bulk_loads.ipynb), [12](12_spot_the_iss.ipynb), [13](13_notebooks_as_jobs.ipynb) and [15](15_airflow_in_production.ipynb), the six incidents, or the [capstone](16_capstone.ipynb) with another seed.
-# - **Try the tools that teams use:** dlt for extracting and loading, dbt for SQL like lesson 11's, and DuckDB with Parquet files for analysis without a server. You know which questions to ask of them.
+# - **Finish what you skipped:** the electives [10](10_csv_files_and_bulk_loads.ipynb), [12](12_spot_the_iss.ipynb), [13](13_notebooks_as_jobs.ipynb) and [15](15_airflow_in_production.ipynb), incidents 1 to 6, or the [capstone](16_capstone.ipynb) with another seed.
+# - **Go on to part two**, from [lesson 18](18_window_functions.ipynb). It has the SQL that interviews ask for, and the tools that teams use: dbt, Parquet, change data capture and Spark. It ends with a repository to show an employer.
 # - **Read** *The Data Warehouse Toolkit*, by Ralph Kimball and Margy Ross, on designing tables, and Martin Kleppmann's *Designing Data-Intensive Applications*, on what goes wrong when there are many machines.
 #
 # The tools will change. The rule from lesson 01 will not: return real data or fail loudly, and never let a failure pass for an answer.
