@@ -152,7 +152,7 @@ def safe_totals(trial: Trial, answer: Any) -> None:
         (here, 1960): [1],
     }
     riders: list[Row] = []
-    owners: list[int | None] = [None] * 5
+    owners: list[int | None] = [None] * 5 + [91, 92, 93, 94, 95]
     for (district, decade), counts in groups.items():
         for year, count in zip([0, 9, 5, 5, 4, 1, 8], counts, strict=False):
             riders.append((len(riders) + 1, "Ana Elm", None, None, decade + year, district))
@@ -160,7 +160,9 @@ def safe_totals(trial: Trial, answer: Any) -> None:
     trips = [(100 + place, owner, TODAY, "Mill Lane", 600) for place, owner in enumerate(owners)]
     make_tables(trial.engine, {"core.riders": riders, "core.trips": trips})
     lines = [f"{district}, {decade}s: {counts}" for (district, decade), counts in groups.items()]
-    trial.situation = "\n".join(["Five trips had no rider. In each group, each rider made this many trips:", *lines])
+    trial.situation = "\n".join(
+        ["Ten trips had no rider in core.riders. In each group, each rider made this many trips:", *lines]
+    )
     got, columns = run_statement(trial, answer), ["district", "decade", "trips"]
     if sorted(got.columns) != sorted(columns):
         trial.fail("Your SQL should be a query that gives the columns `district`, `decade` and `trips`.")

@@ -231,7 +231,7 @@ lesson.show(axes.figure, alt=f"Four bars. {finding}. Either fact alone, or distr
 #
 # ### Exercise 25.3: totals that hide the few
 #
-# Write a query on `core.trips` and `core.riders`. Give one row for each `district` and `decade` of birth, such as 1990 for the years 1990 to 1999. A third column, `trips`, counts that group's trips. The order does not matter.
+# Write a query on `core.trips` and `core.riders`. Give one row for each `district` and `decade` of birth, such as 1990 for the years 1990 to 1999. A third column, `trips`, counts that group's trips. Leave out any trip that has no rider in `core.riders`. The order does not matter.
 #
 # Keep only the groups whose trips were made by **at least five different riders**. `count(DISTINCT x)` counts different values. In SQL, `/` between whole numbers drops the remainder.
 

@@ -154,7 +154,7 @@ def stuck_readers(trial: Trial, answer: Any) -> None:
     found, stuck = sorted(got["reader"]), {long, just, patchy}
     extra = set(found) - stuck
     symptoms = {
-        "too_soon": extra in ({two, young}, {two, young, one}),
+        "too_soon": found in (sorted([long, just, two, young]), sorted([long, just, two, young, one])),
         "old_trouble": extra in ({cured, retired}, {retired}) and stuck <= set(found),
         "nothing_to_read": extra == {idle} and stuck <= set(found),
     }
