@@ -468,7 +468,7 @@ lesson.check("record_move")
 #
 # | You see | It means | Try |
 # |---|---|---|
-# | `syntax error at or near "MERGE"` | A `;` is missing before it, or PostgreSQL is older than 15 | `SELECT version()` |
+# | `syntax error at or near "MERGE"` | Your PostgreSQL is older than 15 | Check with `SELECT version()`, and use a newer one |
 # | `MERGE command cannot affect row a second time` | Two source rows match one target row | Keep one for each key first, as in lesson 18 |
 # | `unreachable WHEN clause` | A `WHEN` with no `AND` comes before another of its kind | Put the one with the condition first |
 # | `violates check constraint "history_check"` | A version would end before it begins, or on the same day | Load snapshots in order, and split for a late change |
