@@ -192,9 +192,10 @@ def extract_trips(trial: Trial, answer: Any) -> None:
         trial.api.heal()
         trial.api.fail(fault, after=after)
         outcome = trial.attempt(answer, url, TIME_OUT)
-        if outcome.error is None:
-            is_short = are_dictionaries(outcome.value) and any(record not in outcome.value for record in records)
-            trial.examine(outcome.value, records, "The result is not the expected one.", {"no_proof": is_short})
+        if are_dictionaries(outcome.value) and any(record not in outcome.value for record in records):
+            trial.mistake("no_proof", f"The API holds {len(records)} trips, and {len(outcome.value)} came back.")
+        elif not outcome.error:
+            trial.expect(outcome.value, records, ordered=False)
 
 
 def extract_mistake(outcome: Outcome, pages: list[Rows], records: Rows, key: str) -> str | None:
@@ -541,8 +542,8 @@ def design_flaw(trial: Trial) -> tuple[str, str] | None:
         "pages too: a server that repeats itself never sends an empty one.",
     ],
     mistakes={
-        "no_retry": "A fault that would have passed ended the run. Catch the error that it causes, which is shown "
-        "below, wait a moment and ask again.",
+        "no_retry": "A fault that would have passed ended the run. Either your code does not catch the error below, "
+        "or it raised that error while it handled the fault. It should wait a moment and ask again.",
         "too_few_tries": "Your pipeline asked twice and then stopped. A fault can come twice in a row, so it needs "
         "at least three attempts.",
         "wait_is_text": "A header's value is text. Turn `Retry-After` into a number before you use it.",

@@ -32,10 +32,11 @@ class WatchedServer(BikeHire):
     def __init__(self, variant: Variant, records: Rows) -> None:
         super().__init__(variant, records)
         self.pages: list[Rows] = []  # the records of each answer so far
+        self._read: dict[bytes, Rows] = {}  # so that a loop that never ends does not fill the memory
 
     def answer(self, request: Request) -> Response:
         response = super().answer(request)
-        self.pages.append(json.loads(response.body)[self.variant.listed])
+        self.pages.append(self._read.setdefault(response.body, json.loads(response.body)[self.variant.listed]))
         return response
 
 
