@@ -393,3 +393,27 @@ cost = """
         coalesce(round(pounds * 1.0 / NULLIF(students, 0), 2), 0) AS per_student
     FROM spent LEFT JOIN gained USING (country_code)
 """
+
+
+# %% subregions: wrong
+subregions = (
+    """SELECT DISTINCT ON (code) code, NULLIF(subregion, '') FROM bronze.countries ORDER BY code, load_number DESC"""
+)
+
+
+# %% same_signups: one_way
+same_signups = """
+    SELECT main_domain, day, students FROM silver.signups
+    EXCEPT SELECT main_domain, day, students FROM gold.fact_signup
+    UNION ALL SELECT main_domain, day, students FROM gold.fact_signup
+    EXCEPT SELECT main_domain, day, students FROM silver.signups
+"""
+
+
+# %% cost: right
+cost = """
+    SELECT *, CASE WHEN students > 0 THEN round(pounds::numeric / students, 2) END AS per_student
+    FROM (SELECT country_code, sum(pounds) AS pounds,
+    (SELECT coalesce(sum(students), 0) FROM gold.fact_signup f WHERE f.country_code = a.country_code) AS students
+    FROM gold.fact_advert a GROUP BY country_code) t
+"""

@@ -102,19 +102,19 @@ frame = pd.json_normalize(records).rename(columns=names)[["code", "name", "regio
 frame.astype("str").assign(load_number=1).to_sql("countries", lesson.engine, schema="bronze", index=False)
 
 # %% [markdown]
-# Look at Antarctica's subregion: it is an empty text, where a null would be more honest. Bronze leaves it so.
+# Look at Antarctica's subregion: it is an empty text, where a null would be more honest. Bronze does not correct it.
 
 # %%
 # %%sql
 # SELECT * FROM bronze.countries WHERE code IN ('AQ', 'KE') ORDER BY code
 
 # %% [markdown]
-# The third source is the company's own: how many students signed up from each university on each day. **The company and its sign-ups are invented**, so we use random numbers. Our universities have no id, so we know each by its first domain, `domains[1]`: SQL counts from 1.
+# The third source is the company's own: how many students signed up from each university on each day. **The company and its sign-ups are invented**, so we use random numbers. Our universities have no id, so we identify each by its first domain, `domains[1]`: SQL counts from 1.
 
 # %%
 import random
 
-dice = random.Random(11)  # the same rolls on every run
+dice = random.Random(11)  # the same numbers on every run
 advertised = query("""
     SELECT domains[1] AS main_domain FROM bronze.universities
     WHERE alpha_two_code IN ('GB', 'IE', 'KE', 'NG', 'NZ', 'ZA')
@@ -337,7 +337,7 @@ lesson.check("namesakes")
 # %%
 lesson.check("downloads")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -361,7 +361,7 @@ resume_lesson("11")
 # WHERE c.code = 'KE' GROUP BY c.name
 
 # %% [markdown]
-# Far too many, and no error. After the join, one row is a university on a day, and each carries a copy of its country's population. So Kenya's people were added up once for each of its facts. This is called **fan-out**, and it is seldom so easy to spot.
+# Far too many, and no error. After the join, one row is a university on a day, and each carries a copy of its country's population. So Kenya's people were added up once for each of its facts. This is called **fan-out**, and it is not often so easy to see.
 #
 # ![One row of dim_country, with 51 million people, is joined to three facts. Each joined row has a copy of the 51, so their sum is 153. The sum of the students is still right.](figures/fan-out.svg)
 #
@@ -461,7 +461,7 @@ with lesson.expect_error():
     rebuild([silver_universities, silver_countries, silver_signups, dimensions, facts, report])
 
 # %% [markdown]
-# No: a test did. The `JOIN` in `facts` found no partner for the row and dropped it, so the foreign key never saw it. Without the test, 40 students would have been lost with no warning.
+# No: a test did. The `JOIN` in `facts` found no matching university for the row and dropped it, so the foreign key never saw it. Without the test, 40 students would have been lost with no warning.
 #
 # We need a newer list. Suppose that a third load brings the college, with its country given as `UK`, though the official code is `GB`.
 
@@ -479,7 +479,7 @@ with lesson.expect_error():
 # SELECT * FROM gold.report WHERE country = 'United Kingdom'
 
 # %% [markdown]
-# She sees the last good report, whole. Now for the repair. It is tempting to `UPDATE` the row, but in silver the change would vanish at the next rebuild, and in bronze it would destroy the evidence. **Change the rule, and rebuild.** `CASE` is SQL's `if`. The first cell keeps the new rule, and the second rebuilds with it.
+# She sees the last good report, whole. Now for the repair. We could `UPDATE` the row, but in silver the change would disappear at the next rebuild, and in bronze it would destroy the evidence. **Change the rule, and rebuild.** `CASE` is SQL's `if`. The first cell keeps the new rule, and the second rebuilds with it.
 
 # %%
 # %%sql silver_universities --no-run
