@@ -147,7 +147,7 @@ def quiet_periods(positions, length, fewest):
     return [count for start, count in counts.items() if count < fewest]
 
 
-# %% quiet_periods: wrong
+# %% quiet_periods: always_hours
 def quiet_periods(positions, length, fewest):
     counts = positions.set_index("timestamp").resample("h")["latitude"].count()
     return [start for start, count in counts.items() if count < fewest]
@@ -417,3 +417,37 @@ def crossings(positions, minutes):
         if east < west and end - start <= pd.Timedelta(minutes=minutes):
             found.append(south + (north - south) * (180 - west) / (east + 360 - west))
     return [round(one, 2) for one in found]
+
+
+# %% quiet_periods: right
+def quiet_periods(positions, length, fewest):
+    floors = positions["timestamp"].dt.floor(length)
+    return [
+        start for start in pd.date_range(floors.min(), floors.max(), freq=length) if (floors == start).sum() < fewest
+    ]
+
+
+# %% crossings: change_only
+def crossings(positions, minutes):
+    found = []
+    for n in range(1, len(positions)):
+        a, b = positions.iloc[n - 1], positions.iloc[n]
+        if a["longitude"] - b["longitude"] > 180 and b["timestamp"] - a["timestamp"] <= pd.Timedelta(minutes=minutes):
+            share = (180 - a["longitude"]) / (b["longitude"] + 360 - a["longitude"])
+            found.append(share * (b["latitude"] - a["latitude"]))
+    return found
+
+
+# %% daily_counts: fixed_offset
+daily_counts = """
+    SELECT (timestamp AT TIME ZONE 'EST')::date AS day, count(*) AS positions
+    FROM positions GROUP BY day ORDER BY day
+"""
+
+
+# %% crossings: first_only
+def crossings(positions, minutes):
+    for (start, south, west), (end, north, east) in zip(positions.values, positions.values[1:]):
+        if east < west and end - start <= pd.Timedelta(minutes=minutes):
+            return [south + (north - south) * (180 - west) / (east + 360 - west)]
+    return []

@@ -233,6 +233,7 @@ def outages(trial: Trial, answer: Any) -> None:
         "busy_listed": "These are the intervals that are not quiet. Keep those with fewer than `fewest` positions.",
         "only_empty": "Only the intervals with no positions were listed. One with a few, but fewer than `fewest`, is "
         "quiet too.",
+        "always_hours": "Your intervals are always an hour long. Use the argument `length`.",
         "no_time_column": "`resample` does not know which column holds the times. Tell it with `on`.",
     },
 )
@@ -243,7 +244,7 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
         first = some_midnight(trial) + 20 * HOUR
         starts = [first + number * pd.Timedelta(length) for number in range(len(counts))]
         times = [start + n * MINUTE for start, count in zip(starts, counts, strict=True) for n in range(count)]
-        times[0] += 7 * MINUTE  # a log need not begin when an interval does
+        times[0] += pd.Timedelta(length) - MINUTE  # a log need not begin when an interval does
         places = {
             "empty_missed": [0, 4, 8],
             "only_empty": [2, 6, 7],
@@ -253,6 +254,9 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
         quiet = [0, 2, 4, 6, 7, 8]
         wrong: dict[str, Any] = {name: [starts[n] for n in numbers] for name, numbers in places.items()}
         wrong |= {"nothing_filtered": starts, "counts_returned": [counts[n] for n in quiet]}
+        in_hour = Counter(time.floor("h") for time in times)
+        hours = pd.date_range(min(in_hour), max(in_hour), freq="h")
+        wrong["always_hours"] = [hour for hour in hours if in_hour[hour] < fewest]
         table.append(Case(log_at(times), length, fewest, gives=[starts[n] for n in quiet], mistakes=wrong))
     trial.call(answer, *table[0].arguments, if_raises={"Only valid with DatetimeIndex": "no_time_column"})
     try_all(trial, answer, table)
@@ -261,7 +265,7 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
 
 @exercise(
     hints=[
-        "With `before = positions.shift()`, each row has its predecessor beside it. First find the rows where the "
+        "With `before = positions.shift()`, each row has the previous row beside it. First find the rows where the "
         "longitude fell by over 180, and the step is short enough. In a loop, compare rows `n - 1` and `n` instead.",
         "Add 360 to the later longitude, so that -177 becomes 183. The share of the way to the date line is then "
         "(180 - earlier) / (later - earlier).",
@@ -281,6 +285,8 @@ def quiet_periods(trial: Trial, answer: Any) -> None:
         "days_lost": DAYS_LOST,
         "from_the_wrong_end": "You used the share of the step that comes after the date line. From the earlier row, "
         "you need the share that comes before it.",
+        "change_only": "These are the changes in latitude up to the date line. Add each to the earlier row's latitude.",
+        "first_only": "Only the first crossing came back. Collect them all in a list, and return it after the loop.",
         "row_before": "These are the latitudes of the rows before the crossings. Estimate the latitude at the date "
         "line itself.",
         "row_after": "These are the latitudes of the rows after the crossings. Estimate the latitude at the date "
@@ -318,6 +324,7 @@ def crossings(trial: Trial, answer: Any) -> None:
                 "long_way_round": before - long_share * (after - before),
                 "long_way_back": before + long_share * (after - before),
                 "from_the_wrong_end": before + east * slope,
+                "change_only": west * slope,
                 "row_before": before,
                 "row_after": after,
             }
@@ -330,6 +337,7 @@ def crossings(trial: Trial, answer: Any) -> None:
             "across_gap": list(every["latitude"]),
             "limit_excluded": list(every["latitude"][every["seconds"] < 60 * limit]),
             "days_lost": list(every["latitude"][every["seconds"] % 86_400 <= 60 * limit]),
+            "first_only": list(kept["latitude"][:1]),
             "rounded": list(kept["latitude"].round(2)),
         }
         table.append(Case(log, limit, gives=list(kept["latitude"]), mistakes=wrong))

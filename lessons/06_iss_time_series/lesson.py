@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 06 · ISS time series
 #
-# The astronomy club left its tracker running on a laptop for a day, asking for the space station's position once a minute. Now it wants a map for its open evening. Somebody remembers closing the laptop's lid at some point. **What does the log really cover, and how do we draw it without inventing anything?**
+# The astronomy club left its tracker running on a laptop for a day, asking for the space station's position once a minute. Now it wants a map to show to visitors. Somebody remembers closing the laptop's lid at some point. **What does the log really cover, and how do we draw it without inventing anything?**
 #
 # Measurements with a time on each are called a **time series**. Sales, sensor readings and server logs are all of this kind, and they share the same problems. By the end you can:
 #
@@ -50,7 +50,7 @@ def poll(url):
 
 
 # %% [markdown]
-# We set the clock to midnight, and make it jump a minute after each answer. Twice we move it on without polling, as if the lid were shut. The club has only the table, so forget those numbers. (`_` is the usual name for a variable that is never used.)
+# We set the clock to midnight, and make it jump a minute after each answer. Twice we move it on without polling, as if the lid were closed. The club has only the table, so forget those numbers. (`_` is the usual name for a variable that is never used.)
 
 # %%
 lesson.api.clock.set(1771113600)
@@ -131,7 +131,7 @@ print(f"Positions in {origin}: {len(log):,}")
 # %% [markdown]
 # PostgreSQL has two types for a date with a time. `timestamp` is naive, and `timestamptz` is aware. Their names are so alike that many tables have the wrong one. A type's name in front of some quoted text makes a value of that type.
 #
-# **Predict:** we hand both of them the Berlin member's time, offset and all. What does each keep?
+# **Predict:** we hand both of them the Berlin member's time, with its offset. What does each keep?
 
 # %%
 # %%sql
@@ -194,7 +194,7 @@ with engine.begin() as connection:
 # %%
 lesson.check("daily_counts")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -332,7 +332,7 @@ lesson.show(figure, alt=f"A world map of {origin}, with every dot joined. {axes.
 print(pd.Series([179, -179]).mean())
 
 # %% [markdown]
-# The average of two places in the Pacific is the longitude of London. So to thin a log to one row an hour, never end `resample` with `.mean()`. Use `.first()`, which keeps a position that was really logged.
+# The average of two places in the Pacific is the longitude of London. So to reduce a log to one row an hour, never end `resample` with `.mean()`. Use `.first()`, which keeps a position that was really logged.
 #
 # To fix the map, we break the line at each jump and each gap. `|` means "or". `cumsum` keeps a running total in which `True` counts as 1, so it goes up at every break, and gives each unbroken stretch a number of its own.
 
@@ -359,7 +359,7 @@ axes.set_title(finding)
 lesson.show(figure, alt=f"A world map of the ground track, broken at gaps and at the date line. {finding}.")
 
 # %% [markdown]
-# This is the club's map. It covers a day, apart from two gaps of 225 minutes in all, and every line joins two polls a minute apart. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One flaw is left: the lines stop a little short of the map's edges, since no poll fell exactly on the date line.
+# This is the club's map. It covers a day, apart from two gaps of 225 minutes in all, and every line joins two polls a minute apart. Each wave lies about 23 degrees west of the one before, because the Earth turns beneath the orbit. Where a line stops in the middle of the map, the log has a gap or an end. One problem is left: the lines end a little before the map's edges, since no poll fell exactly on the date line.
 #
 # ### Exercise 6.5: where did it cross?
 #

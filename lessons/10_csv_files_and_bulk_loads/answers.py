@@ -442,3 +442,50 @@ def replace_schools(engine, path, size):
             raise ValueError("The counts differ")
         connection.execute(text("TRUNCATE schools; INSERT INTO schools SELECT * FROM arrived"))
     return title
+
+
+# %% mean_of: right
+def mean_of(chunks, column):
+    mean = n = 0
+    for chunk in chunks:
+        for value in chunk[column].dropna():
+            n += 1
+            mean += (value - mean) / n
+    return mean
+
+
+# %% lines_above: stops_at_title
+def lines_above(path, column):
+    with open(path, encoding="utf-8-sig") as file:
+        for number, line in enumerate(file):
+            if column + ";" in line:
+                return number
+
+
+# %% read_grants: missing_kept
+def read_grants(path):
+    return pd.read_csv(
+        path,
+        sep="|",
+        skiprows=2,
+        decimal=",",
+        thousands=".",
+        dtype={"account": str, "country": str},
+        keep_default_na=False,
+        na_values=["-"],
+    )
+
+
+# %% replace_schools: count_unchecked
+def replace_schools(engine, path, size):
+    with open(path, encoding="utf-8-sig") as file:
+        expected = int(file.readline().split(":")[1])
+    total = 0
+    with engine.begin() as connection:
+        connection.execute(text("TRUNCATE schools"))
+        for chunk in pd.read_csv(path, chunksize=size, **options):
+            copy_frame(connection, chunk, "schools")
+            total += len(chunk)
+        if total < expected:
+            raise ValueError("Wrong count")
+    return total

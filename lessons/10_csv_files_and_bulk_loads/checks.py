@@ -59,7 +59,7 @@ def write_file(trial: Trial, name: str, lines: list[str], encoding: str = "utf-8
         "column's name, directly followed by a semicolon.",
         "bom_kept": "Your function fails only when the header is on the first line, with a BOM stuck to its front. "
         "The encoding `utf-8-sig` removes a BOM.",
-        "empty_skipped": "Empty lines were not counted. They stand above the header too.",
+        "empty_skipped": "Empty lines were not counted. They are above the header too.",
         "last_match": "A row further down also starts like the header, and you took that one. Stop at the first.",
     },
 )
@@ -181,7 +181,7 @@ def read_grants(trial: Trial, answer: Any) -> None:
 def mean_of(trial: Trial, answer: Any) -> None:
     column = trial.random.choice(["pupils", "teachers", "rooms"])
     values = [[trial.random.randint(10, 40) + 0.25 for _ in range(size)] for size in (4, 3, 4, 2)]
-    values += [[0, -5], [trial.random.randint(500, 900)]]
+    values += [[0, -5], [trial.random.randint(500, 900), 300]]
     total, count = sum(map(sum, values)), sum(map(len, values))
 
     def attempt(parts: list[list[Any]], kind: Callable[..., Any] = iter) -> Outcome:
@@ -345,8 +345,8 @@ def school_file(trial: Trial, name: str, count: int, promised: int) -> tuple[str
         "lesson's own file and table.",
         "wrong_count": "The table is right, but your function did not return the number of rows in it.",
         "other_error": "The numbers differ, and your function raised another kind of error. It should be `ValueError`.",
-        "error_hidden": "The last row's latitude is no number, and your function returned as if all were well. Let "
-        "the error be raised, so that somebody hears of it.",
+        "error_hidden": "The last row's latitude is not a number, and your function returned as if all were well. Let "
+        "the error be raised, so that somebody is told.",
     },
 )
 def replace_schools(trial: Trial, answer: Any) -> None:

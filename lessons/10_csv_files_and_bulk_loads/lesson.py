@@ -88,7 +88,7 @@ for encoding in ["utf-8", "utf-8-sig"]:
 # %% [markdown]
 # ### Exercise 10.1: find the header
 #
-# Next month there may be three lines of titles, or none. Write `lines_above(path, column)`, which returns how many lines stand above the header, empty ones included. The header is the first line that **starts with** `column` followed by a semicolon. There always is one. The file is UTF-8, with or without a BOM.
+# Next month there may be three lines of titles, or none. Write `lines_above(path, column)`, which returns how many lines are above the header, empty ones included. The header is the first line that **starts with** `column` followed by a semicolon. There always is one. The file is UTF-8, with or without a BOM.
 #
 # `for line in file:` gives a file's lines in turn. `lines_above("schools.csv", "id")` should be 1.
 
@@ -147,7 +147,7 @@ schools.equals(truth)
 #
 # ### Exercise 10.2: another sender
 #
-# Each sender has habits of their own. Write `read_grants(path)`, which returns a DataFrame from a UTF-8 file laid out like this one:
+# Each sender saves files in a different way. Write `read_grants(path)`, which returns a DataFrame from a UTF-8 file laid out like this one:
 #
 # ```text
 # Grants paid
@@ -158,7 +158,7 @@ schools.equals(truth)
 # 31200|ID|-
 # ```
 #
-# `account` and `country` must be text, exactly as written, and `amount` must be numbers. In any column, an empty cell is missing, and so is a lone `-`. Nothing else is.
+# `account` and `country` must be text, exactly as written, and `amount` must be numbers. In any column, an empty cell is missing, and so is a cell that holds only `-`. Nothing else is.
 
 
 # %% exercise="read_grants"
@@ -244,7 +244,7 @@ for chunk in pd.read_csv("schools.csv", chunksize=chunk_rows, **options):
 count("schools"), promised
 
 # %% [markdown]
-# The two agree. The same comparison would catch a file that was cut short on its way to us.
+# The two agree. The same comparison would catch a file that lost its end on the way to us.
 #
 # ### Exercise 10.3: an average, a chunk at a time
 #
@@ -267,7 +267,7 @@ def mean_of(chunks, column):
 # %%
 lesson.check("mean_of")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -425,7 +425,7 @@ def seconds_for(method, table):
 
 
 # %% [markdown]
-# **Predict:** put the three in order. Will the winner be ahead by a few per cent, or several times over?
+# **Predict:** put the three in order. Will the winner be ahead by a few per cent, or be several times as fast?
 
 # %% tags=["nbval-ignore-output"]
 methods = {"One INSERT a row": row_by_row, "to_sql": with_to_sql, "COPY": copy_frame}
@@ -449,9 +449,9 @@ axes.margins(x=0.5)
 lesson.show(axes.figure, alt=f"Bars of rows per second for three ways of loading. {finding}.")
 
 # %% [markdown]
-# The labels give the charity its estimate: the wait for a million rows, if the same speed holds. The methods differ in how often they stop for a reply: the loop after every row, `to_sql` after each thousand, and `COPY` only at the start and the end. Every stop costs more when the database is across a network.
+# The labels give the charity its estimate: the wait for a million rows, if the speed stays the same. The methods differ in how often they stop for a reply: the loop after every row, `to_sql` after each thousand, and `COPY` only at the start and the end. Every stop costs more when the database is across a network.
 #
-# For a small table any of them will do, and `to_sql` is the least to write. Set `rows` to 100,000 and run the lesson again, to see whether your estimate holds.
+# For a small table any of them is good enough, and `to_sql` needs the least code. Set `rows` to 100,000 and run the lesson again, to see whether your estimate was right.
 #
 # ### Exercise 10.5: the monthly load
 #
@@ -511,7 +511,7 @@ assert count("staging") == promised
 pd.Series(timings).round(3)
 
 # %% [markdown]
-# The saving depends on your disk and on `rows`. With a small file it can be too small to measure, and the unlogged table may even seem slower. The price is certain, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, as in lesson 08, which you can fill again from the file. Never use it for your only copy.
+# The saving depends on your disk and on `rows`. With a small file it can be too small to measure, and the unlogged table may even seem slower. The risk is always there, though: **after a crash, PostgreSQL empties an unlogged table.** That suits a staging table, as in lesson 08, which you can fill again from the file. Never use it for your only copy.
 #
 # ## Extra: indexes after the load
 #

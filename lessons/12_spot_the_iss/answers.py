@@ -368,3 +368,27 @@ def notice(sky, zone, fewest):
         if len(rows) >= fewest:
             records.append({"when": when, "azimuth": rows["azimuth"].iloc[0], "highest": rows["elevation"].max()})
     return pd.DataFrame(records, columns=["when", "azimuth", "highest"])
+
+
+# %% compass: wraps_too_soon
+def compass(azimuth):
+    return POINTS[round(azimuth / 45) % 7]
+
+
+# %% compass: right
+def compass(azimuth):
+    for n, point in enumerate(POINTS):
+        if azimuth < n * 45 + 22.5:
+            return point
+    return "N"
+
+
+# %% notice: right
+def notice(sky, zone, fewest):
+    table = (
+        sky.query("visible")
+        .groupby("number")
+        .agg(when=("time", "min"), azimuth=("azimuth", "first"), highest=("elevation", "max"), n=("time", "size"))
+    )
+    table["when"] = table["when"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M")
+    return table[table["n"] >= fewest].drop(columns="n")

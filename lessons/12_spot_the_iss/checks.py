@@ -108,6 +108,8 @@ def period_minutes(trial: Trial, answer: Any) -> None:
         "rounds_down": "You gave the last point passed, not the nearest. `int` and `//` round down: use `round`.",
         "no_wrap": NO_WRAP,
         "stops_at_nw": NO_WRAP,
+        "wraps_too_soon": "Your positions go back to 0 after 6, so `NW` is never reached. There are eight points: take "
+        "the remainder after dividing by 8.",
         "rounds_up": "You gave the next point, not the nearest. Use `round`.",
         "float_position": "A position in a list must be a whole number. `round` gives one.",
     },
@@ -123,6 +125,8 @@ def compass(trial: Trial, answer: Any) -> None:
             wrong |= {"no_wrap": IndexError, "stops_at_nw": last}
         for past in (trial.random.randint(23, 44), 22.51):
             table.append(Case(45 * place + past, gives=following, mistakes=wrong))
+    for case in table:
+        case.mistakes = {**case.mistakes, "wraps_too_soon": POINTS[round(case.arguments[0] / 45) % 7]}
     trial.call(answer, 100.5, if_raises={"must be integers or slices, not float": "float_position"})
     cases(table, mistakes=trial.exercise.mistakes).check(trial, answer)
     trial.expect(trial.call(answer, 360, if_raises={IndexError: "no_wrap"}), "N")

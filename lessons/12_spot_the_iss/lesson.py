@@ -51,7 +51,7 @@ line1, line2 = get_elements(lesson.url("celestrak"))
 print(line1, line2, sep="\n")
 
 # %% [markdown]
-# This is an **element set**, or TLE, for "two-line elements". The format dates from punched cards, so it is **fixed-width**: a field is known by its position, and some fields touch with no space between. Its documentation counts characters from 1 and includes the last, while Python counts from 0 and leaves the last out. So the orbit's tilt, in characters 9 to 16 of the second line, is the slice `[8:16]`.
+# This is an **element set**, or TLE, for "two-line elements". The format is very old, and is **fixed-width**: a field is known by its position, and some fields touch with no space between. Its documentation counts characters from 1 and includes the last, while Python counts from 0 and leaves the last out. So the orbit's tilt, in characters 9 to 16 of the second line, is the slice `[8:16]`.
 #
 # ![The start of the second line, one character in each box. The tilt is in characters 9 to 16 when counted from 1, which are positions 8 to 15 when counted from 0.](figures/slice.svg)
 
@@ -103,7 +103,7 @@ for label, satellite in [("Fresh", iss), ("Old", old)]:
     print(f"{label}: latitude {north.degrees:z.1f}, longitude {east.degrees:.1f}")  # z shows -0.0 as 0.0
 
 # %% [markdown]
-# It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula foresees. Data can be **stale**, or out of date, and still look right. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
+# It gives a believable position, thousands of kilometres from the truth. Thin air drags the station down, and its engines push it up again, in ways that no formula predicts. Data can be **stale**, or out of date, and still look right. So fetch fresh elements, and never predict more than two weeks from their epoch: that is why `days` stops at 14.
 #
 # ## Passes over a place
 #
@@ -156,7 +156,7 @@ times, events = iss.find_events(here, start, end, altitude_degrees=10)
 events[:9]
 
 # %% [markdown]
-# Rise, peak, set, and round again. The search may begin or end in the middle of a pass, so we keep only the whole runs of 0, 1, 2. A pipeline also needs an answer for "none": far enough north or south, there are no passes at all. Then we say so, and use a place that has some.
+# Rise, peak and set, again and again. The search may begin or end in the middle of a pass, so we keep only the whole runs of 0, 1, 2. A pipeline also needs an answer for "none": far enough north or south, there are no passes at all. Then we say so, and use a place that has some.
 
 
 # %%
@@ -181,7 +181,7 @@ print(f"{len(passes)} passes over {place_name}")
 #
 # ### Exercise 12.3: how high do they get?
 #
-# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that peaks between `start` and `end` and gets above `lowest` degrees, in order. The list may be empty, and an array will do too. The first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
+# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that peaks between `start` and `end` and gets above `lowest` degrees, in order. The list may be empty, and an array is accepted too. The first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
 
 
 # %% exercise="peak_elevations"
@@ -210,7 +210,7 @@ elevation, azimuth, distance = (iss - here).at(moments).altaz()
 sky = sky.assign(elevation=elevation.degrees.round(1), azimuth=azimuth.degrees.round(1))
 sky.head(3)
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -263,7 +263,7 @@ figure = illustrations.pass_calendar(each_pass, here.latitude.degrees, here.long
 lesson.show(figure, alt=f"A calendar shaded from night to day, with a mark for each pass. {finding}.")
 
 # %% [markdown]
-# Daylight takes far more passes than the shadow does. The stars lie between the two, in the hours before dawn, so this will be a breakfast gathering. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run moves earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
+# Daylight takes far more passes than the shadow does. The visible passes, marked with stars, lie between the two, in the hours before dawn. So the club must meet early in the morning. (In the earliest of them, the station meets the sunlight only as it heads away to the east.) Passes come in a run, an orbit apart, and the whole run moves earlier from day to day. Each place therefore has weeks of morning passes, weeks of evening ones, and weeks with none.
 #
 # ### Exercise 12.4: why can't I see it?
 #
@@ -307,7 +307,7 @@ path = path.assign(time=path["time"].dt.tz_convert(tz))
 path[["time", "elevation", "azimuth", "visible"]].iloc[[0, len(path) // 2, -1]]
 
 # %% [markdown]
-# Those are its first, middle and last rows: up in the west, still in shadow for a moment, then over the top and down in the east. A **sky chart** shows that as a disc, with the horizon at the rim and straight up at the centre.
+# Those are its first, middle and last rows: up in the west, still in shadow for a moment, then over the top and down in the east. A **sky chart** shows that as a disc, with the horizon at its edge and straight up at the centre.
 #
 # It is a **polar plot**, which places each point by an angle and a radius, its distance from the centre. Our angle is the azimuth, which matplotlib wants in radians: 360 degrees are 2π of them. Our radius is 90 minus the elevation, so that overhead is 0.
 
@@ -318,7 +318,7 @@ path = path.assign(angle=np.radians(path["azimuth"]), radius=90 - path["elevatio
 path[["azimuth", "angle", "elevation", "radius"]].iloc[[0, len(path) // 2, -1]].round(1)
 
 # %% [markdown]
-# The pass begins and ends at radius 80, near the rim, and goes close by the centre. Next we need the empty sky, with north at the top, the points of the compass round the rim, and rings for three heights. The rings' labels go on the side that the station does not cross.
+# The pass begins and ends at radius 80, near the edge, and goes close by the centre. Next we need the empty sky, with north at the top, the points of the compass round the edge, and rings for three heights. The rings' labels go on the side that the station does not cross.
 
 # %%
 from matplotlib import pyplot
@@ -335,7 +335,7 @@ def empty_sky(peak_azimuth):
 
 
 # %% [markdown]
-# Now we draw the whole pass as a dotted line, and go over its visible part in gold. `where` makes the other rows missing, and a line breaks at a missing value. Each whole minute gets a dot and its time. The dots crowd together near the rim, so their labels stand to the left and right of the path in turn. You can run the drawing code without studying it.
+# Now we draw the whole pass as a dotted line, and go over its visible part in gold. `where` makes the other rows missing, and a line breaks at a missing value. Each whole minute gets a dot and its time. The dots crowd together near the edge, so their labels stand to the left and right of the path in turn. You can run the drawing code without studying it.
 
 
 # %%
@@ -360,7 +360,7 @@ figure, axes = empty_sky(peak["azimuth"])
 draw_path(axes, path)
 title = f"{rises:%A %d %B}: it rises at {rises:%H:%M %Z} and climbs to {peak['elevation']:.0f}°"
 axes.set_title(title if path["visible"].any() else f"{title}, unseen", loc="center", pad=18)
-how = "Hold it overhead, with N to the north. The rim is your horizon."
+how = "Hold it overhead, with N to the north. The edge is your horizon."
 figure.supxlabel(f"From {place_name}. The path is gold where the station can be seen.\n{how}", size=10)
 lesson.show(figure, alt=f"The sky as a dark disc, crossed by the station's path with a dot each minute. {title}.")
 

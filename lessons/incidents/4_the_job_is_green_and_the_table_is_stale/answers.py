@@ -128,3 +128,22 @@ def repair_hires(engine):
 def repair_hires(engine):
     promote_all(engine)
     run_sql(engine, move("started_at > received_at AND hire_id::text IN (SELECT hire_id FROM bronze.hires)"))
+
+
+# %% promote_all: right
+def promote_all(engine):
+    values = "(:hire_id, :dock, :started_at, :received_at)"
+    with engine.begin() as connection:
+        for row in connection.execute(text("SELECT * FROM bronze.hires")).mappings():
+            table = "quarantine" if pd.Timestamp(row["started_at"]) > row["received_at"] else "hires"
+            connection.execute(text(f"INSERT INTO silver.{table} VALUES {values} ON CONFLICT DO NOTHING"), row)
+
+
+# %% promote_all: one_date
+def promote_all(engine):
+    run_sql(engine, copy_to("quarantine", "started_at > now()"), copy_to("hires", "started_at <= now()"))
+
+
+# %% repair_hires: still_there
+def repair_hires(engine):
+    promote_all(engine)

@@ -3,7 +3,7 @@
 #
 # > **From:** Marta, city bicycles. **Sent:** Sunday, 09:15
 # >
-# > The chart of this month's hires has become flat. Either nobody has hired a bicycle for days, or the chart is wrong, and I can see people riding them from my window. I was told that this could not happen, because there is a test for it. The status page shows a green tick for every night.
+# > The chart of this month's hires has become flat. Either nobody has hired a bicycle for days, or the chart is wrong, and I can see people riding them from my window. I was told that this could not happen, because there is a test for it. The status page shows a green check mark for every night.
 #
 # A job is **green** when it ends without an error, and a table is **stale** when its source has newer data that it lacks. Find the cause, fix the code so that it cannot happen again, and repair the data.
 #
@@ -23,7 +23,7 @@ lesson = start_lesson("incident_4")
 # %% [markdown]
 # ## The pipeline
 #
-# Each docking station reports its hires, and another team's loader puts them in `bronze.hires` as text, adding the time at which each was received. Our job runs every night. Its first step promotes the new hires to `silver.hires`, which has real types and `hire_id` as its key.
+# A **hire** is one rental of a bicycle. Each docking station reports its hires, and another team's loader puts them in `bronze.hires` as text, adding the time at which each was received. Our job runs every night. Its first step promotes the new hires to `silver.hires`, which has real types and `hire_id` as its key.
 #
 # ![Docks send hires to bronze.hires. Each night our job promotes them to silver.hires, runs its tests and tidies bronze. The chart reads silver.hires.](figures/pipeline.svg)
 

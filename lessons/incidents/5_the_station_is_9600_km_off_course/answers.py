@@ -103,3 +103,28 @@ def repair_positions(engine, answers):
 def repair_positions(engine, answers):
     run_sql(engine, "DELETE FROM positions WHERE taken_at > :taken_at", marked(answers)[0])
     run_sql(engine, "INSERT INTO positions VALUES (:taken_at, :latitude, :longitude)", marked(answers))
+
+
+# %% load_safely: right
+def load_safely(engine, answers):
+    with engine.begin() as connection:
+        for answer in answers:
+            connection.execute(
+                text("INSERT INTO positions VALUES (to_timestamp(:t), :latitude, :longitude) ON CONFLICT DO NOTHING"),
+                {"t": answer["timestamp"], **answer["iss_position"]},
+            )
+
+
+# %% load_safely: computer_zone
+def load_safely(engine, answers):
+    rows = [{**to_row(answer), "taken_at": datetime.fromtimestamp(answer["timestamp"])} for answer in answers]
+    with engine.begin() as connection:
+        connection.execute(text(insert), rows)
+
+
+# %% repair_positions: history_lost
+def repair_positions(engine, answers):
+    first = to_row(answers[0])["taken_at"]
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM positions WHERE taken_at >= :first"), {"first": first})
+    load_safely(engine, answers)

@@ -3,7 +3,7 @@
 #
 # > **From:** Thandi, planetarium. **Sent:** Sunday, 14:20
 # >
-# > The screen in our foyer compares your log of the space station with its published orbit. Until this morning the two agreed. Now it tells our visitors that the station is 9,600 km off course, and a child has asked me whether the astronauts know. The log still looks like a perfectly good orbit to me. You say that you have not changed the code. Has the station moved?
+# > The screen in our entrance hall compares your log of the space station with its published orbit. Until this morning the two agreed. Now it tells our visitors that the station is 9,600 km off course, and a child has asked me whether the astronauts know. The log still looks like a perfectly good orbit to me. You say that you have not changed the code. Has the station moved?
 #
 # Find the cause, fix the code so that it cannot happen again, and repair the data that it has damaged.
 #
