@@ -262,7 +262,7 @@ def extract_mistake(outcome: Outcome, pages: list[Rows], records: Rows, key: str
 )
 def clean_trip(trial: Trial, answer: Any) -> None:
     variant = Variant(trial.variant)
-    changes = [
+    changes: Rows = [
         {"distance_m": 0},
         {"duration_s": 86_400},
         {"distance_m": 1001, "duration_s": 246},  # from kilometres and minutes, these come out just under
@@ -323,7 +323,7 @@ def split_trips(trial: Trial, answer: Any) -> None:
     variant = Variant(trial.variant)
     known = [bike_hire.DIRT[problem] for problem in variant.dirt]
     forbidden = FORBIDDEN | {words: dict([dirt]) for dirt, words in UNREADABLE.items() if dirt in known}
-    allowed = {"is an ordinary one": {}} | ALLOWED
+    allowed: dict[str, dict[str, Any]] = {"is an ordinary one": {}} | ALLOWED
     labels = [*allowed, *forbidden] * 2
     trial.random.shuffle(labels)
     trips = [
