@@ -32,7 +32,7 @@ class Parameters(LessonParameters):
     days: Annotated[int, Field(ge=1, le=MOST_DAYS_FROM_EPOCH)]
 
 
-def is_near(got: Any, expected: Any, tolerance: float = 0, share: float = 0) -> bool:
+def is_near(got: Any, expected: Any, tolerance: Any = 0, share: float = 0) -> bool:
     try:
         return np.shape(got) == np.shape(expected) and bool(np.allclose(got, expected, rtol=share, atol=tolerance))
     except (TypeError, ValueError):
@@ -186,7 +186,11 @@ def peak_elevations(trial: Trial, answer: Any) -> None:
         "not_degrees": isinstance(got := results[high], list) and got and hasattr(got[0], "degrees"),
         "every_event": gives(lambda lowest: [one for peak in above(lowest) for one in (lowest, peak, lowest)]),
         "rise_or_set": gives(lambda lowest: [lowest] * len(above(lowest))),
-        "azimuths": gives(lambda lowest: above(lowest, "azimuth"), 20),
+        # Almost straight overhead, the azimuth can be anything.
+        "azimuths": all(
+            is_near(one, above(lowest, "azimuth"), np.where(np.array(above(lowest)) > 85, 360, 20))
+            for lowest, one in results.items()
+        ),
         "in_radians": gives(lambda lowest: np.radians(above(lowest)), 0.01),
         "lowest_ignored": gives(lambda _: above(0)) or gives(lambda _: above(10)),
     }
