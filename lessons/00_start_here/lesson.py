@@ -19,7 +19,7 @@
 # It is the **parameters cell**, which holds the lesson's settings. Every lesson starts with one. Leave them as they are for now: the text describes the results that they give.
 
 # %% tags=["parameters"]
-source = "practice"  # or the address that `workbook api` prints
+source = "practice"  # "live" downloads the real list of countries
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
 top = 12  # how many countries the chart shows, from 10 to 30
@@ -323,7 +323,7 @@ lesson.check("load_region")
 #
 # | Parameter | Decides |
 # |---|---|
-# | `source` | Where the data comes from. Many lessons accept `"live"`, the real service. Lesson 01 is the first. This one cannot: the version of REST Countries that it reads has been shut down |
+# | `source` | Where the data comes from. Most lessons accept `"live"`, the real service on the internet. Here it downloads a file of the same countries, with many more fields |
 # | `strict` | With `True`, a check that is not *right* stops the run. Use it to prove that a whole lesson is done |
 # | `database` | Which database holds your tables. Each lesson has its own, so you cannot spoil one from another |
 #

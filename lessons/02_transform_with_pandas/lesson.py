@@ -13,7 +13,7 @@
 # **Builds on** [lesson 01](01_extract_from_an_api.ipynb). You need not have used pandas. **Takes** two sittings, of about 50 and 40 minutes with the exercises. The break is marked.
 
 # %% tags=["parameters"]
-source = "practice"  # or the address that `workbook api` prints
+source = "practice"  # "live" downloads the real list of countries
 strict = False  # True stops the run at an exercise that is not right
 database = ""  # where tables and files are kept; "" keeps nothing
 large_millions = 50  # a country is "large" from this many million people, 1 to 200
@@ -140,7 +140,7 @@ odd = countries[countries["capital"].str.len() != 1]
 odd[["country", "capital"]]
 
 # %% [markdown]
-# Five places have no capital, and two have three. There are two ways to get plain values, and you must choose between them. The first is to **keep the first value**. `.str[0]` does so, and gives `NaN`, pandas' mark for a **missing value**, where the list is empty. `assign` returns the table with that column set.
+# In the practice API, five places have no capital, and two have three. There are two ways to get plain values, and you must choose between them. The first is to **keep the first value**. `.str[0]` does so, and gives `NaN`, pandas' mark for a **missing value**, where the list is empty. `assign` returns the table with that column set.
 
 # %%
 odd.assign(capital=odd["capital"].str[0])[["country", "capital"]]
