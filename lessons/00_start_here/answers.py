@@ -188,6 +188,11 @@ def in_millions(population):
     return round(population / 1000, 1)
 
 
+# %% in_millions: one_outside
+def in_millions(population):
+    return round(population / 1000000), 1
+
+
 # %% to_density_row: multiplied
 def to_density_row(record):
     return {"name": record["name"]["official"], "density": record["population"] * record["area"]}
@@ -253,3 +258,9 @@ def load_region(url, engine, region):
     for r in extract(url):
         if r["region"] == region:
             pd.DataFrame([to_row(r)]).to_sql("quiz_countries", engine, if_exists="replace", index=False)
+
+
+# %% load_region: old_table
+def load_region(url, engine, region):
+    rows = pd.DataFrame([to_row(r) for r in extract(url) if r["region"] == region])
+    countries.to_sql("quiz_countries", engine, if_exists="replace", index=False)

@@ -13,6 +13,7 @@ from _support.tables import run_statement
 from etl_workbook.checks import Case, LessonParameters, Trial, cases, exercise, show, unused_arguments
 
 REGIONS = ["Africa", "Americas", "Asia", "Europe"]
+REAL_COUNTRIES = ["Nigeria", "Brazil", "Japan", "France", "Fiji"]  # in the notebook's data, and never in a check's
 COLUMNS = ["code", "name", "region", "population"]
 
 
@@ -44,6 +45,7 @@ def populations(random: Random) -> list[Case]:
                 "whole_millions": round(people / 10**6),
                 "floor_division": people // 10**6,
                 "cut_off": people // 10**5 / 10,
+                "one_outside": (round(people / 10**6), 1),
                 "two_places": round(people / 10**6, 2),
                 "zero_missing": round(people / 10**5, 1),
                 "zero_too_many": round(people / 10**7, 1),
@@ -69,6 +71,7 @@ in_millions = cases(
         "places to keep.",
         "floor_division": "Everything after the decimal point was dropped, as `//` and `int` do. Divide with `/`.",
         "cut_off": "The number was cut off after one decimal place, so it never goes up. Use `round`.",
+        "one_outside": "Two values came back, because the `, 1` is outside the brackets of `round`. Move it inside.",
         "two_places": "That has two decimal places, and the exercise asks for one.",
         "zero_missing": "That is ten times too large. Count the zeros: a million has six.",
         "zero_too_many": "That is ten times too small. Count the zeros: a million has six.",
@@ -180,6 +183,8 @@ def smallest_query(trial: Trial, answer: Any) -> None:
     mistakes={
         "old_records": "Your function did not ask the server that it was given. Call `extract(url)` inside it, with "
         "its own `url`. The notebook's `records`, `countries` and `lesson.url` all belong to another server.",
+        "old_table": "The table holds countries that this server did not send. Load the rows that your function "
+        "made, and not the notebook's `countries` or `records`.",
         "no_rows": "The table is empty. Check that each record's region is compared with the `region` argument, with "
         "no quotes around it, and that the rows are kept.",
         "first_row_only": "Only the first country is in the table. Does the loop end early, at a `return` or `break`?",
@@ -223,6 +228,8 @@ def load_region(trial: Trial, answer: Any) -> None:
             trial.mistake("no_rows")
         if set(got.columns) == {"index", *COLUMNS}:
             trial.mistake("row_numbers")
+        if "name" in got and got["name"].isin(REAL_COUNTRIES).any():
+            trial.mistake("old_table")
         wrong = {
             "every_region": rows,
             "other_regions": rows[rows["region"] != region],

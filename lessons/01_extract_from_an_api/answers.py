@@ -503,6 +503,16 @@ def search(url, country, name):
     return [r["name"] for r in response]
 
 
+# %% search: no_conditions
+def search(url, country, name):
+    return [u["name"] for u in requests.get(url, data={"name": name, "country": country}).json()]
+
+
+# %% search: encoded_twice
+def search(url, country, name):
+    return [u["name"] for u in requests.get(url, params={"name": name.replace("&", "%26"), "country": country}).json()]
+
+
 # %% diagnose: other_word
 def diagnose(url, seconds):
     try:

@@ -92,6 +92,9 @@ def first_pages(trial: Trial, answer: Any) -> None:
     mistakes={
         "glued_url": "The server received only the part of a value before its `&`. That happens when a value is "
         "glued into the URL. Hand it to `params=`, which makes such characters safe.",
+        "no_conditions": "The request had no query parameters at all. Hand the two conditions to `params=`.",
+        "encoded_twice": "The server received a code such as `%26` in place of the character. `params=` makes such "
+        "characters safe by itself, so give it the text unchanged.",
         "one_condition": "The server got only one of the two conditions. `params` needs both `country` and `name`, "
         "spelt just so.",
         "first_only": "Only the first match came back. Return the names of all of them, after the loop.",
@@ -114,6 +117,10 @@ def search(trial: Trial, answer: Any) -> None:
         sent, meant = trial.requests[0].params, {"country": country, "name": name}
         if any("&" in value and sent.get(key) == value.partition("&")[0] for key, value in meant.items()):
             trial.mistake("glued_url")
+        if not sent:
+            trial.mistake("no_conditions")
+        if any("%26" in value for value in sent.values()):
+            trial.mistake("encoded_twice")
         if ("name" in sent) != ("country" in sent):
             trial.mistake("one_condition")
         received = {key: sent.get(key, "").lower() for key in meant}
@@ -192,8 +199,8 @@ def owner_of(trial: Trial, answer: Any) -> None:
     mistakes={
         "no_timeout": NO_TIMEOUT,
         "gave_up_early": GAVE_UP_EARLY,
-        "status_ignored": 'An error status was reported as "ok". `requests.get` raises nothing for a 4xx or 5xx, so '
-        "look at the status yourself. `raise_for_status()`, with its brackets, covers all of them.",
+        "status_ignored": 'An error status was reported as "ok". Your test must cover every status from 400 to '
+        "599, and `requests.get` raises nothing for them. `raise_for_status()`, with its brackets, covers them all.",
         "only_200": 'Only a 4xx or 5xx status is an "error". 200 is not the only good one.',
         "other_word": "One kind of failure got the word for another. There are three things to check. Does each kind "
         "have an `except` of its own, with the right word? Is `requests.` written before each kind? (Python has a "

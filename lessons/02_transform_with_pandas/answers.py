@@ -371,6 +371,6 @@ def read_contacts(path):
     )
 
 
-# %% unmatched: wrong
+# %% unmatched: returns_none
 def unmatched(left, right, key):
     return list(set(left[key]) - set(right[key])).sort()

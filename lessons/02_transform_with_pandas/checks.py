@@ -139,8 +139,9 @@ def neighbours(trial: Trial, answer: Any) -> None:
         "Pass `dtype=` with an entry for `phone` and one for `interviews`, and also `keep_default_na` and `na_values`.",
     ],
     mistakes={
-        "text_lost": "Something that was written in the file was read as a missing value. `read_csv` has its own list "
-        "of such spellings, and giving the column a type does not switch that off.",
+        "text_lost": "Something that was written in the file was read as a missing value. Only an empty cell is one. "
+        "Is `read_csv`'s own list of such spellings still on? Giving the column a type does not switch it off. Does "
+        "your `na_values` hold more than the empty text?",
         "empty_is_text": 'An empty cell came back as the text `""`, and not as a missing value. `na_values` says what '
         "counts as missing.",
         "phone_as_number": "The phone numbers were read as numbers, and lost their first `0` or `+`. It is too late "
@@ -197,6 +198,8 @@ def read_contacts(trial: Trial, answer: Any) -> None:
         "with no quotes around it.",
         "all_of_left": "Your list has all of `left`'s values, even those that `right` has too. If you used `in` on a "
         "Series, note that it looks at the index, not the values. Look in a set of them instead.",
+        "returns_none": "Your function returned `None`. Does it have a `return`? Note that a list's `.sort()` gives "
+        "`None`, while `sorted` gives a list.",
         "matched": "Those are the values that do have a match. The exercise asks for the others.",
         "not_sorted": "Those are the right values, in another order. Return what `sorted` makes of them.",
     },
@@ -209,6 +212,8 @@ def unmatched(trial: Trial, answer: Any) -> None:
         right = pd.DataFrame({key: [spare, *shared, shared[0]], "visits": [50, 90, 70, 60]})
         fixed = dict.fromkeys(["'key'", "'country'", "'code'"], "fixed_key")
         got = trial.call(answer, left.copy(), right.copy(), key, if_raises=fixed)
+        if got is None:
+            trial.mistake("returns_none")
         if not isinstance(got, list):
             trial.fail("Your function should `return` a list, as `sorted` gives.", f"Came back: {show(got)}")
         wrong = {

@@ -559,6 +559,14 @@ def faulty_fields(model, record):
     return []
 
 
+# %% faulty_fields: object_when_good
+def faulty_fields(model, record):
+    try:
+        return model.model_validate(record)
+    except ValidationError as e:
+        return [p["loc"][0] for p in e.errors()]
+
+
 # %% Booking: other_fields
 class Booking(BaseModel):
     name: str = Field(min_length=1, max_length=40)

@@ -122,6 +122,8 @@ def Card(trial: Trial, answer: Any) -> None:
         "messages": 'Those are the messages. The name of a field is in its problem\'s `"loc"`.',
         "not_caught": "The `ValidationError` got out of your function. Validate inside a `try`, and catch it.",
         "none_when_good": "For a good record your function returned `None`. Return `[]` when nothing was raised.",
+        "object_when_good": "For a good record your function returned the model's object. Validate the record "
+        "without returning the result, and return `[]` when nothing was raised.",
         "calls_the_model": "A model cannot be called with a whole record. Use its method `model_validate`.",
     },
 )
@@ -145,7 +147,10 @@ def faulty_fields(trial: Trial, answer: Any) -> None:
     trial.expect(got, ["nickname", number], ordered=False, mistakes=wrong)
     trial.expect(trial.call(answer, Runner, {"nickname": name, "age": 30, "laps": 2}), ["email"])
     trial.expect(trial.call(answer, Runner, {}), list(Runner.model_fields), ordered=False)
-    trial.expect(trial.call(answer, Runner, runner(name)), [], mistakes={"none_when_good": None})
+    got = trial.call(answer, Runner, runner(name))
+    if isinstance(got, Runner):
+        trial.mistake("object_when_good")
+    trial.expect(got, [], mistakes={"none_when_good": None})
 
 
 @exercise(

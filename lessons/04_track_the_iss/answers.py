@@ -707,6 +707,16 @@ def load_new(frame, path):
     return is_new
 
 
+# %% load_new: false_for_new_file
+def load_new(frame, path):
+    if not path.exists():
+        load(frame, path)
+    if frame["timestamp"][0] in list(pd.read_csv(path)["timestamp"]):
+        return False
+    load(frame, path)
+    return True
+
+
 # %% track_or_quit: never_quits
 def track_or_quit(url, path, polls, patience):
     saved, left = 0, patience
@@ -1009,6 +1019,51 @@ if __name__ == "__main__":
     main()
 
 
+# %% tracker.py: no_poll
+import csv
+import logging
+import os
+import sys
+import time
+import requests
+
+
+def extract(url):
+    r = requests.get(url, timeout=5)
+    r.raise_for_status()
+    return r.json()
+
+
+def transform(r):
+    return [
+        time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(r["timestamp"])),
+        float(r["iss_position"]["latitude"]),
+        float(r["iss_position"]["longitude"]),
+    ]
+
+
+def load(row, path):
+    new = not os.path.exists(path)
+    with open(path, "a", newline="") as f:
+        csv.writer(f).writerows([["timestamp", "latitude", "longitude"]] * new + [row])
+
+
+def main():
+    logging.basicConfig(level="INFO", stream=sys.stdout)
+    _, path, url = sys.argv
+    try:
+        row = transform(extract(url))
+    except (OSError, KeyError) as e:
+        logging.error("failed: %r", e)
+        return 1
+    load(row, path)
+    logging.info("saved")
+
+
+if __name__ == "__main__":
+    sys.exit(main)
+
+
 # %% readable: no_percent
 def readable(milliseconds):
     return pd.to_datetime(milliseconds, unit="ms", utc=True).strftime("YYYY-MM-DD HH:MM:SS")
@@ -1054,4 +1109,22 @@ def track_or_quit(url, path, polls, patience):
             load(f, path)
             saved += 1
             bad = 0
+    return saved
+
+
+# %% track_or_quit: no_count
+def track_or_quit(url, path, polls, patience):
+    saved = bad = 0
+    for n in range(polls):
+        try:
+            f = transform(extract(url))
+        except (requests.RequestException, ValueError):
+            logger.warning("failed")
+            bad += 1
+            if bad == patience:
+                logger.error("stop")
+                return
+        else:
+            load(f, path)
+            saved, bad = saved + 1, 0
     return saved

@@ -206,6 +206,8 @@ def slips_in(got: "pd.Series[Any]", expected: "pd.Series[Any]") -> Iterator[str]
         "whether it is in the file, and not whether it is the latest.",
         "whole_column": 'A whole column was used where one value is needed. `frame["timestamp"]` is a column, even '
         'with one row: the time itself is `frame["timestamp"][0]`.',
+        "false_for_new_file": "Your function created the file, and then returned `False`. Does it go on to look in "
+        "the new file, and find the row that it has just written? Return `True` as soon as the row is added.",
         "last_row_only": "Your function notices a repeat only in the last row. Look through the whole column.",
         "overwrites": OVERWRITES,
         "header_again": HEADER_AGAIN,
@@ -221,6 +223,10 @@ def load_new(trial: Trial, answer: Any) -> None:
         trial.situation = "The file held only earlier times." if path.exists() else "There was no file yet."
         got = trial.call(answer, pd.DataFrame([row]), path, if_raises=causes)
         expect_appended(trial, path, rows[:count])
+        if count == 1 and got is False and trial.call(answer, pd.DataFrame([rows[1]]), path) is True:
+            path.unlink()
+            trial.call(answer, pd.DataFrame([row]), path)  # again, because feedback shows the latest call
+            trial.mistake("false_for_new_file")
         trial.expect(got, True, "The row was added, so your function should return `True`.")
 
     *stored, new = rows
@@ -316,6 +322,8 @@ def why_it_stops(trial: Trial, answer: Any) -> list[str]:
         "ends: `range(1, 4)` gives only 1, 2 and 3.",
         "last_warning_missing": "The failure that made your function give up has no warning. Log one for every failed "
         "poll, and the error as well.",
+        "no_count": "Your function returned `None`. It must return how many positions it saved, both at the end of "
+        "the polls and when it gives up.",
         "counts_polls": "Your function returned the number of polls, failed ones too. Count only those that "
         "were saved.",
         "load_error_hidden": "`load` failed, and your function hid the error. Catch only the failures of a poll, as "
@@ -339,7 +347,7 @@ def track_or_quit(trial: Trial, answer: Any) -> None:
         rows = len(read_back(trial, path)) if saved or path.exists() else 0
         trial.expect(rows, saved, "The file should have one row for each good poll.")
         summary = "Your function should return how many positions it saved."
-        trial.expect(outcome.value, saved, summary, mistakes={"counts_polls": asked})
+        trial.expect(outcome.value, saved, summary, mistakes={"counts_polls": asked, "no_count": None})
         levels = [message.levelname for message in trial.logged if message.levelno >= logging.WARNING]
         warnings, errors = ["WARNING"] * made.count("b"), ["ERROR"] * made.endswith("b" * patience)
         wrong = {"not_logged": errors, "no_error_logged": warnings, "last_warning_missing": warnings[1:] + errors}
@@ -423,6 +431,8 @@ def tracker(trial: Trial, script: Path) -> None:
             trial.mistake("notebook_names")
         if f"Invalid URL '{path.name}'" in run.stdout + run.stderr:
             trial.mistake("arguments_swapped")
+        if run.stderr.startswith("<function main"):  # `sys.exit` prints what is not a number
+            trial.mistake("no_poll")
         trial.expect(run.returncode, 0, "After a good poll, the exit code should be 0.")
         trial.expect(len(trial.requests), 1, "Each run should make one poll.", mistakes={"no_poll": 0})
         if on_tokyo_clock(rows[0]) in read_back(trial, path).to_numpy():

@@ -28,6 +28,11 @@ def page_count(total, size):
     return max(1, (total + size - 1) // size)
 
 
+# %% page_count: adds_remainder
+def page_count(total, size):
+    return total // size + total % size
+
+
 # %% all_universities: right
 def all_universities(url, size):
     records, offset = [], 0
@@ -546,6 +551,26 @@ def next_wait(status, headers, attempt):
     if asked.isdigit():
         return int(asked) if int(asked) < 60 else None
     return min(2 ** (attempt - 1), 60)
+
+
+# %% next_wait: caret
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    h = headers.get("Retry-After", "")
+    if h.isdigit():
+        return int(h) if int(h) <= 60 else None
+    return min(60, 2 ^ (attempt - 1))
+
+
+# %% next_wait: absent_as_zero
+def next_wait(status, headers, attempt):
+    if status not in WORTH_RETRYING:
+        return None
+    h = headers.get("Retry-After", "0")
+    if h.isdigit():
+        return int(h) if int(h) <= 60 else None
+    return min(60, 2 ** (attempt - 1))
 
 
 # %% extract_schools: right

@@ -47,7 +47,12 @@ def page_count_cases(random: Random) -> list[Case]:
         Case(30, 10, gives=3, mistakes={"always_one_more": 4}),
         Case(0, size, gives=0, mistakes={"always_one_more": 1, "page_for_nothing": 1}),
         Case(full, 1, gives=full, mistakes={"always_one_more": full + 1}),
-        Case(just_under, size, gives=full + 1, mistakes={"rounded_down": full, "fraction": just_under / size}),
+        Case(
+            just_under,
+            size,
+            gives=full + 1,
+            mistakes={"rounded_down": full, "fraction": just_under / size, "adds_remainder": full + size - 1},
+        ),
         Case(
             just_over,
             size,
@@ -68,6 +73,7 @@ page_count = cases(
         "rounded_to_nearest": "You rounded to the nearest number, which loses a last page that is under half full.",
         "always_one_more": "When the last page is exactly full, there is no page after it. Add one only if some "
         "records are left over.",
+        "adds_remainder": "Each record that is left over was counted as a page. Together they need just one.",
         "page_for_nothing": "No records need no pages, so this should be 0.",
         "fraction": "You cannot ask for part of a page. Round up to a whole number.",
     },
@@ -246,7 +252,8 @@ first_bad_page = cases(
 
 def next_wait_cases(random: Random) -> list[Case]:
     def backs_off(status: int, header: str | None, attempt: int, wait: int, **mistakes: Any) -> Case:
-        wrong = {"starts_at_two": min(2 * wait, 60), "not_doubled": attempt} | mistakes
+        wrong = {"starts_at_two": min(2 * wait, 60), "not_doubled": attempt, "caret": 2 ^ (attempt - 1)} | mistakes
+        wrong |= {} if header else {"absent_as_zero": 0}
         wrong |= {"date_crashes": ValueError, "gives_up_at_date": None} if header else {"no_header": Exception}
         return Case(status, {"Retry-After": header} if header else {}, attempt, gives=wait, mistakes=wrong)
 
@@ -293,6 +300,9 @@ next_wait = cases(
         "header_before_status": "This status is not worth retrying, whatever `Retry-After` says. Test it first.",
         "starts_at_two": "Your back-off is one step ahead. After attempt 1 the wait is 1, which is `2 ** 0`.",
         "not_doubled": "Your back-off grows by one second each time. It should double.",
+        "caret": 'In Python, `^` does not mean "to the power of". That is `**`.',
+        "absent_as_zero": "There was no `Retry-After`, and your function acted as if it were 0. Without that header, "
+        "use the back-off.",
         "no_ceiling": "Doubling soon gives waits of hours. Keep the back-off to 60 seconds at most.",
         "gives_up_backing_off": "When your own back-off passes 60 seconds, wait for 60. Give up only when the server "
         "asks for more than that.",

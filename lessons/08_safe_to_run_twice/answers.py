@@ -77,6 +77,11 @@ def is_key(frame, columns):
     return not part.isna().all(axis=1).any() and not part.duplicated().any()
 
 
+# %% is_key: not_covers_half
+def is_key(frame, columns):
+    return not frame[columns].isna().any(axis=None) or frame[columns].duplicated().any()
+
+
 # %% upsert_enrolments: right
 upsert_enrolments = """
 UPDATE enrolments e SET pupils = n.pupils FROM new_enrolments n WHERE (e.school_id, e.year) = (n.school_id, n.year);
@@ -145,6 +150,12 @@ ON CONFLICT (school_id, year) DO UPDATE SET pupils = pupils"""
 # %% upsert_enrolments: not_inserted
 upsert_enrolments = """
 UPDATE enrolments e SET pupils = n.pupils FROM new_enrolments n WHERE (e.school_id, e.year) = (n.school_id, n.year)"""
+
+
+# %% upsert_enrolments: example_rows
+upsert_enrolments = """
+INSERT INTO enrolments VALUES ('A', 2025, 201), ('A', 2026, 215), ('B', 2025, 96)
+ON CONFLICT (school_id, year) DO UPDATE SET pupils = EXCLUDED.pupils"""
 
 
 # %% load_once: right

@@ -57,6 +57,8 @@ def create_enrolments(trial: Trial, old: list[Row], new: list[Row] | None = None
 
 
 KEY_MISTAKES = {
+    "not_covers_half": "Your function returns `True` when rows repeat. `not` applies only to the test right after it, "
+    "so `not a or b` is not the same as `not (a or b)`.",
     "missing_allowed": "A row has no value in one of these columns, so they cannot say which row it is.",
     "only_empty_rows": "Your function notices a row only when all of these columns are missing. One is enough.",
     "repeats_allowed": "Two rows agree in all of these columns, and your function did not notice.",
@@ -89,6 +91,7 @@ def is_key(trial: Trial, answer: Any) -> None:
 
     def case(frame: dict[str, list[Any]], columns: list[str], gives: bool, *wrong_here: str) -> Case:
         wrong = dict.fromkeys([*wrong_here, "opposite"], not gives)
+        wrong |= {"not_covers_half": True} if "repeats_allowed" in wrong else {}
         return Case(pd.DataFrame(frame), columns, gives=gives, mistakes=wrong)
 
     one, both = ["school"], ["school", "year"]
@@ -97,7 +100,7 @@ def is_key(trial: Trial, answer: Any) -> None:
         case({"school": [a, b]}, one, True),
         case({"school": [a, a]}, one, False, "repeats_allowed", "both_needed"),
         case({"school": [a, None]}, one, False, "missing_allowed", "both_needed"),
-        case({"school": [a, a, None]}, one, False),
+        case({"school": [a, a, None]}, one, False, "not_covers_half"),
         case(
             {"school": [a, b, a], "code": [7, 8, 9]},
             one,
@@ -134,6 +137,8 @@ def is_key(trial: Trial, answer: Any) -> None:
     ],
     mistakes={
         "wrong_table": WRONG_TABLE,
+        "example_rows": "Your statement holds the example's own rows. Take the rows from `new_enrolments` with a "
+        "`SELECT`, so that it works on any figures.",
         "lessons_staging": "The rows are not in the lesson's `staging`. Select them from `new_enrolments`.",
         "not_excluded": "After `DO UPDATE`, the new row is called `EXCLUDED`, whichever table it came from.",
         "ambiguous": "Both the old row and the new one have that column, so you must say whose value you mean.",
@@ -183,6 +188,8 @@ def upsert_enrolments(trial: Trial, answer: Any) -> None:
         run_statement(trial, answer, causes)
         summary = f"After your statement has run {times}, `enrolments` does not hold the expected rows."
         got, expected = trial.sql("TABLE enrolments"), as_table(held(now), columns)
+        if "A" in list(got["school_id"]):
+            trial.mistake("example_rows")
         trial.expect(
             got,
             expected,

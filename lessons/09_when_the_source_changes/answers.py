@@ -111,6 +111,14 @@ def auth_header(variable):
     return {"Authorization": f"{key}"}
 
 
+# %% auth_header: header_misspelt
+def auth_header(variable):
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise RuntimeError(variable)
+    return {"Authorisation": f"Bearer {key}"}
+
+
 # %% differing_codes: right
 def differing_codes(old, new):
     return sorted(pd.concat([old, new]).drop_duplicates(keep=False)["code"].unique())
@@ -185,6 +193,12 @@ def differing_codes(old, new):
 def differing_codes(old, new):
     m = old.merge(new, how="outer", indicator=True)
     return sorted(set(m.loc[m["_merge"] == "right_only", "code"]))
+
+
+# %% differing_codes: finds_nothing
+def differing_codes(old, new):
+    t = old.merge(new, indicator=True)
+    return sorted(set(t[t["_merge"] != "both"]["code"]))
 
 
 # %% drift: right
@@ -265,6 +279,15 @@ def drift(records, expected):
         missing |= set(expected) - set(r)
         new |= set(r) - set(expected)
         return sorted(missing), sorted(new)
+
+
+# %% drift: one_collection
+def drift(records, expected):
+    missing = new = set()
+    for r in records:
+        missing.update(set(expected) - set(r))
+        new.update(set(r) - set(expected))
+    return sorted(missing), sorted(new)
 
 
 # %% refresh_within: right
@@ -471,3 +494,10 @@ def load_arrivals(engine, url):
     with engine.connect() as c:
         mark = c.execute(text("SELECT coalesce(max(received_at), 0) FROM positions")).scalar()
     insert_new(engine, ask_archive(url, received_after=mark - 3600)["positions"])
+
+
+# %% load_arrivals: same_second_lost
+def load_arrivals(engine, url):
+    with engine.connect() as c:
+        m = c.execute(text("SELECT coalesce(max(received_at), 0) FROM positions")).scalar()
+    insert_new(engine, ask_archive(url, received_after=m + 1)["positions"])

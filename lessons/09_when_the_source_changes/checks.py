@@ -40,6 +40,8 @@ class Parameters(LessonParameters):
         "name_in_quotes": "Your function looked up the word `variable` itself. Leave out the quotes: the argument "
         "holds the name.",
         "name_as_key": "The header holds the variable's name. Look that name up in `os.environ`, to get the key.",
+        "header_misspelt": "The value is right, but the header's name is not. It is spelt `Authorization`, with a "
+        "capital A and a z.",
         "key_printed": "Your function printed the key. Outputs are saved with the notebook, so never print one.",
         "error_returned": "Your function returned the error, so its caller would continue. Write `raise`.",
         "no_bearer": "The header holds the key alone. It should be the word `Bearer`, a space, and then the key.",
@@ -76,6 +78,8 @@ def auth_header(trial: Trial, answer: Any) -> None:
                 f"Bearer {variable}": "name_as_key",
                 key: "no_bearer",
             }
+            if isinstance(outcome.value, dict) and list(outcome.value.values()) == [f"Bearer {key}"]:
+                trial.mistake("header_misspelt")
             if isinstance(header, str) and header in wrong:
                 trial.mistake(wrong[header])
             if stored != key and str(header).split() == ["Bearer", key]:
@@ -111,6 +115,8 @@ DIFFERENCE_MISTAKES = {
     "null_as_zero": "A null became 0, and your function missed the change. Compare the values as they are.",
     "repeated": "A changed row was reported twice, once from each side. Report its code once.",
     "one_side": "Your function misses every code that is in only one of the tables. An outer merge keeps them.",
+    "finds_nothing": "Your function returns an empty list, whatever differs. Does its merge keep the rows that have no "
+    "match? Without `how=`, it keeps only those that are in both tables.",
     "new_missed": "Your function misses a code that is only in `new`. Look at the unmatched rows of both tables.",
     "gone_missed": "Your function misses a code that is only in `old`. Look at the unmatched rows of both tables.",
     "codes_only": "You found the codes that came and went, but not the rows whose values changed. Compare every "
@@ -167,6 +173,7 @@ def differing_codes(trial: Trial, answer: Any) -> None:
         changed(unknown, {"area": [0.0, 5.0]}, "some_columns", "null_as_zero"),
         Case(*everything, gives=sorted(codes), mistakes={"codes_only": [], "repeated": sorted(codes * 2)}),
     ]
+    rows = [Case(*row.arguments, gives=row.gives, mistakes={**row.mistakes, "finds_nothing": []}) for row in rows]
     cases(rows, mistakes=DIFFERENCE_MISTAKES).check(trial, answer)
 
 
@@ -177,6 +184,8 @@ DRIFT_MISTAKES = {
     "not_two_lists": "Return two lists, as `return missing, new`. `sorted` turns a set into a sorted list.",
     "not_sorted": "These are the right fields, but they are not sorted.",
     "repeated": "A field is listed once for each record. List it only once.",
+    "one_collection": "Both lists hold the missing fields and the new ones. Keep them in two separate sets. Note that "
+    "`a = b = set()` makes one set with two names.",
     "swapped": "The two lists are the wrong way round. Return the missing fields first, and the new ones second.",
     "null_as_missing": "A field that holds `None` was reported as missing. Ask whether the field is `in` the record, "
     "not what it holds.",
@@ -210,8 +219,12 @@ def drift(trial: Trial, answer: Any) -> None:
     if is_pair and tuple(got) != all_changed and tuple(sorted(map(str, one)) for one in got) == all_changed:
         trial.mistake("not_sorted", f"Came back: {got}")
 
+    def mixed_up(gives: tuple[list[str], list[str]]) -> dict[str, Any]:
+        together = sorted(gives[0] + gives[1])
+        return {"swapped": gives[::-1], "one_collection": (together, together)}
+
     def case(records: list[dict[str, Any]], gives: tuple[list[str], list[str]], **mistakes: Any) -> Case:
-        return Case(records, expected, gives=gives, mistakes={"swapped": gives[::-1]} | mistakes)
+        return Case(records, expected, gives=gives, mistakes=mixed_up(gives) | mistakes)
 
     nothing: tuple[list[str], list[str]] = ([], [])
     found, only_new = ([old], [new]), (nothing[0], [new])
@@ -228,7 +241,7 @@ def drift(trial: Trial, answer: Any) -> None:
         case(
             [sound, renamed, sound], found, first_record_only=nothing, last_record_only=nothing, pooled_fields=only_new
         ),
-        Case([dict.fromkeys(capitals, 1)], fields, gives=all_changed, mistakes={"swapped": all_changed[::-1]}),
+        Case([dict.fromkeys(capitals, 1)], fields, gives=all_changed, mistakes=mixed_up(all_changed)),
     ]
     cases(table, mistakes=DRIFT_MISTAKES).check(trial, answer)
 
@@ -367,7 +380,8 @@ def load_arrivals(trial: Trial, answer: Any) -> None:
         # Both mistakes lose the new row. What the job asked for tells them apart.
         asked_from = min(int(request.params.get("received_after", 0)) for request in trial.requests)
         by_time_taken = any("taken_after" in request.params for request in trial.requests)
-        mistake = "late_row_lost" if by_time_taken else "same_second_lost" if asked_from == newest else None
+        starts_too_late = watermark == newest and asked_from >= newest
+        mistake = "late_row_lost" if by_time_taken else "same_second_lost" if starts_too_late else None
         wrong = {mistake: [one for one in expected if one not in arrived]} if mistake and number > 2 else {}
         trial.expect(table, expected, "The table does not hold what the archive does.", mistakes=wrong)
         # Judged once the late row is in, so that a job which would lose it is told that first.
