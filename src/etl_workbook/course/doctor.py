@@ -85,7 +85,7 @@ def needs() -> str:
     entries = catalog.current().entries
     installed = sorted({need for entry in entries for need in entry.needs if is_installed(need)})
     skipped = [f"{entry.label} will be skipped. {reason}" for entry in entries if (reason := obstacle(entry))]
-    return " ".join([f"installed: {', '.join(installed) or 'none'}.", *skipped])
+    return f"\n{'':9}".join([f"installed: {', '.join(installed) or 'none'}.", *skipped])
 
 
 EXAMINATIONS: dict[str, Callable[[], str]] = {
