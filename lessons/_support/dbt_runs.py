@@ -13,6 +13,7 @@ from etl_workbook import postgres
 from etl_workbook.checks import Causes, Trial
 
 OPTIONS = "--no-send-anonymous-usage-stats --no-version-check --no-use-colors --log-level none --log-level-file none"
+OPTIONS += " --no-write-json"  # nothing here reads the manifest
 OPTIONS += " --no-static-parser"  # it keeps threads, for which a forked check would wait for ever
 # Events that say only what dbt is about to do, or how long it took.
 CHATTER = re.compile(
@@ -40,8 +41,6 @@ checking:
 
 def invoke(command: str, folder: str, settings: Mapping[str, str]) -> dict[str, Any]:
     """Whether it succeeded, what it said without times or the database's name, and facts on each node that ran."""
-    from dbt.cli.main import dbtRunner  # it takes over a second, so only those who run dbt wait for it
-
     lines = []
 
     def note(event: Any) -> None:
@@ -51,6 +50,8 @@ def invoke(command: str, folder: str, settings: Mapping[str, str]) -> dict[str, 
     arguments = [*shlex.split(f"{command} {OPTIONS}"), "--project-dir", folder, "--profiles-dir", folder]
     # dbt works in threads. Its own locks are for processes: they start one, and a stopped check would leave them.
     with mock.patch.dict(os.environ, settings), mock.patch("dbt.mp_context._MP_CONTEXT", threading):
+        from dbt.cli.main import dbtRunner  # only here: it is slow, and it chooses one of those locks
+
         outcome = dbtRunner(callbacks=[note]).invoke(arguments)
         log = "\n".join(lines) or str(outcome.exception or "")
         log = log.replace(f'"{os.environ["POSTGRES_DB"]}".', '"your_database".')
@@ -88,7 +89,7 @@ def write_project(trial: Trial, files: Mapping[str, str | Path]) -> None:
 def try_dbt(trial: Trial, command: str) -> dict[str, Any]:
     """A project is code, so it runs in the answer's process."""
     settings = postgres.settings(trial.database_url)
-    return trial.inside(invoke)(f"{command} --no-write-json", str(trial.folder), settings)
+    return trial.inside(invoke)(command, str(trial.folder), settings)
 
 
 def run_dbt(trial: Trial, command: str, if_fails: Causes | None = None) -> dict[str, Any]:
