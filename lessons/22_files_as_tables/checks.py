@@ -95,7 +95,7 @@ def festival(trial: Trial, answer: Any) -> None:
     during = [start, datetime(2025, 6, 30, 9), datetime(2025, 7, 1), datetime(2025, 7, 6), end - second]
     others = [datetime(2025, 5, 9), datetime(2025, 8, 9), datetime(2024, 6, 29), datetime(2026, 7, 2)]
     trips = trips_at(trial, [*during, start - second, end, *others])
-    trips.loc[2, "distance_m"] = trips.loc[1, "distance_m"]
+    trips.loc[[1, 2], "distance_m"] = trial.random.randint(500, 900)  # so that a DISTINCT shows
     trips.to_parquet(trial.folder / "lake", partition_cols=["month"], index=False)
 
     def total(first: int) -> pd.DataFrame:
