@@ -268,6 +268,13 @@ def peak_elevations(satellite, place, start, end, lowest):
     return [(satellite - place).at(time).altaz()[0].degrees for time in times[1::3]]
 
 
+# %% peak_elevations: right
+def peak_elevations(satellite, place, start, end, lowest):
+    times, events = satellite.find_events(place, start, end, altitude_degrees=lowest)
+    rises = [n for n in range(len(events)) if list(events[n : n + 3]) == [0, 1, 2]]
+    return [(satellite - place).at(times[n + 1]).altaz()[0].degrees for n in rises]
+
+
 # %% verdict: minus_lost
 def verdict(elevation, sun, sunlit):
     if elevation < 10:
@@ -392,3 +399,13 @@ def notice(sky, zone, fewest):
     )
     table["when"] = table["when"].dt.tz_convert(zone).dt.strftime("%Y-%m-%d %H:%M")
     return table[table["n"] >= fewest].drop(columns="n")
+
+
+# %% notice: month_for_minute
+def notice(sky, zone, fewest):
+    records = []
+    for _, rows in sky[sky["visible"]].groupby("number"):
+        if len(rows) >= fewest:
+            when = rows["time"].iloc[0].tz_convert(zone).strftime("%Y-%m-%d %H:%m")
+            records.append((when, rows["azimuth"].iloc[0], rows["elevation"].max()))
+    return pd.DataFrame(records, columns=["when", "azimuth", "highest"])

@@ -273,6 +273,8 @@ def verdict(trial: Trial, answer: Any) -> None:
         "utc_clock": "The times are in UTC, so people would go out at the wrong hour. Use `tz_convert(zone)` first.",
         "twelve_hours": "The times are on a 12-hour clock, so people cannot tell the evening from the morning. In a "
         "pattern, `%H` is the hour from 00 to 23, and `%I` only counts to 12.",
+        "month_for_minute": "`when` has the month in place of the minute. In a pattern, `%m` is the month and `%M` is "
+        "the minute.",
         "short_kept": "A pass with fewer than `fewest` visible rows is on the notice. Count the visible rows alone.",
         "exact_dropped": "A pass with exactly `fewest` visible rows is missing. At least that many is `>=`, not `>`.",
         "unseen_rows": "Your notice gives the moment at which each pass rises, even if it cannot be seen. Begin by "
@@ -301,6 +303,7 @@ def notice(trial: Trial, answer: Any) -> None:
             "first_elevation": kept.assign(highest=kept["first"]),
             "utc_clock": kept.assign(when=kept["time"].dt.strftime(WHEN)),
             "twelve_hours": kept.assign(when=kept["clock"].dt.strftime("%Y-%m-%d %I:%M")),
+            "month_for_minute": kept.assign(when=kept["clock"].dt.strftime("%Y-%m-%d %H:%m")),
             "with_seconds": kept.assign(when=kept["clock"].dt.strftime(f"{WHEN}:%S")),
             "not_text": kept.assign(when=kept["time"]),
             "short_kept": seen,

@@ -181,7 +181,7 @@ print(f"{len(passes)} passes over {place_name}")
 #
 # ### Exercise 12.3: how high do they get?
 #
-# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that peaks between `start` and `end` and gets above `lowest` degrees, in order. The list may be empty, and an array is accepted too. The first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
+# Write `peak_elevations(satellite, place, start, end, lowest)`. It returns a list with the elevation, in degrees, at the **peak** of each pass that peaks between `start` and `end` and gets above `lowest` degrees, in order. If one of them rises before `start` or sets after `end`, you may keep it or leave it out. The list may be empty, and an array is accepted too. The first four arguments are like `iss`, `here`, `start` and `end`. To go through times and events together, use `for time, event in zip(times, events)`.
 
 
 # %% exercise="peak_elevations"

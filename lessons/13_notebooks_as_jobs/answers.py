@@ -63,9 +63,18 @@ def tagged(notebook, tag):
     return [cell.source for cell in notebook.cells]
 
 
-# %% tagged: wrong
+# %% tagged: part_of_a_tag
 def tagged(notebook, tag):
     return [cell.source for cell in notebook.cells if tag in str(cell.metadata)]
+
+
+# %% tagged: one_cell_only
+def tagged(notebook, tag):
+    found = []
+    for cell in notebook.cells:
+        if tag in cell.metadata.get("tags", []):
+            found.append(cell.source)
+        return found
 
 
 # %% arguments_for: right
@@ -257,6 +266,15 @@ class ReportSettings(BaseModel, extra="forbid"):
     day: date
     step_seconds: int = Field(180, gt=9, lt=601)
     draw_map: bool = False
+
+
+# %% ReportSettings: length_limits
+class ReportSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    day: date
+    step_seconds: int = Field(default=180, min_length=10, max_length=600)
+    draw_map: bool = True
 
 
 # %% ran_in_order: right

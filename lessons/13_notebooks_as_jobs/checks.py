@@ -35,7 +35,14 @@ def some_days(trial: Trial, count: int) -> list[str]:
 def tag_cases(random: Random) -> list[Case]:
     tag, other = random.sample(["setup", "slow", "chart", "summary"], 2)
 
-    def case(tags: Sequence[list[str] | None], found: list[int], *, markdown: bool = False, **wrong: Any) -> Case:
+    def case(
+        tags: Sequence[list[str] | None],
+        found: list[int],
+        *,
+        markdown: bool = False,
+        longer: Sequence[int] = (),
+        **wrong: Any,
+    ) -> Case:
         """The notebook has a cell for each item of `tags`, and `found` gives the places of those to return."""
         sources = [f"{tag} = {number}" for number in random.sample(range(100), len(tags))]
         new_cell = new_markdown_cell if markdown else new_code_cell
@@ -44,12 +51,14 @@ def tag_cases(random: Random) -> list[Case]:
         right = [sources[place] for place in found]
         wrong |= {"first_only": next(iter(right), None), "stops_at_first": right[:1]}
         wrong |= {"whole_cells": [cells[place] for place in found], "fixed_tag": [], "every_cell": sources}
+        wrong["one_cell_only"] = right[:1] if 0 in found else []
+        wrong["part_of_a_tag"] = right + [sources[place] for place in longer]
         return Case(Notebook.of(cells), tag, gives=right, mistakes=wrong)
 
     return [
         case([[other], [tag]], [1]),
         case([[tag], [tag]], [0, 1]),
-        case([[other], [f"{tag}-old"]], []),
+        case([[other], [f"{tag}-old"]], [], longer=[1]),
         case([None, [tag]], [1], tags_assumed=Exception),
         case([[other, tag, "draft"]], [0], only_tag=[]),
         case([[tag]], [0], markdown=True, code_only=[]),
@@ -69,6 +78,9 @@ tagged = cases(
         "only_tag": "A cell with several tags was missed. Ask whether the tag is `in` the list.",
         "first_only": "You returned the first match. Several cells can have the tag, so collect them in a list.",
         "stops_at_first": "Your list holds only the first match. Return it after the loop, not inside it.",
+        "one_cell_only": "Your function looks only at the first cell. Is its `return` inside the loop?",
+        "part_of_a_tag": "A longer tag that only contains `tag` was matched. `in` finds a part of a text, so use it on "
+        "the list of tags itself.",
         "code_only": "A Markdown cell can have tags too. Look at every cell, whatever its type.",
         "whole_cells": "You found the right cells, but returned them whole. Return the `source` of each.",
         "fixed_tag": "Your function never finds a cell. Check that it looks in the `notebook` that it is given, for "
@@ -177,6 +189,8 @@ def fault_on_arrival(got: list[str], arrived: dict[str, Any], parameters: dict[s
         "default_day": "The model accepted settings with no `day`. Give that field a type and no default.",
         "no_default": "The model refused settings with only a `day`. The other two fields need defaults.",
         "other_default": "A field that was left out did not get the default that the table gives.",
+        "length_limits": "`min_length` and `max_length` limit the length of a text. A number's limits are `ge` and "
+        "`le`.",
         "wrong_limits": "`step_seconds` must accept 10 and 600, and nothing outside them. `ge` and `le` include the "
         "limit, and `gt` and `lt` do not.",
     },
@@ -196,7 +210,7 @@ def ReportSettings(trial: Trial, answer: Any) -> None:
         outcome = trial.attempt(answer.model_validate, values)
         if isinstance(outcome.error, ValidationError):
             return outcome.error
-        trial.require_no_error(outcome)
+        trial.require_no_error(outcome, {"_length' to supplied value": "length_limits"})
         return outcome.value.model_dump()
 
     def faults() -> Iterator[tuple[str, str]]:
