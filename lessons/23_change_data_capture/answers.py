@@ -30,6 +30,13 @@ gone = """
 """
 
 
+# %% gone: null_column
+gone = """
+    SELECT w.bike_id FROM warehouse.bookings AS w LEFT JOIN app.bookings AS a ON a.bike_id = w.bike_id
+    WHERE a.station IS NULL
+"""
+
+
 # %% net_changes: right
 def net_changes(changes):
     final = {}
@@ -70,6 +77,17 @@ def net_changes(changes):
         if change["op"] == "delete":
             final[change["before"]["bike_id"]] = None
         if change["after"]:
+            final[change["after"]["bike_id"]] = change["after"]
+    return final
+
+
+# %% net_changes: new_key_lost
+def net_changes(changes):
+    final = {}
+    for change in changes:
+        if change["before"]:
+            final[change["before"]["bike_id"]] = None
+        elif change["after"]:
             final[change["after"]["bike_id"]] = change["after"]
     return final
 
@@ -146,6 +164,17 @@ def apply_softly(engine, changes):
                 connection.execute(mark, change["before"])
             if change["after"]:
                 connection.execute(upsert, change["after"])
+
+
+# %% apply_softly: brief_lost
+def apply_softly(engine, changes):
+    mark = text("UPDATE warehouse.all_bookings SET is_deleted = true WHERE bike_id = :bike_id")
+    upsert = text("""INSERT INTO warehouse.all_bookings VALUES (:bike_id, :rider_id, :station, false)
+        ON CONFLICT (bike_id) DO UPDATE
+        SET rider_id = excluded.rider_id, station = excluded.station, is_deleted = false""")
+    with engine.begin() as connection:
+        for bike_id, row in net_changes(changes).items():
+            connection.execute(upsert if row else mark, row or {"bike_id": bike_id})
 
 
 # %% sync: right
@@ -320,3 +349,14 @@ def count_once(engine, changes):
         connection.execute(text("UPDATE warehouse.tally SET cancellations = cancellations + :n"), {"n": len(deletes)})
     with engine.begin() as connection:
         connection.execute(text("UPDATE warehouse.tally SET last_position = :last"), {"last": last})
+
+
+# %% count_once: replaces
+def count_once(engine, changes):
+    update = text("UPDATE warehouse.tally SET cancellations = :deletes, last_position = :position")
+    with engine.begin() as connection:
+        last = connection.execute(text("SELECT last_position FROM warehouse.tally")).scalar()
+        new = [change for change in changes if change["position"] > last]
+        if new:
+            deletes = sum(change["op"] == "delete" for change in new)
+            connection.execute(update, {"deletes": deletes, "position": new[-1]["position"]})

@@ -35,20 +35,24 @@ def change(old_bike: int | None, new_row: Row | None, position: int, op: str = "
         "reversed": "These are the bikes that the app has and the copy lacks. We want the opposite.",
         "both_ways": "Bikes that are only in the app are in your result too. Those are new, and have not gone.",
         "whole_rows": "A booking that has changed is in your result, but the app still has it. Compare only the key.",
+        "null_column": "A booking with a null rider or station is in your result, but the app still has it. To see "
+        "that a row has no partner, test the partner's `bike_id`, which is never null in a real row.",
     },
 )
 def gone(trial: Trial, answer: Any) -> None:
-    low, same, new, moved, high = sorted(trial.random.sample(range(1, 99), 5))
+    low, same, new, moved, blank, high = sorted(trial.random.sample(range(1, 99), 6))
     here, there = trial.random.sample(STATIONS, 2)
     trial.sql(TABLES)
-    fill(trial, "app.bookings", [(same, 1, here), (moved, 2, there), (new, 3, here)])
-    fill(trial, "warehouse.bookings", [(high, 1, here), (same, 1, here), (moved, 4, here), (low, None, None)])
+    fill(trial, "app.bookings", [(same, 1, here), (moved, 2, there), (new, 3, here), (blank, None, None)])
+    copied = [(high, 1, here), (same, 1, here), (moved, 4, here), (blank, 5, there), (low, None, None)]
+    fill(trial, "warehouse.bookings", copied)
     for table in ("app.bookings", "warehouse.bookings"):
         trial.situation += f"The check's {table} held:\n{trial.sql(f'TABLE {table}').to_string(index=False)}\n"
     got = run_statement(trial, answer)
     if list(got.columns) != ["bike_id"]:
         trial.fail("Your SQL should be a query that gives one column, `bike_id`.")
-    wrong = {"reversed": [new], "both_ways": [high, low, new], "whole_rows": [high, low, moved]}
+    wrong = {"reversed": [new], "both_ways": [high, low, new], "null_column": [high, low, blank]}
+    wrong["whole_rows"] = [high, low, moved, blank]
     tables = {name: pd.DataFrame({"bike_id": bikes}) for name, bikes in wrong.items()}
     trial.expect(
         got, pd.DataFrame({"bike_id": [high, low]}), "The bikes are not right.", ordered=False, mistakes=tables
@@ -73,7 +77,7 @@ def net_cases(dice: Any) -> list[Case]:
         Case(
             [swapped],
             gives={one: None, two: other},
-            mistakes={"old_key_kept": {two: other}, "deletes_dropped": {two: other}},
+            mistakes={"old_key_kept": {two: other}, "deletes_dropped": {two: other}, "new_key_lost": {one: None}},
         ),
         Case([change(one, None, 30), again], gives={one: last}, mistakes={"first_wins": {one: None}}),
         Case(many, gives={each["after"]["bike_id"]: each["after"] for each in many}),
@@ -92,6 +96,8 @@ net_changes = cases(
         "to delete it: give it the value `None`.",
         "old_key_kept": "An update changed a booking's `bike_id`, and the old bike is not in your result. Such a "
         "change touches two bikes: see its `before`.",
+        "new_key_lost": "An update changed a booking's `bike_id`, and the new bike is not in your result. Such a "
+        "change has both a `before` and an `after`, and you must use both.",
     },
 )
 
@@ -107,6 +113,8 @@ net_changes = cases(
         "stays_deleted": "A bike was cancelled and then booked again, and its row is still marked as deleted.",
         "old_key_kept": "An update moved a booking to another bike, and the old bike's row is not marked. A delete "
         "is not the only change that has a `before`.",
+        "brief_lost": "A bike was booked and then cancelled in the same list, and it has no row. The planners need "
+        "that row too, so apply every change, and not only each bike's last one.",
         "nothing_saved": "The table has not changed at all. `engine.begin()` commits, and `engine.connect()` does not.",
     },
 )
@@ -139,6 +147,7 @@ def apply_softly(trial: Trial, answer: Any) -> None:
         "really_deleted": marking(marked, live + marked[:1]),
         "stays_deleted": marking([*marked, live[1]]),
         "old_key_kept": marking([row for row in marked if row[0] != swapped]),
+        "brief_lost": marking(marked, live + marked[:-1]),
         "nothing_saved": table(held),
     }
     for run in ("once", "twice"):
@@ -245,6 +254,7 @@ def sync(trial: Trial, answer: Any) -> None:
         "so compare each with the position from *before* this run.",
         "goes_back": "An old list came again, and `last_position` went down. Later changes would be counted twice.",
         "key_change_counted": "An update that changed a key was counted. Only a delete is a cancellation.",
+        "replaces": "`cancellations` holds only this run's deletes. Add them to the number that is there.",
         "apart": "Saving one column failed, and the other was saved. Both belong in one transaction.",
     },
 )
@@ -280,6 +290,8 @@ def count_once(trial: Trial, answer: Any) -> None:
             trial.situation = f"warehouse.tally held {tallies[place - 1]}."
             trial.call(answer, trial.engine, lists[place - 1])  # again, so that the feedback shows this call
             named = {name: got for name, moves in wrong.items() if in_full(moves) == tallies}
+            if tallies[1:3] == [[(3, base + 2)], [(2, base + 5)]]:
+                named["replaces"] = got
             trial.expect(got, wanted, "Afterwards, `warehouse.tally` is not right.", mistakes=named)
 
     for column, value in zip(["cancellations", "last_position"], tallies[-1][0], strict=True):

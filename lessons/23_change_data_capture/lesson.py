@@ -84,7 +84,7 @@ lesson.show(axes.figure, alt=f"Two bars for each station. The app has {in_app} b
 #
 # ### Exercise 23.1: bookings that have gone
 #
-# Write a query that gives the `bike_id` of each row in `warehouse.bookings` whose bike has no row in `app.bookings`. Give that one column, in any order. A booking whose rider or station differs between the tables has not gone.
+# Write a query that gives the `bike_id` of each row in `warehouse.bookings` whose bike has no row in `app.bookings`. Give that one column, in any order. A booking whose rider or station differs between the tables has not gone. A rider or a station may be null.
 
 # %% exercise="gone"
 # %%sql gone
@@ -325,7 +325,7 @@ lesson.check("apply_softly")
 # %%
 drop_slot()
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -465,7 +465,7 @@ lesson.check("sync")
 # INSERT INTO warehouse.tally VALUES (0, 0)
 
 # %% [markdown]
-# We start afresh, and an hour passes with its ten cancellations. The first run crashes before it advances, so the second run gets the same changes.
+# We make a new slot, and an hour passes with its ten cancellations. The first run crashes before it advances, so the second run gets the same changes.
 #
 # **Predict:** what will the director see?
 
@@ -484,7 +484,7 @@ pd.read_sql("SELECT cancellations FROM warehouse.tally", engine)
 #
 # ### Exercise 23.5: count each cancellation once
 #
-# Write `count_once(engine, changes)`. The list is in the log's order and holds whole transactions. Some or all of it may have been counted already, and it may be empty.
+# Write `count_once(engine, changes)`, which updates `warehouse.tally`. The list is in the log's order and holds whole transactions. Some or all of it may have been counted already, and it may be empty.
 #
 # - Add to `cancellations` the number of deletes whose position is after `last_position`. An update is never a cancellation.
 # - Set `last_position` to the highest position seen so far, of any kind of change. It never goes down.

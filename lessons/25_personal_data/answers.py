@@ -47,7 +47,7 @@ help_desk = """
 """
 
 
-# %% help_desk: wrong
+# %% help_desk: all_on_trips
 help_desk = """
     GRANT USAGE ON SCHEMA core TO {role};
     GRANT SELECT (rider_id, name, email), UPDATE (email) ON core.riders TO {role};
@@ -98,6 +98,25 @@ def pseudonym(email, key):
     return keyed(email.strip().lower(), key)
 
 
+# %% pseudonym: tested_too_soon
+def pseudonym(email, key):
+    if not email:
+        return None
+    return keyed(email.strip().lower(), key)
+
+
+# %% pseudonym: none_tidied
+def pseudonym(email, key):
+    email = email.strip().lower()
+    return keyed(email, key) if email else None
+
+
+# %% pseudonym: every_space
+def pseudonym(email, key):
+    email = (email or "").replace(" ", "").lower()
+    return keyed(email, key) if email else None
+
+
 # %% safe_totals: right
 safe_totals = """
     WITH each_rider AS (
@@ -134,6 +153,13 @@ safe_totals = """
 safe_totals = """
     SELECT district, born / 10 * 10 AS decade, count(trip_id) AS trips FROM core.riders JOIN core.trips USING (rider_id)
     GROUP BY district, decade
+"""
+
+
+# %% safe_totals: by_year
+safe_totals = """
+    SELECT district, born / 10 * 10 AS decade, count(*) AS trips FROM core.trips JOIN core.riders USING (rider_id)
+    GROUP BY district, born HAVING count(DISTINCT rider_id) >= 5
 """
 
 
@@ -269,6 +295,21 @@ def forget(engine, rider_id):
             connection.execute(text(statement), {"id": rider_id, "as_text": str(rider_id)})
 
 
+# %% forget: part_matched
+def forget(engine, rider_id):
+    statements = [
+        """DELETE FROM raw.quarantine WHERE record ->> 'rider_id' = :as_text OR record ->> 'email' ILIKE
+        ANY (SELECT '%' || email || '%' FROM core.rider_history WHERE rider_id = :id)""",
+        "DELETE FROM raw.signups WHERE record ->> 'rider_id' = :as_text",
+        "DELETE FROM core.rider_history WHERE rider_id = :id",
+        "DELETE FROM core.riders WHERE rider_id = :id",
+        "UPDATE core.trips SET rider_id = NULL WHERE rider_id = :id",
+    ]
+    with engine.begin() as connection:
+        for statement in statements:
+            connection.execute(text(statement), {"id": rider_id, "as_text": str(rider_id)})
+
+
 # %% clean_up: right
 clean_up = """
     UPDATE core.trips SET rider_id = NULL WHERE :today - started_at::date > 365;
@@ -309,9 +350,25 @@ clean_up = """
 """
 
 
-# %% clean_up: wrong
+# %% clean_up: a_year
 clean_up = """
     DELETE FROM raw.quarantine WHERE loaded_on < :today - 30;
     DELETE FROM core.rider_history WHERE valid_to < :today - interval '1 year';
     UPDATE core.trips SET rider_id = NULL WHERE started_at < :today - interval '1 year'
+"""
+
+
+# %% clean_up: by_start
+clean_up = """
+    DELETE FROM raw.quarantine WHERE loaded_on < :today - 30;
+    DELETE FROM core.rider_history WHERE valid_from < :today - 365 AND valid_to IS NOT NULL;
+    UPDATE core.trips SET rider_id = NULL WHERE started_at < :today - 365
+"""
+
+
+# %% clean_up: wrong_way
+clean_up = """
+    DELETE FROM raw.quarantine WHERE loaded_on > :today - 30;
+    DELETE FROM core.rider_history WHERE valid_to > :today - 365;
+    UPDATE core.trips SET rider_id = NULL WHERE started_at > :today - 365
 """

@@ -52,6 +52,7 @@ def on_columns(verb: str, table: str, columns: str) -> set[Row]:
         "no_usage": "The rights on the tables are correct, but the role may not enter their schema.",
         "reads_all": "The role can read every column of `core.riders`. Name the three columns after `SELECT`.",
         "updates_all": "The role can change every column of `core.riders`. `UPDATE` needs a list of columns too.",
+        "all_on_trips": "The role can change and delete trips. `ALL` means every right, and reading needs only one.",
         "to_everybody": "You gave a right to `PUBLIC`, which means every role. Give it to `{role}` alone.",
         "makes_role": "The check makes the role for you. Write only `GRANT` statements, with `{role}` for its name.",
     },
@@ -81,6 +82,9 @@ def help_desk(trial: Trial, answer: Any) -> None:
         "updates_all": wanted | on_columns("UPDATE", "core.riders", every_column),
     }
 
+    if ("TRUNCATE", "core.trips") in got and got - wanted == {one for one in got - wanted if "core.trips" in one[1]}:
+        wrong["all_on_trips"] = got | wanted
+
     def table(rights: set[Row]) -> pd.DataFrame:
         return pd.DataFrame(sorted(rights), columns=["right", "on"], dtype=object)
 
@@ -102,6 +106,9 @@ def addresses(dice: Random) -> list[Case]:
             "capitals_kept": tidy and code((email or "").strip()),
             "spaces_kept": tidy and code((email or "").lower()),
             "blank_hashed": code(None if email is None else tidy or ""),
+            "tested_too_soon": code((tidy or "") if email else None),
+            "none_tidied": AttributeError if email is None else code(tidy),
+            "every_space": code((email or "").replace(" ", "").lower() or None),
         }
         return Case(
             email, key, gives=code(tidy), mistakes={name: one for name, one in wrong.items() if one != code(tidy)}
@@ -123,6 +130,10 @@ pseudonym = cases(
         "capitals_kept": "An address with capitals got another code than the same address in small letters.",
         "spaces_kept": "White space at the ends of an address changed its code.",
         "blank_hashed": "An address that is empty, or only spaces, got a code. All such riders would share it.",
+        "tested_too_soon": "An address that is only spaces got a code. Test whether it is empty *after* you tidy it.",
+        "none_tidied": "`None` is not text, so it cannot be tidied. Test for it first.",
+        "every_space": "You removed the spaces inside the address too, and left a line break at its end. `strip` "
+        "removes every kind of white space, and only at the ends.",
     },
 )
 
@@ -136,6 +147,7 @@ pseudonym = cases(
         "counts_trips": "A group with many trips and only four riders is in your result. Count different riders.",
         "five_left_out": "A group with exactly five riders is missing. The rule is five or more.",
         "idle_riders": "A group has five riders, but one of them made no trip. Count only those who did.",
+        "by_year": "Each year of birth is a group of its own. Group by the decade, and not by `born`.",
         "no_limit": "Every group is in your result, even one with a single rider.",
     },
 )
@@ -154,7 +166,8 @@ def safe_totals(trial: Trial, answer: Any) -> None:
     riders: list[Row] = []
     owners: list[int | None] = [None] * 5 + [91, 92, 93, 94, 95]
     for (district, decade), counts in groups.items():
-        for year, count in zip([0, 9, 5, 5, 4, 1, 8], counts, strict=False):
+        years = [5, 5, 5, 5, 5, 9] if (district, decade) == (here, 1990) else [0, 9, 5, 5, 4, 1, 8]
+        for year, count in zip(years, counts, strict=False):
             riders.append((len(riders) + 1, "Ana Elm", None, None, decade + year, district))
             owners += [len(riders)] * count
     trips = [(100 + place, owner, TODAY, "Mill Lane", 600) for place, owner in enumerate(owners)]
@@ -171,6 +184,7 @@ def safe_totals(trial: Trial, answer: Any) -> None:
         "counts_trips": totals[:4],
         "five_left_out": totals[1:3],
         "idle_riders": totals.iloc[[0, 1, 2, 4]],
+        "by_year": totals[1:2].assign(trips=busy + 5),
         "no_limit": totals,
     }
     trial.expect(got[columns], totals[:3], "The query ran, but its rows are not right.", ordered=False, mistakes=wrong)
@@ -228,6 +242,8 @@ def together(*parts: Rows) -> Rows:
         "history, *before* you delete the history.",
         "current_only": "A record with the rider's old address is still in quarantine. The history has all of them.",
         "untidy_missed": "A record whose address has capitals and spaces is still in quarantine. Tidy it first.",
+        "part_matched": "Another rider's records have gone from quarantine, because their address contains this "
+        "rider's. Compare whole addresses.",
         "raw_kept": "The rider is still in `raw.signups`, so the next rebuild would bring them back.",
         "trips_deleted": "The rider's trips have gone, so the totals have changed. Keep them, with no `rider_id`.",
         "converts_id": "A `rider_id` in quarantine is not a number, so it cannot be converted. Compare it as text.",
@@ -250,6 +266,9 @@ def forget(trial: Trial, answer: Any) -> None:
         "history_first": wanted | holding(gone, "raw.quarantine", "no id"),
         "current_only": wanted | holding(gone, "raw.quarantine", "old address"),
         "untidy_missed": wanted | holding(gone, "raw.quarantine", "untidy"),
+        "part_matched": wanted
+        - holding(wanted, "raw.quarantine", "diana")
+        - holding(wanted, "raw.quarantine", "DIANA"),
         "raw_kept": wanted | holding(gone, "raw.signups"),
         "trips_deleted": wanted & before,
     }
@@ -281,6 +300,8 @@ def forget(trial: Trial, answer: Any) -> None:
         "a_day_early": "Something that is exactly 30 or 365 days old was changed. It should stay for one more day.",
         "by_start": "A version was deleted because it *began* long ago. Its age counts from `valid_to`.",
         "trips_deleted": "The old trips have gone, so the totals have changed. Keep them, with no `rider_id`.",
+        "wrong_way": "The old rows stayed as they were, and recent ones were changed. An older date is a smaller one.",
+        "a_year": "Something that is 366 days old was left as it was. A year can have 366 days, so count in days.",
         "own_clock": "Your SQL does not use `:today`, so it cannot be run or tested for another day.",
     },
 )
@@ -315,10 +336,14 @@ def clean_up(trial: Trial, answer: Any) -> None:
         return
     on_the_limit = holding(wanted, "raw.quarantine", "30 days") | holding(wanted, "core.rider_history", "365@")
     on_the_limit |= holding(wanted, "core.trips", str(ago(365)))
-    lost = wanted - got
+    just_over = holding(before, "core.rider_history", "366@") | holding(before, "core.trips", str(ago(366)))
+    lost, versions = wanted - got, holding(wanted, "core.rider_history")
+    ended = versions - holding(versions, "core.rider_history", "None@")
     symptoms = {
         "a_day_early": lost and lost <= on_the_limit and got & before <= wanted,
-        "by_start": got == wanted - holding(wanted, "core.rider_history") and "valid_from" in str(answer),
+        "by_start": got in (wanted - versions, wanted - ended) and "valid_from" in str(answer),
+        "wrong_way": before - wanted <= got and len({table for table, _ in before - got}) == 3,
+        "a_year": set() < got - wanted <= just_over and not lost & before and "year" in str(answer).lower(),
         "trips_deleted": got == wanted & before,
     }
     for mistake in filter(symptoms.get, symptoms):

@@ -254,7 +254,7 @@ lesson.check("safe_totals")
 # %%
 run(f"DROP OWNED BY {analyst}; DROP ROLE {analyst}")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -267,7 +267,7 @@ resume_lesson("25")
 # %% [markdown]
 # ## Somebody asks to be forgotten
 #
-# The letter is from Amara Juniper, who is rider 17. What she asks for is called **erasure**. We make the tables afresh, and do the obvious thing.
+# The letter is from Amara Juniper, who is rider 17. What she asks for is called **erasure**. We make the tables again, and do the obvious thing.
 
 # %%
 lesson.helpers.open_service(engine)
@@ -307,7 +307,7 @@ mentions("juniper")
 # SELECT rider_id, name, email FROM core.riders WHERE rider_id = 17
 
 # %% [markdown]
-# She is back, and will get next week's newsletter. **Erasure is the exception to the rule that raw data never changes.** A soft delete will not do either: it only marks the data, and keeps it.
+# She is back, and will get next week's newsletter. **Erasure is the exception to the rule that raw data never changes.** A soft delete is not enough either: it only marks the data, and keeps it.
 #
 # Now look at her record in quarantine. Records go there because something is wrong with them, so we cannot trust any field.
 
@@ -409,9 +409,9 @@ old_export = [{"rider_id": 17, "email": "amara.juniper17@example.org"}, {"rider_
 #
 # | Table | Rule |
 # |---|---|
-# | `raw.quarantine` | Delete a record that was loaded more than 30 days before today |
+# | `raw.quarantine` | Delete a record whose `loaded_on` is more than 30 days before today |
 # | `core.rider_history` | Delete a version that *ended* more than 365 days before today. The current one has a null `valid_to`, and always stays |
-# | `core.trips` | Set `rider_id` to null, if the trip's day is more than 365 days before today |
+# | `core.trips` | Set `rider_id` to null, if the day of `started_at` is more than 365 days before today |
 #
 # Something that is exactly 30 or 365 days old stays as it is. Days are in UTC, as this database is. When you compare a time with a date, the date means the midnight at its start.
 

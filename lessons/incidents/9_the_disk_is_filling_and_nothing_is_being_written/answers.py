@@ -85,3 +85,19 @@ stuck_readers = """
     JOIN warehouse.slot_log AS b ON b.reader = a.reader AND b.day = a.day - 3 AND b.position = a.position
     WHERE a.day = (SELECT max(day) FROM warehouse.slot_log)
 """
+
+
+# %% stuck_readers: counts_rows
+stuck_readers = """
+    SELECT reader
+    FROM (SELECT *, lag(position, 3) OVER (PARTITION BY reader ORDER BY day) AS earlier FROM warehouse.slot_log) AS log
+    WHERE day = (SELECT max(day) FROM warehouse.slot_log) AND position = earlier AND position < log_end
+"""
+
+
+# %% stuck_readers: any_reader
+stuck_readers = """
+    SELECT latest.reader FROM warehouse.slot_log AS latest
+    JOIN warehouse.slot_log AS earlier ON earlier.day = latest.day - 3 AND earlier.position = latest.position
+    WHERE latest.day = (SELECT max(day) FROM warehouse.slot_log) AND latest.position < latest.log_end
+"""

@@ -118,6 +118,10 @@ def safe_job(trial: Trial, answer: Any) -> None:
         "on every second day.",
         "old_trouble": "A reader that was stuck in the past is in your result. Judge only the table's newest day.",
         "nothing_to_read": "A slot that is exactly at the log's end is in your result. It has no reason to move.",
+        "counts_rows": "A stuck reader with no rows for the days between is not in your result. Three rows earlier is "
+        "not always three days earlier: find the earlier row by its date.",
+        "any_reader": "Your result has readers whose position is the one that *another* reader had three days "
+        "earlier. Compare each reader only with itself.",
     },
 )
 def stuck_readers(trial: Trial, answer: Any) -> None:
@@ -125,7 +129,7 @@ def stuck_readers(trial: Trial, answer: Any) -> None:
     long, just, two, one, cured, retired, idle, young, slow, patchy = trial.random.sample(names, 10)
     # Each reader's position on six days in a row. The log ends at 900, unless the reader is at 800.
     positions: dict[str, list[int | None]] = {
-        long: [100, 100, 100, 100, 100, 100],
+        long: [899, 899, 899, 899, 899, 899],
         just: [100, 200, 300, 300, 300, 300],
         two: [100, 200, 200, 300, 300, 300],
         one: [100, 100, 200, 200, 300, 300],
@@ -134,7 +138,7 @@ def stuck_readers(trial: Trial, answer: Any) -> None:
         idle: [800, 800, 800, 800, 800, 800],
         young: [None, None, None, 300, 300, 300],
         slow: [10, 20, 30, 40, 50, 60],
-        patchy: [None, None, 899, None, None, 899],
+        patchy: [None, None, 400, None, None, 400],
     }
     first = date(2025, trial.random.randint(1, 12), 27)
     rows = [
@@ -157,5 +161,7 @@ def stuck_readers(trial: Trial, answer: Any) -> None:
         "too_soon": found in (sorted([long, just, two, young]), sorted([long, just, two, young, one])),
         "old_trouble": extra in ({cured, retired}, {retired}) and stuck <= set(found),
         "nothing_to_read": extra == {idle} and stuck <= set(found),
+        "counts_rows": found == sorted([long, just]),
+        "any_reader": extra == {two, one, young} and stuck <= set(found),
     }
     trial.examine(got, pd.DataFrame({"reader": sorted(stuck)}), "These are not the readers that are stuck.", symptoms)

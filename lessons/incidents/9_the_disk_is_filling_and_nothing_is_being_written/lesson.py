@@ -63,7 +63,7 @@ def log_end(engine):
 
 
 # %% [markdown]
-# The job's author took care. It commits before it advances, and an empty slot does not crash it. It is handed its `peek`, so that a test can give it another one.
+# The job's author took care. It commits before it advances, and an empty slot does not crash it. It gets `peek` as an argument, so that a test can give it another one.
 
 
 # %%
@@ -165,7 +165,7 @@ lesson.check("safe_job")
 # - it has a row for that day, and its slot is behind the log's end,
 # - its `position` is the same as it was three days earlier. A reader with no row for that earlier day is too new to judge.
 #
-# Billing must not set it off. The check uses other readers and other days, and the order does not matter.
+# Billing is healthy, so it must not be in the result. The check uses other readers and other days, and the order does not matter.
 
 # %% exercise="stuck_readers"
 # %%sql stuck_readers
