@@ -92,6 +92,13 @@ longest_trips = """
     CREATE TABLE longest AS SELECT * FROM trips
 """
 
+
+# %% longest_trips: null_as_zero
+longest_trips = """
+    SELECT DISTINCT ON (rider_id) rider_id, trip_id, distance_m FROM trips
+    ORDER BY rider_id, coalesce(distance_m, 0) DESC, started_at
+"""
+
 # %% winners: right
 winners = """
     SELECT * FROM (
@@ -213,7 +220,7 @@ time_away = """
     SELECT trip_id, days_away FROM compared WHERE started_at >= '2026-03-09'
 """
 
-# %% time_away: wrong
+# %% time_away: next_trip
 time_away = """
     WITH compared AS (
         SELECT *, started_at::date - lag(started_at::date) OVER w AS days_away
@@ -222,7 +229,7 @@ time_away = """
     SELECT trip_id, days_away FROM compared WHERE started_at >= '2026-03-09'
 """
 
-# %% time_away: wrong
+# %% time_away: same_day_unordered
 time_away = """
     WITH compared AS (
         SELECT *, started_at::date - lag(started_at::date) OVER w AS days_away
@@ -231,7 +238,7 @@ time_away = """
     SELECT trip_id, days_away FROM compared WHERE started_at >= '2026-03-09'
 """
 
-# %% time_away: wrong
+# %% time_away: hours_counted
 time_away = """
     WITH compared AS (
         SELECT *, extract(day FROM started_at - lag(started_at) OVER w) AS days_away
@@ -388,7 +395,7 @@ journeys = """
     SELECT rider_id, min(started_at) AS began_at, count(*) AS trips FROM numbered GROUP BY rider_id, journey
 """
 
-# %% journeys: wrong
+# %% journeys: no_partition
 journeys = """
     WITH paused AS (
         SELECT *, started_at - lag(started_at + duration_s * interval '1 second') OVER w AS pause
@@ -410,6 +417,20 @@ journeys = """
     numbered AS (
         SELECT *, sum(CASE WHEN pause <= interval '31 minutes' THEN 0 ELSE 1 END) OVER w AS journey
         FROM paused WINDOW w AS (PARTITION BY rider_id ORDER BY started_at)
+    )
+    SELECT rider_id, min(started_at) AS began_at, count(*) AS trips FROM numbered GROUP BY rider_id, journey
+"""
+
+
+# %% journeys: total_mixed
+journeys = """
+    WITH paused AS (
+        SELECT *, started_at - lag(started_at + duration_s * interval '1 second') OVER w AS pause
+        FROM trips WINDOW w AS (PARTITION BY rider_id ORDER BY started_at)
+    ),
+    numbered AS (
+        SELECT *, sum(CASE WHEN pause <= interval '30 minutes' THEN 0 ELSE 1 END) OVER w AS journey
+        FROM paused WINDOW w AS (ORDER BY started_at)
     )
     SELECT rider_id, min(started_at) AS began_at, count(*) AS trips FROM numbered GROUP BY rider_id, journey
 """
@@ -513,7 +534,7 @@ streaks = """
     SELECT rider_id, first_day, days FROM best WHERE place = 1
 """
 
-# %% streaks: wrong
+# %% streaks: trips_numbered
 streaks = """
     WITH ridden AS (SELECT rider_id, started_at::date AS day FROM trips),
     labelled AS (SELECT *, day - (row_number() OVER (PARTITION BY rider_id ORDER BY day))::int AS island FROM ridden),
@@ -522,4 +543,21 @@ streaks = """
     ),
     best AS (SELECT *, rank() OVER (PARTITION BY rider_id ORDER BY days DESC, first_day) AS place FROM islands)
     SELECT rider_id, first_day, days FROM best WHERE place = 1
+"""
+
+# %% streaks: first_day_ever
+streaks = """
+    WITH ridden AS (SELECT DISTINCT rider_id, started_at::date AS day FROM trips),
+    labelled AS (SELECT *, day - (row_number() OVER (PARTITION BY rider_id ORDER BY day))::int AS island FROM ridden),
+    islands AS (SELECT rider_id, min(day) AS first_day, count(*) AS days FROM labelled GROUP BY rider_id, island)
+    SELECT rider_id, min(first_day) AS first_day, max(days) AS days FROM islands GROUP BY rider_id
+"""
+
+
+# %% streaks: label_given
+streaks = """
+    WITH ridden AS (SELECT DISTINCT rider_id, started_at::date AS day FROM trips),
+    labelled AS (SELECT *, day - (row_number() OVER (PARTITION BY rider_id ORDER BY day))::int AS island FROM ridden)
+    SELECT DISTINCT ON (rider_id) rider_id, island AS first_day, count(*) AS days
+    FROM labelled GROUP BY rider_id, island ORDER BY rider_id, days DESC, first_day
 """

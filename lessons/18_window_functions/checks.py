@@ -78,6 +78,8 @@ def by_rider(trips: Sequence[Trip]) -> dict[int, list[Trip]]:
     mistakes={
         "null_wins": "A trip with no distance was taken as the longest. With `DESC`, nulls come first, unless you ask "
         "for them last.",
+        "null_as_zero": "A trip with no distance was chosen before a trip of 0 metres. A null counts as shorter than "
+        "any distance, even 0.",
         "tie_kept": "A rider has two rows, because two trips are equally long. Add the start to the window's order.",
         "tie_lost": "Of two equally long trips, you kept the later. The window's order needs a second column, so that "
         "the earlier start comes first.",
@@ -88,10 +90,11 @@ def by_rider(trips: Sequence[Trip]) -> dict[int, list[Trip]]:
     },
 )
 def longest_trips(trial: Trial, answer: Any) -> None:
-    tied, partly, unmeasured, single = trial.random.sample(range(2, 99), 4)
+    tied, partly, unmeasured, single, parked = trial.random.sample(range(2, 99), 5)
     short, middle, long = sorted(trial.random.sample(range(500, 9000, 100), 3))
     distances: dict[int, list[int | None]]
     distances = {tied: [short, middle, middle], partly: [middle, None, long], unmeasured: [None], single: [short]}
+    distances[parked] = [None, 0]
     plan = [
         Trip(rider, march(2 + n, 8), seconds=900 - 60 * n, metres=metres)
         for rider, listed in distances.items()
@@ -100,16 +103,17 @@ def longest_trips(trial: Trial, answer: Any) -> None:
     trips = store(trial, [*plan, Trip(partly, march(9, 8), metres=short)])
     rows = [(trip.rider, trip.id, trip.metres) for trip in trips]
     chosen = {
-        "null_wins": [1, 4, 6, 7],
-        "tie_kept": [1, 2, 5, 6, 7],
-        "tie_lost": [2, 5, 6, 7],
-        "shortest": [0, 8, 6, 7],
+        "null_wins": [1, 4, 6, 7, 8],
+        "null_as_zero": [1, 5, 6, 7, 8],
+        "tie_kept": [1, 2, 5, 6, 7, 9],
+        "tie_lost": [2, 5, 6, 7, 9],
+        "shortest": [0, 10, 6, 7, 9],
         "no_partition": [5],
-        "rider_lost": [1, 5, 7],
+        "rider_lost": [1, 5, 7, 9],
     }
     wrong = {name: [rows[n] for n in places] for name, places in chosen.items()}
     for got in both_ways(trial, answer, ["rider_id", "trip_id", "distance_m"], TOO_EARLY, tie=trips[1:3]):
-        expect_rows(trial, got, [rows[n] for n in (1, 5, 6, 7)], wrong)
+        expect_rows(trial, got, [rows[n] for n in (1, 5, 6, 7, 9)], wrong)
 
 
 @exercise(
@@ -119,7 +123,8 @@ def longest_trips(trial: Trial, answer: Any) -> None:
         "first. Which of the three numbering functions works like a race?",
     ],
     mistakes={
-        "tie_split": "Riders with equally many trips got different places. `row_number` never gives a number twice.",
+        "tie_split": "Riders with equally many trips got different places. `row_number` never gives a number twice, "
+        "and nor does `rank` if another column in its order removes the tie.",
         "no_place_left_out": "After two riders in place 1, the next one got place 2. That is what `dense_rank` does. "
         "In a race, the next is in place 3.",
         "fewest_first": "The riders with the fewest trips won. The largest count must come first in the window.",
@@ -175,6 +180,12 @@ def winners(trial: Trial, answer: Any) -> None:
         "not_filtered": "Trips from before 9 March are in your result. `lag` needs them, but the report does not.",
         "midnight_lost": "A trip that started exactly at midnight on 9 March is missing. It belongs in the report.",
         "zero_for_first": "A rider's first trip ever got 0. Leave it null: 0 means a second trip on the same day.",
+        "hours_counted": "You counted whole periods of 24 hours. From 23:50 to 00:10 the date changes, so that is 1 "
+        "day. Subtract dates, and not times.",
+        "same_day_unordered": "Two trips of one day were taken in the wrong order. In a window that is ordered by "
+        "date, they tie. Order it by the time.",
+        "next_trip": "Each trip was compared with the rider's next trip, and not the previous one. Check the "
+        "function and the window's order. A `trip_id` says nothing about time.",
         "interval": "`days_away` is an interval, which is what one time minus another gives. Turn both times into "
         "dates first, and you get a number of days.",
         "view_used": COMMON_MISTAKES["view_used"],
@@ -196,7 +207,11 @@ def time_away(trial: Trial, answer: Any) -> None:
         return [(trip.id, last and (trip.day - last.day).days) for last, trip in pairs if trip.start >= since]
 
     riders = list(by_rider(trips).values())
+    hours = {trip.id: (trip.start - last.start).days for own in riders for last, trip in pairwise(own)}
     wrong = {
+        "hours_counted": [(trip_id, hours.get(trip_id)) for trip_id, _ in away(riders)],
+        "same_day_unordered": away([sorted(own, key=lambda trip: (trip.day, trip.id)) for own in riders]),
+        "next_trip": away([own[::-1] for own in riders]),
         "earlier_trips_hidden": away([[trip for trip in own if trip.start >= REPORT_START] for own in riders]),
         "no_partition": away([sorted(trips, key=lambda trip: trip.start)]),
         "not_filtered": away(riders, since=march(1)),
@@ -277,6 +292,9 @@ def station_weeks(trial: Trial, answer: Any) -> None:
         "limit_excluded": "A pause of exactly 30 minutes began a new journey. It should continue the old one.",
         "one_hour": "A pause of over 30 minutes did not begin a new journey. The lesson's limit was an hour, but the "
         "company's is shorter.",
+        "total_mixed": "A journey was split where another rider began one. The running total needs a partition for "
+        "each rider too.",
+        "no_partition": "Trips were compared with other riders' trips. Both windows need a partition for each rider.",
         "nested": "One window function cannot be inside another. Work out the pause in one step, and the running "
         "total in the next.",
     },
@@ -288,8 +306,8 @@ def journeys(trial: Trial, answer: Any) -> None:
     outings = {
         stops: (march(day, 8), [(3000, 1800), (300, 60), (600, 1801), (2400, 3700), (300, 0)]),
         between: (march(day, 8, 10), [(300, 2400), (900, 1500), (300, 0)]),
-        night: (march(day, 23, 40), [(600, 600), (300, 600), (300, 900), (600, 0)]),
-        single: (march(day + 1, 0, 55), [(600, 0)]),
+        night: (march(day, 23, 40), [(600, 1800), (300, 600), (300, 900), (600, 0)]),
+        single: (march(day + 1, 1, 15), [(600, 0)]),
     }
     plan = []
     for rider, (start, listed) in outings.items():
@@ -298,18 +316,26 @@ def journeys(trial: Trial, answer: Any) -> None:
             start += timedelta(seconds=seconds + pause)
     trips = store(trial, plan)
 
-    def grouped(end: Callable[[Trip, Trip], datetime] = lambda last, _: last.end, limit: int = 1800) -> list[Row]:
-        rows: list[Row] = []
-        for rider, own in by_rider(trips).items():
-            rows.append((rider, own[0].start, 1))
-            for last, trip in pairwise(own):
-                if (trip.start - end(last, trip)).total_seconds() <= limit:
-                    rows[-1] = (rider, rows[-1][1], rows[-1][2] + 1)
-                else:
-                    rows.append((rider, trip.start, 1))
-        return rows
+    def grouped(
+        end: Callable[[Trip, Trip], datetime] = lambda last, _: last.end,
+        limit: int = 1800,
+        lag_mixed: bool = False,
+        total_mixed: bool = False,
+    ) -> list[Row]:
+        """A mixed window has no partition for each rider."""
+        partitions = [trips] if lag_mixed else by_rider(trips).values()
+        pairs = [pair for own in partitions for pair in pairwise(sorted(own, key=lambda trip: trip.start))]
+        continuing = {trip for last, trip in pairs if (trip.start - end(last, trip)).total_seconds() <= limit}
+        marked = set(trips) - continuing
+        starts: dict[tuple[int, int], list[datetime]] = {}
+        for trip in trips:
+            number = sum(one.start <= trip.start for one in marked if total_mixed or one.rider == trip.rider)
+            starts.setdefault((trip.rider, number), []).append(trip.start)
+        return [(rider, min(own), len(own)) for (rider, _), own in starts.items()]
 
     wrong = {
+        "total_mixed": grouped(total_mixed=True),
+        "no_partition": grouped(lag_mixed=True, total_mixed=True),
         "start_to_start": grouped(lambda last, _: last.start),
         "own_duration": grouped(lambda last, trip: last.start + timedelta(seconds=trip.seconds)),
         "limit_excluded": grouped(limit=1799),
@@ -334,6 +360,12 @@ def journeys(trial: Trial, answer: Any) -> None:
         "tie_lost": "Of several equally long streaks, you did not keep the earliest. Add the first day to the order.",
         "one_short": "Each streak is one day too short. From 2 to 4 March is three days, although 4 minus 2 is 2.",
         "trips_counted": "A day with two trips was counted twice. `days` counts the different dates.",
+        "trips_numbered": "A day with two trips got two row numbers, so the days after it got the wrong label. Make "
+        "one row for each rider and day first.",
+        "first_day_ever": "`first_day` is the first day on which the rider ever rode. It must come from the same "
+        "streak as `days`, so keep one whole row for each rider.",
+        "label_given": "`first_day` is the island's label, which means nothing by itself. Give the earliest day in "
+        "the island.",
         "bigint": "Only an `integer` can be subtracted from a date. Put the window function and its `OVER` in "
         "brackets, and convert that.",
         "view_used": COMMON_MISTAKES["view_used"],
@@ -360,6 +392,9 @@ def streaks(trial: Trial, answer: Any) -> None:
         "tie_kept": [*expected, rows[3]],
         "tie_lost": [rows[n] for n in (1, 3, 4, 6)],
         "one_short": [(rider, first, days - 1) for rider, first, days in expected],
+        "trips_numbered": [(*rows[0][:2], 3), *expected[1:]],
+        "first_day_ever": [(*rows[n][:2], best[2]) for n, best in zip((0, 2, 4, 5), expected, strict=True)],
+        "label_given": [(row[0], row[1] - n * DAY, row[2]) for n, row in zip((2, 1, 1, 2), expected, strict=True)],
         "trips_counted": [(*rows[1][:2], 4), *expected[1:]],
     }
     causes = VIEW_USED | {"date - bigint": "bigint"}

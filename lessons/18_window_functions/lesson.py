@@ -228,7 +228,7 @@ lesson.check("winners")
 # %%
 lesson.check("time_away")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -329,7 +329,7 @@ lesson.check("station_weeks")
 # %% [markdown]
 # ## Sessions
 #
-# On 2 March, rider 1 took a bike at 08:00, and another at 08:25. That was really one journey, with a stop. Events with only short pauses between them are called a **session**. Web sites count visits in the same way.
+# On 2 March, rider 1 took a bike at 08:00, and another at 08:25. That was really one journey, with a stop. Events with only short pauses between them are called a **session**. Websites count visits in the same way.
 #
 # No column says which session a trip is in, so we make one. First we mark each trip that starts more than an hour after the previous one started. One time minus another is an interval.
 
