@@ -42,6 +42,13 @@ def rows_read(step):
     print((kept + removed) * step["Actual Loops"])
 
 
+# %% rows_read: unfiltered_once
+def rows_read(step):
+    if "Rows Removed by Filter" not in step:
+        return step["Actual Rows"]
+    return (step["Actual Rows"] + step["Rows Removed by Filter"]) * step["Actual Loops"]
+
+
 # %% long_trips: right
 long_trips = """
     SELECT r.rider_id, count(t.trip_id) AS long_trips, sum(t.distance_m) AS metres
@@ -113,6 +120,14 @@ long_trips = """
     SELECT r.rider_id, count(t.trip_id) AS long_trips, sum(t.distance_m) AS metres
     FROM riders AS r LEFT JOIN trips AS t ON t.rider_id = r.rider_id
     GROUP BY r.rider_id
+"""
+
+
+# %% long_trips: riders_lost
+long_trips = """
+    SELECT r.rider_id, count(t.trip_id) AS long_trips, sum(distance_m) AS metres
+    FROM riders AS r LEFT JOIN trips AS t ON t.rider_id = r.rider_id
+    WHERE distance_m >= 5000 OR t.trip_id IS NULL GROUP BY r.rider_id
 """
 
 # %% march: right
@@ -195,7 +210,7 @@ longest_index = """
     CREATE INDEX ON trips (station); CREATE INDEX ON trips (distance_m)
 """
 
-# %% longest_index: wrong
+# %% longest_index: station_only
 longest_index = """
     CREATE INDEX ON trips (station, started_at)
 """
@@ -208,6 +223,18 @@ longest_index = """
 # %% longest_index: wrong
 longest_index = """
     DROP TABLE trips
+"""
+
+
+# %% longest_index: right
+longest_index = """
+    CREATE INDEX CONCURRENTLY ON trips (station, distance_m)
+"""
+
+
+# %% longest_index: nulls_moved
+longest_index = """
+    CREATE INDEX ON trips (station, distance_m DESC NULLS LAST)
 """
 
 # %% fewer_indexes: right
@@ -305,5 +332,13 @@ payments = """
     PARTITION BY RANGE ((paid_at AT TIME ZONE 'UTC'));
     CREATE TABLE january PARTITION OF payments FOR VALUES FROM ('2026-01-01') TO ('2026-02-01');
     CREATE TABLE february PARTITION OF payments FOR VALUES FROM ('2026-02-01') TO ('2026-03-01');
+    CREATE TABLE other PARTITION OF payments DEFAULT
+"""
+
+# %% payments: other_dates
+payments = """
+    CREATE TABLE payments (payment_id integer, paid_at timestamptz, cents integer) PARTITION BY RANGE (paid_at);
+    CREATE TABLE january PARTITION OF payments FOR VALUES FROM ('2025-01-01') TO ('2025-02-01');
+    CREATE TABLE february PARTITION OF payments FOR VALUES FROM ('2025-02-01') TO ('2025-03-01');
     CREATE TABLE other PARTITION OF payments DEFAULT
 """

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from _support.queries import expect_rows, run, select
-from _support.tables import Row, exists, rows_of
+from _support.tables import Row, exists, require_sql, rows_of
 from etl_workbook.checks import PracticeOnlyParameters, Trial, difference, exercise
 
 from .helpers import STATIONS, make_trips
@@ -47,6 +47,12 @@ def scans_of(plan: Step, table: str) -> list[Step]:
     return [step for step in steps(plan) if step.get("Relation Name") == table]
 
 
+def change_indexes(trial: Trial, answer: Any) -> None:
+    """`CONCURRENTLY` is right for one index, but cannot run in the check's transaction. It changes no result."""
+    require_sql(trial, answer)
+    run(trial, re.sub(r"(?i)(?<=INDEX)\s+CONCURRENTLY\b(?![^;(]*,)", "", str(answer)))
+
+
 def indexes(trial: Trial) -> dict[str, str]:
     """Each index of `trips`, with its columns."""
     if not exists(trial, "trips"):
@@ -66,6 +72,7 @@ def indexes(trial: Trial) -> dict[str, str]:
         "removed_only": "You counted only the rows that the scan removed. It read the rows that it kept too.",
         "brackets": "Only one of the two counts was multiplied by the loops. Both are for one loop, so add them "
         "first, in brackets.",
+        "unfiltered_once": "A scan with no filter can have several loops too. You counted only one of them.",
         "no_filter": "A scan with no filter does not have that key. It removed 0 rows.",
     },
 )
@@ -80,21 +87,23 @@ def rows_read(trial: Trial, answer: Any) -> None:
         "SELECT * FROM trips WHERE rider_id > 1",
         "SELECT * FROM trips WHERE rider_id = 0",
         "SELECT * FROM trips",
+        "SELECT (SELECT sum(rider_id + r.rider_id) FROM trips) FROM riders AS r",
     ]
     keys = ["Node Type", "Relation Name", "Actual Rows", "Actual Loops", "Filter", "Rows Removed by Filter"]
     scans = [scans_of(plan_of(trial.engine, query), "trips")[0] for query in queries]
     given = [{key: scan[key] for key in keys if key in scan} for scan in scans]
     total = riders * each
-    expected = [total * riders, total, total, total]
+    expected = [total * riders, total, total, total, total * riders]
     got = [trial.call(answer, dict(step)) for step in given[:3]]
     causes = {} if difference(got, expected[:3]) else {"Rows Removed by Filter": "no_filter"}
-    got.append(trial.call(answer, dict(given[3]), if_raises=causes))
+    got += [trial.call(answer, dict(step), if_raises=causes) for step in given[3:]]
 
     results = [
-        ("one_loop", [total] * 4),
-        ("kept_only", [total, total - each, 0, total]),
-        ("removed_only", [(total - each) * riders, each, total, 0]),
-        ("brackets", [each + (total - each) * riders, *expected[1:]]),
+        ("one_loop", [total] * 5),
+        ("unfiltered_once", [*expected[:4], total]),
+        ("kept_only", [total, total - each, 0, *expected[3:]]),
+        ("removed_only", [(total - each) * riders, each, total, 0, 0]),
+        ("brackets", [each + (total - each) * riders, *[total] * 4]),
         ("brackets", [each * riders + total - each, *expected[1:]]),
     ]
     explained = [name for name, result in results if not difference(got, result)]
@@ -139,8 +148,9 @@ def long_trips(trial: Trial, answer: Any) -> None:
 
     expected = totals(5000)
     got = select(trial, answer, ["rider_id", "long_trips", "metres"])
+    kept = {23} & set(got["rider_id"])  # a `WHERE` may let a rider with no trips at all through
     wrong = {
-        "riders_lost": [row for row in expected if row[1]],
+        "riders_lost": [row for row in expected if row[1] or row[0] in kept],
         "null_count": [(rider, count or None, metres) for rider, count, metres in expected],
         "empty_row_counted": [(rider, count or 1, metres) for rider, count, metres in expected],
         "zero_metres": [(rider, count, metres or 0) for rider, count, metres in expected],
@@ -219,19 +229,23 @@ def march(trial: Trial, answer: Any) -> None:
         "all of them are read and removed.",
         "wrong_order": "The columns are right, but their order is not. One station's entries are spread over the "
         "whole index.",
+        "nulls_moved": "The columns are right, but your index puts nulls at the other end from the query. So it "
+        "cannot give the query's order, and the rows are sorted again.",
         "several_indexes": "You made more than one index. One index can have several columns.",
     },
 )
 def longest_index(trial: Trial, answer: Any) -> None:
     quiet = "INSERT INTO trips SELECT 20000 + n, 1, '2025-12-31', 'Harbour', 60, 100 + n FROM generate_series(1, 40) n"
     invent(trial, per_day=24, riders=50, then=quiet)
-    run(trial, answer)
+    change_indexes(trial, answer)
     made = list(indexes(trial).values())
     if not made:
         trial.fail("Your SQL ran, but `trips` has no index.")
     if len(made) > 1:
         trial.mistake("several_indexes")
     known = {"station": "station_only", "distance_m": "distance_only", "distance_m, station": "wrong_order"}
+    known |= {f"station, {other}": "station_only" for other in ("started_at", "duration_s")}
+    known |= {f"station, distance_m NULLS {end}": "nulls_moved" for end in ("FIRST", "LAST")}
     for station in ("Mill Lane", "Harbour", trial.random.choice(STATIONS[3:6])):
         query = f"SELECT * FROM trips WHERE station = '{station}' ORDER BY distance_m DESC LIMIT 5"
         if pages(plan := plan_of(trial.engine, query)) > 15:
@@ -272,7 +286,7 @@ def fewer_indexes(trial: Trial, answer: Any) -> None:
     extra += ";".join(f"CREATE INDEX {name} ON trips ({columns})" for name, columns in INDEXES.items())
     invent(trial, per_day=24, riders=1000, then=extra)
     before = indexes(trial)
-    run(trial, answer)
+    change_indexes(trial, answer)
     left = indexes(trial)
     if "trips_pkey" not in left or not left.items() <= before.items():
         trial.fail("Keep the primary key, and make no new index. Only drop some of the five.")
@@ -305,6 +319,8 @@ def fewer_indexes(trial: Trial, answer: Any) -> None:
         "not_partitioned": "`payments` is an ordinary table. Say how it is partitioned when you create it.",
         "no_default": "A payment from another month was refused. One partition must take all the rows that fit nowhere "
         "else.",
+        "other_dates": "Every payment went to the default partition, even those of January and February 2026. Check "
+        "the dates of your two ranges.",
         "last_day_lost": "A payment on a month's last day is not with the rest of that month. A range stops just "
         "before its `TO`.",
     },
@@ -320,8 +336,8 @@ def payments(trial: Trial, answer: Any) -> None:
     if not (has_default := rows_of(trial, kind)):
         trial.mistake("not_partitioned")
 
-    january = ["2026-01-01 00:00:00", "2026-01-30 12:00:00", "2026-01-31 23:59:59.9"]
-    february = ["2026-02-01 00:00:00", "2026-02-27 12:00:00", "2026-02-28 23:59:59.9"]
+    january = ["2026-01-01 00:00:00", "2026-01-30 12:00:00", "2026-01-31 23:59:59.999999"]
+    february = ["2026-02-01 00:00:00", "2026-02-27 12:00:00", "2026-02-28 23:59:59.999999"]
     others = ["2025-12-31 23:59:59.9", "2026-03-01 00:00:00", f"{trial.random.randint(2027, 2040)}-02-10 12:00:00"]
     times = [*january, *february, *others]
     values = ", ".join(f"({n}, '{time}', 250)" for n, time in enumerate(times))
@@ -332,11 +348,16 @@ def payments(trial: Trial, answer: Any) -> None:
     for partition, n in rows_of(trial, "SELECT tableoid::regclass::text, payment_id FROM payments ORDER BY paid_at"):
         held.setdefault(partition, []).append(times[n])
     groups = sorted(held.values())
+    partitions = rows_of(trial, "SELECT relid FROM pg_partition_tree('payments') WHERE isleaf")
     if groups != sorted([january, february, others]):
         details = "\n".join(f"{partition} holds: {', '.join(listed)}" for partition, listed in held.items())
+        if len(groups) == 1 and has_default[0][0] and len(partitions) == 3:
+            trial.mistake("other_dates", details)
         if len(groups) == 3 and all(month in groups or month[:2] in groups for month in (january, february)):
             trial.mistake("last_day_lost", details)
         trial.fail("The payments are not in three partitions: January, February and the rest.", details)
+    if len(partitions) != 3:
+        trial.fail(f"`payments` has {len(partitions)} partitions, and should have three.")
 
     plan = plan_of(trial.engine, "SELECT * FROM payments WHERE paid_at >= '2026-02-01' AND paid_at < '2026-03-01'")
     if sum("Relation Name" in step for step in steps(plan)) != 1:

@@ -121,7 +121,7 @@ explain(ten_riders)
 #
 # ### Exercise 19.1: how many rows did it read?
 #
-# A plan hides its largest number, so programs that watch a database work it out. `plan_of` gives a step as a dictionary. Here are three of its keys, for a scan that ran once:
+# A plan does not say how many rows a scan read in all, but we can work that out. `plan_of` gives a step as a dictionary. Here are three of its keys, for a scan that ran once:
 
 # %%
 scan = plan_of("SELECT * FROM trips WHERE rider_id = 7")
@@ -174,7 +174,7 @@ lesson.check("long_trips")
 # %% [markdown]
 # ## An index finds a few rows
 #
-# A report on all riders should read the table once. But the company's app shows one rider at a time, and should not read it at all. An **index** is a sorted list of a column's values, each with the place of its row. PostgreSQL keeps it as a tree of pages, called a **B-tree**, and reaches any value in a few steps.
+# A report on all riders should read the table once. But the company's app shows one rider at a time, and should read only a few pages. An **index** is a sorted list of a column's values, each with the place of its row. PostgreSQL keeps it as a tree of pages, called a **B-tree**, and reaches any value in a few steps.
 #
 # ![The top page of an index points to a page of sorted rider ids. The entries for rider 7 point to a few pages of the table, and the other pages are not read.](figures/index.svg)
 
@@ -228,7 +228,7 @@ explain("SELECT * FROM trips WHERE started_at::date = '2025-03-10'")
 # %% [markdown]
 # No, and this time the fault is ours. The index holds values of `started_at`, and we asked about `started_at::date`. The planner does not know how the two are related, so it converts every row. Any function or arithmetic around a column hides it in this way.
 #
-# Leave the column alone on its side of the comparison, and give a range. A date with no time means midnight, so the range runs from one midnight up to, but not including, the next.
+# Put the column by itself on one side of the comparison, and give a range. A date with no time means midnight, so the range runs from one midnight up to, but not including, the next.
 
 # %%
 explain("SELECT * FROM trips WHERE started_at >= '2025-03-10' AND started_at < '2025-03-11'")
@@ -277,7 +277,7 @@ lesson.show(axes.figure, alt=f"{finding}. For 1% of the rows, most pages are rea
 # %%
 lesson.check("march")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -290,7 +290,7 @@ resume_lesson("19")
 # %% [markdown]
 # ## An index on two columns
 #
-# The company wants to thank the riders of each station's first three trips of the year. An index is already in order, so PostgreSQL can read `by_start` from its beginning, and stop when it has three. The `DROP` is only for readers who have been here before.
+# The company wants to thank the riders of each station's first three trips of the year. An index is already in order, so PostgreSQL can read `by_start` from its beginning, and stop when it has three. The `DROP` matters only if you have run this part before: it removes an index that we make below.
 
 # %%
 # %%sql
