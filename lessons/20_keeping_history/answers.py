@@ -46,6 +46,16 @@ apply_changes = """
     WHEN NOT MATCHED AND NOT c.is_closed THEN INSERT VALUES (c.school_id, c.name, c.address)
 """
 
+
+# %% apply_changes: closed_kept
+apply_changes = """
+    MERGE INTO schools AS t USING changes AS s ON t.school_id = s.school_id
+    WHEN MATCHED AND (t.name, t.address) IS DISTINCT FROM (s.name, s.address) THEN
+        UPDATE SET name = s.name, address = s.address
+    WHEN MATCHED AND s.is_closed THEN DELETE
+    WHEN NOT MATCHED AND NOT s.is_closed THEN INSERT VALUES (s.school_id, s.name, s.address)
+"""
+
 # %% moves: right
 moves = """
     WITH compared AS (
@@ -154,6 +164,13 @@ close_missing = """
     WHERE valid_to IS NULL AND school_id NOT IN (SELECT school_id FROM staging)
 """
 
+
+# %% close_missing: clock_used
+close_missing = """
+    UPDATE history SET valid_to = current_date
+    WHERE valid_to IS NULL AND school_id NOT IN (SELECT school_id FROM staging) AND EXISTS (SELECT 1 FROM staging)
+"""
+
 # %% then_and_now: right
 then_and_now = """
     SELECT delivery_id,
@@ -226,6 +243,23 @@ then_and_now = """
     LEFT JOIN history AS b ON b.school_id = d.school_id
 """
 
+
+# %% then_and_now: now_needs_then
+then_and_now = """
+    SELECT delivery_id, h.address AS address_then, n.address AS address_now FROM deliveries AS d
+    LEFT JOIN history AS h ON h.school_id = d.school_id AND daterange(h.valid_from, h.valid_to) @> sent_on
+    LEFT JOIN history AS n ON n.school_id = h.school_id AND n.valid_to IS NULL
+"""
+
+
+# %% then_and_now: latest_taken
+then_and_now = """
+    SELECT delivery_id, h.address AS address_then,
+           (SELECT address FROM history WHERE school_id = d.school_id ORDER BY valid_from DESC LIMIT 1) AS address_now
+    FROM deliveries AS d
+    LEFT JOIN history AS h ON h.school_id = d.school_id AND daterange(h.valid_from, h.valid_to) @> sent_on
+"""
+
 # %% clashes: right
 clashes = """
     SELECT a.school_id, a.valid_from AS earlier, b.valid_from AS later
@@ -279,6 +313,14 @@ clashes = """
     SELECT school_id, valid_from AS earlier, later FROM (
         SELECT *, lead(valid_from) OVER (PARTITION BY school_id ORDER BY valid_from) AS later FROM history
     ) AS neighbours WHERE later < coalesce(valid_to, 'infinity')
+"""
+
+
+# %% clashes: itself
+clashes = """
+    SELECT school_id, a.valid_from AS earlier, b.valid_from AS later
+    FROM history AS a JOIN history AS b USING (school_id)
+    WHERE daterange(a.valid_from, a.valid_to) && daterange(b.valid_from, b.valid_to)
 """
 
 
@@ -407,7 +449,7 @@ def record_move(engine, school_id, address, day):
         connection.execute(text(insert), {**values, "name": old.name, "end": old.valid_to})
 
 
-# %% record_move: wrong
+# %% record_move: nothing_changed
 def record_move(engine, school_id, address, day):
     covers = "school_id = :id AND daterange(valid_from, valid_to) @> :day"
     insert = "INSERT INTO history VALUES (:id, :name, :address, :day, :end)"
@@ -419,3 +461,20 @@ def record_move(engine, school_id, address, day):
         connection.execute(text("DELETE FROM history WHERE school_id = :id AND valid_from = :day"), values)
         connection.execute(text(f"UPDATE history SET valid_to = :day WHERE {covers}"), values)
         connection.execute(text(insert), {**values, "name": old.name, "end": old.valid_to})
+
+
+# %% record_move: ended_version
+def record_move(engine, school_id, address, day):
+    find = "SELECT * FROM history WHERE school_id = :id AND valid_from <= :day ORDER BY valid_from DESC"
+    this = "school_id = :id AND valid_from = :start"
+    values = {"id": school_id, "address": address, "day": day}
+    with engine.begin() as connection:
+        old = connection.execute(text(find), values).first()
+        if old is None:
+            raise ValueError("No version covers that day.")
+        values |= {"start": old.valid_from, "name": old.name, "end": old.valid_to}
+        if old.valid_from == day:
+            connection.execute(text(f"UPDATE history SET address = :address WHERE {this}"), values)
+        else:
+            connection.execute(text(f"UPDATE history SET valid_to = :day WHERE {this}"), values)
+            connection.execute(text("INSERT INTO history VALUES (:id, :name, :address, :day, :end)"), values)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from _support.made_up import PLACES
 from _support.queries import expect_rows, make_table, read, run, select
-from _support.tables import Row, fill
+from _support.tables import Row, fill, rows_of
 from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
 from etl_workbook.practice_api import PracticeApi
 
@@ -73,18 +73,23 @@ def apply_changes(trial: Trial, answer: Any) -> None:
     before = [(renamed, names[1], addresses[1]), (found, names[2], None), (lost, names[3], addresses[3])]
     after = [(renamed, f"{names[1]} Baru", addresses[5]), (found, names[2], addresses[2]), (lost, names[3], None)]
     opened, stranger = (new, names[5], addresses[1]), (100, names[0], addresses[2])
-    make_table(trial, "schools", f"{SCHOOL}, PRIMARY KEY (school_id)", [untouched, *before, shut])
-    changes = [(*row, row in (shut, stranger)) for row in [*after, shut, opened, stranger]]
+    emptied = (101, names[1], addresses[0])  # it closes, and its address changes too
+    make_table(trial, "schools", f"{SCHOOL}, PRIMARY KEY (school_id)", [untouched, *before, shut, emptied])
+    changes = [(*row, False) for row in [*after, opened]]
+    changes += [(*row, True) for row in [shut, stranger, (*emptied[:2], None)]]
     make_table(trial, "changes", f"{SCHOOL}, is_closed boolean NOT NULL", changes)
     run(trial, answer, {"unreachable WHEN clause": "unreachable"})
     expected = [untouched, opened, *after]
+    kept = rows_of(trial, f"SELECT * FROM schools WHERE school_id IN ({closed}, {emptied[0]})")
     wrong = {
         "closed_inserted": [*expected, stranger],
-        "closed_kept": [*expected, shut],
+        "closed_kept": [*expected, *kept],
         "name_kept": [untouched, opened, (renamed, names[1], addresses[5]), *after[1:]],
         "null_missed": [untouched, opened, after[0], *before[1:]],
     }
     expect_table(trial, "schools", expected, wrong)
+    if "MERGE" not in str(answer).upper():
+        trial.fail("The rows are right, but this exercise asks for a `MERGE`.")
 
 
 @exercise(
@@ -142,6 +147,8 @@ def moves(trial: Trial, answer: Any) -> None:
         "end.",
         "nothing_changed": "No row changed. Does your inner query compare the two tables' ids? Name the table on each "
         "side of the `=`. And the date cannot come from the missing school's own row, because it has none.",
+        "clock_used": "The versions were ended on today's date. Use the snapshot's date, so that a load that runs "
+        "late gives the same table.",
         "several_dates": "A query that stands for a value must give one row. `max` turns many equal dates into one.",
     },
 )
@@ -162,12 +169,14 @@ def close_missing(trial: Trial, answer: Any) -> None:
     history_shown = trial.situation
     make_table(trial, "staging", f"taken_on date, {SCHOOL}", [(day, *row) for row in listed])
 
-    def closed(chosen: Callable[[Version], bool]) -> list[Version]:
-        return [version._replace(end=day) if chosen(version) else version for version in versions]
+    def closed(chosen: Callable[[Version], bool], end: date = day) -> list[Version]:
+        return [version._replace(end=end) if chosen(version) else version for version in versions]
 
     missing = {gone, long_gone, also_gone}
     run(trial, answer, {"more than one row returned by a subquery": "several_dates"})
+    [(today,)] = rows_of(trial, "SELECT current_date")
     wrong = {
+        "clock_used": closed(lambda version: version.school in missing and not version.end, today),
         "closed_again": closed(lambda version: version.school in missing),
         "all_closed": closed(lambda version: not version.end),
         "rows_deleted": [version for version in versions if version.end or version.school not in missing],
@@ -194,6 +203,10 @@ def close_missing(trial: Trial, answer: Any) -> None:
         "start.",
         "open_missed": "Deliveries that belong to an open version got no `address_then`. A comparison with a null "
         "`valid_to` is never true.",
+        "now_needs_then": "A delivery with no version on its day got no `address_now` either. Join the open version "
+        "to the delivery, and not to the version of its day.",
+        "latest_taken": "A school that has gone got an `address_now`. Its latest version has ended, so it has no "
+        "open one.",
         "deliveries_lost": "The rows that you gave are right, but deliveries with no version then, or none now, are "
         "missing. Use `LEFT JOIN`, with the conditions after `ON`.",
     },
@@ -224,6 +237,8 @@ def then_and_now(trial: Trial, answer: Any) -> None:
 
     expected = joined(Version.covers)
     wrong = {
+        "now_needs_then": [(n, then, then and current) for n, then, current in expected],
+        "latest_taken": [(*row[:2], addresses[2]) if sent[row[0] - 1][0] == closed else row for row in expected],
         "both_ends": joined(lambda version, day: version.covers(day) or day == version.end),
         "first_day_missed": joined(lambda version, day: version.covers(day) and day != version.start),
         "open_missed": joined(lambda version, day: version.covers(day) and bool(version.end)),
@@ -270,9 +285,11 @@ def clashes(trial: Trial, answer: Any) -> None:
         return [(a.school, a.start, b.start) for a, b in ordered if (mixed or a.school == b.school) and clash(a, b)]
 
     expected = pairs(lambda a, b: a.covers(b.start))
+    itself = expected + [(version.school, version.start, version.start) for version in versions]
+    backwards = [(school, later, earlier) for school, earlier, later in expected]
     wrong = {
-        "itself": expected + [(version.school, version.start, version.start) for version in versions],
-        "both_orders": expected + [(school, later, earlier) for school, earlier, later in expected],
+        "itself": itself + backwards if len(got) > len(itself) else itself,  # with no test of the order, or with `<=`
+        "both_orders": expected + backwards,
         "touching": pairs(lambda a, b: a.covers(b.start) or a.end == b.start),
         "open_missed": pairs(lambda a, b: a.covers(b.start) and bool(a.end)),
         "schools_mixed": pairs(lambda a, b: a.covers(b.start), mixed=True),
@@ -292,6 +309,10 @@ def clashes(trial: Trial, answer: Any) -> None:
         "overlap": "The constraint refused two periods that overlap. Shorten the old version before you insert, end "
         "the new one where the old one ended, and leave the other versions alone.",
         "empty_period": "The version began on that very day, and you tried to split it. Change only its address.",
+        "nothing_changed": "Your function raised no error, but the table is as it was. Were your changes committed? "
+        "`engine.connect()` does not commit by itself.",
+        "ended_version": "No version covers that day, but your function tried to split one that had ended. Test a "
+        "version's end as well as its start.",
         "no_error": "No version covers that day, and your function raised no error.",
         "half_done": "A statement failed, but an earlier change was kept. Use one transaction for all of them.",
         "text_in_sql": "The address has a `'` in it, which broke your SQL. Pass it as a bound parameter.",
@@ -325,7 +346,8 @@ def record_move(trial: Trial, answer: Any) -> None:
                 causes['"history_check"'] = "empty_period"
             trial.situation = shown + "This was the second call with these arguments." * again
             trial.call(answer, trial.engine, school, address, day, if_raises=causes)
-            expect_table(trial, "history", expected, {})
+            is_first = day == moved[0][1] and not again
+            expect_table(trial, "history", expected, {"nothing_changed": versions} if is_first else {})
 
     fill(trial, "history", versions)
     trial.situation = shown
@@ -333,6 +355,8 @@ def record_move(trial: Trial, answer: Any) -> None:
         outcome = trial.attempt(answer, trial.engine, stranger, addresses[4], day)
         if not outcome.error:
             trial.mistake("no_error")
+        if stranger == school and '"history_check"' in str(outcome.error):
+            trial.mistake("ended_version")
         if not isinstance(outcome.error, ValueError):
             trial.fail("No version covers that day, so the error should be a `ValueError`.")
         expect_table(trial, "history", versions, {})

@@ -168,7 +168,7 @@ for month in [2, 3, 4, 5, 6, 6]:
     load(month, versions, versions)
 
 # %% [markdown]
-# The first line finishes February. Each later month closes some versions and opens as many. We loaded June twice, and the second time changed nothing, so the load is idempotent. But the months must come in order.
+# The first of these loads finishes February. Each later month closes some versions and opens as many. We loaded June twice, and the second time changed nothing, so the load is idempotent. But the months must come in order.
 
 # %%
 # %%sql
@@ -240,7 +240,7 @@ load(7, versions, versions)
 # %%
 lesson.check("close_missing")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
@@ -264,7 +264,7 @@ resume_lesson("20")
 # WHERE d.school_id = 7
 
 # %% [markdown]
-# Three times too many. This is lesson 11's fan-out: `school_id` no longer identifies a row, so each delivery met all three versions. The join must also choose by date.
+# Three times as many as were sent. This is lesson 11's fan-out: `school_id` no longer identifies a row, so each delivery met all three versions. The join must also choose by date.
 #
 # `BETWEEN` looks right for that. To deal with the open version, `coalesce` turns its null into `'infinity'`, a special date that is later than any other.
 
@@ -338,7 +338,7 @@ lesson.check("then_and_now")
 # %% [markdown]
 # ## A correction that arrives late
 #
-# School 7 writes to explain the lost boxes. Its building was flooded, and **from 10 February** until its move in April it was at Jl. Kenanga 1. No list ever said so. A colleague adds that address in the usual way, as a new open version. (The first line and `ON CONFLICT` only let the cell run twice.)
+# School 7 writes to explain the lost boxes. Its building was flooded, and **from 10 February** until its move in April it was at Jl. Kenanga 1. No list ever said so. A colleague adds that address in the usual way, as a new open version. (The first line and `ON CONFLICT` are there only so that you can run the cell twice.)
 
 # %%
 # %%sql
