@@ -61,13 +61,22 @@ def safe_change(engine, plan, cents, day):
         connection.execute(text("INSERT INTO prices VALUES (:plan, :cents, :day, NULL)"), values)
 
 
-# %% safe_change: wrong
+# %% safe_change: nothing_changed
 def safe_change(engine, plan, cents, day):
     values = {"plan": plan, "cents": cents, "day": day}
     with engine.connect() as connection:
         connection.execute(text("DELETE FROM prices WHERE plan = :plan AND valid_from = :day"), values)
         connection.execute(text("UPDATE prices SET valid_to = :day WHERE plan = :plan AND valid_to IS NULL"), values)
         connection.execute(text("INSERT INTO prices VALUES (:plan, :cents, :day, NULL)"), values)
+
+
+# %% safe_change: not_corrected
+def safe_change(engine, plan, cents, day):
+    close = "UPDATE prices SET valid_to = :day WHERE plan = :plan AND valid_to IS NULL AND valid_from < :day"
+    insert = "INSERT INTO prices VALUES (:plan, :cents, :day, NULL) ON CONFLICT DO NOTHING"
+    with engine.begin() as connection:
+        for statement in [close, insert]:
+            connection.execute(text(statement), {"plan": plan, "cents": cents, "day": day})
 
 
 # %% repair_prices: right
@@ -105,6 +114,14 @@ repair_prices = """
     UPDATE prices AS p SET valid_to =
         (SELECT min(valid_from) FROM prices WHERE valid_from > p.valid_from)
     WHERE valid_from < (SELECT max(valid_from) FROM prices WHERE plan = p.plan)
+"""
+
+
+# %% repair_prices: ends_too_early
+repair_prices = """
+    UPDATE prices AS p SET valid_to = q.next
+    FROM (SELECT plan, lead(valid_from) OVER (PARTITION BY plan ORDER BY valid_from) AS next FROM prices) AS q
+    WHERE q.plan = p.plan AND q.next IS NOT NULL AND p.valid_to IS NOT NULL
 """
 
 # %% badly_priced: right

@@ -52,6 +52,8 @@ def expect_prices(trial: Trial, expected: Sequence[Price], mistakes: dict[str, l
         "other_plans": "Another plan's version was closed too.",
         "overwritten": "The old price was overwritten, so earlier days now have the new one.",
         "same_day": "A second call for the same day raised an error. It should correct that day's price.",
+        "not_corrected": "A second call for the same day changed nothing. It should correct that day's price.",
+        "nothing_changed": "Your function raised no error, but the table is as it was. Were your changes committed?",
         "half_done": "The new price was refused, but the old version had already been closed. Use one transaction.",
     },
 )
@@ -70,13 +72,15 @@ def safe_change(trial: Trial, answer: Any) -> None:
         "past_changed": [*(price._replace(end=day) for price in ended), closed, opened, *others],
         "other_plans": [*ended, closed, opened, others[0], others[1]._replace(end=day)],
         "overwritten": [*ended, current._replace(cents=410), *others],
+        "nothing_changed": before,
     }
     expect_prices(trial, [*ended, closed, opened, *others], wrong)
 
     trial.situation = f"{shown}This was a second call for that plan and day. The first gave the price 410."
     causes = dict.fromkeys(['"prices_check"', '"prices_pkey"'], "same_day")
     trial.call(answer, trial.engine, plan, 140, day, if_raises=causes)
-    expect_prices(trial, [*ended, closed, opened._replace(cents=140), *others], {})
+    wrong = {"not_corrected": [*ended, closed, opened, *others]}
+    expect_prices(trial, [*ended, closed, opened._replace(cents=140), *others], wrong)
 
     fill(trial, "prices", before)
     trial.situation = f"{shown}The table refuses a price that is not above 0."
@@ -99,6 +103,9 @@ def safe_change(trial: Trial, answer: Any) -> None:
         "reopened": "A withdrawn plan is open again. A plan's last version was never damaged, so leave it alone.",
         "day_short": "Each version now ends a day before the next begins, so that day has no price. A period does not "
         "include its end.",
+        "ends_too_early": "A version was given an end on or before its own start, so the date came from the wrong "
+        "row. Does each version get the start of the next one of its own plan? To pick one version, you need both "
+        "`plan` and `valid_from`.",
         "rows_deleted": "Versions were deleted. Each of them was true for a time, and old trips need them.",
         "nothing_changed": "The table is exactly as it was. The check has other plans and dates, so the repair must "
         "work out each date from the table.",
@@ -124,7 +131,7 @@ def repair_prices(trial: Trial, answer: Any) -> None:
         + lasts,
         "nothing_changed": damaged,
     }
-    run(trial, answer)
+    run(trial, answer, {'"prices_check"': "ends_too_early"})
     if len(trial.sql("TABLE prices")) < len(expected):
         trial.mistake("rows_deleted")
     expect_prices(trial, expected, wrong)
@@ -139,7 +146,8 @@ def repair_prices(trial: Trial, answer: Any) -> None:
         "A trip with no price must stay in the join, and must get a count of 0. `count` of a column leaves out nulls.",
     ],
     mistakes={
-        "unpriced_missed": "Trips with no price are missing. The report charges them nothing, which is wrong too.",
+        "unpriced_missed": "Trips with no price are missing. The report charges them nothing, which is wrong too. "
+        "Does your join keep them? After a `LEFT JOIN`, `count(*)` gives them 1, and not 0.",
         "repeats_missed": "Trips with more than one price are missing.",
         "both_ends": "A trip on a version's end date was counted for that version. The report does not do that.",
     },
