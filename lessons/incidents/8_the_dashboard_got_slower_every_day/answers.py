@@ -28,7 +28,7 @@ fast_dashboard = """
     WHERE started_at = :day GROUP BY station
 """
 
-# %% fast_dashboard: wrong
+# %% fast_dashboard: half_pruned
 fast_dashboard = """
     SELECT station, count(*) AS trips FROM trips
     WHERE started_at >= :day AND started_at::date = :day GROUP BY station
@@ -102,6 +102,15 @@ def safe_job(engine, day):
         connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
 
 
+# %% safe_job: other_name
+def safe_job(engine, day):
+    limits = f"PARTITION OF trips FOR VALUES FROM ('{day}') TO ('{day + timedelta(days=1)}')"
+    with engine.begin() as connection:
+        connection.execute(text(f"DELETE FROM trips WHERE started_at::date = '{day}'"))
+        connection.execute(text(f"CREATE TABLE IF NOT EXISTS day_{day:%Y%m%d} {limits}"))
+        connection.execute(text("INSERT INTO trips SELECT * FROM incoming"))
+
+
 # %% repair_trips: right
 def repair_trips(engine):
     with engine.begin() as connection:
@@ -144,3 +153,25 @@ def repair_trips(engine):
 def repair_trips(engine):
     with engine.begin() as connection:
         connection.execute(text("CREATE INDEX IF NOT EXISTS by_time ON trips (started_at)"))
+
+
+# %% repair_trips: rows_repeated
+def repair_trips(engine):
+    with engine.begin() as connection:
+        connection.execute(text("CREATE TEMPORARY TABLE kept ON COMMIT DROP AS SELECT * FROM trips"))
+        connection.execute(text("DELETE FROM trips_other"))
+        for day in connection.scalars(text("SELECT DISTINCT started_at::date FROM kept")).all():
+            limits = f"PARTITION OF trips FOR VALUES FROM ('{day}') TO ('{day + timedelta(days=1)}')"
+            connection.execute(text(f"CREATE TABLE IF NOT EXISTS trips_{day:%Y_%m_%d} {limits}"))
+        connection.execute(text("INSERT INTO trips SELECT * FROM kept"))
+
+
+# %% repair_trips: half_done
+def repair_trips(engine):
+    kept = pd.read_sql("SELECT * FROM trips_other", engine)
+    with engine.begin() as connection:
+        connection.execute(text("DELETE FROM trips_other"))
+        for day in {moment.date() for moment in kept["started_at"]}:
+            limits = f"FROM ('{day}') TO ('{day + timedelta(days=1)}')"
+            connection.execute(text(f"CREATE TABLE trips_{day:%Y_%m_%d} PARTITION OF trips FOR VALUES {limits}"))
+    kept.to_sql("trips", engine, if_exists="append", index=False)

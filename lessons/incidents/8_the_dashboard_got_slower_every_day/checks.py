@@ -9,7 +9,7 @@ from pydantic import Field
 from sqlalchemy import Engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from _support.tables import Row, fill, require_sql, rows_of
+from _support.tables import Row, exists, fill, require_sql, rows_of
 from etl_workbook.checks import PracticeOnlyParameters, Trial, exercise
 
 from .helpers import STATIONS, make_tables, scans
@@ -82,11 +82,13 @@ def ask(engine: Engine, query: str, day: date) -> tuple[pd.DataFrame, list[dict[
 @exercise(
     hints=[
         "The planner compares your condition with each partition's range of `started_at`. What stops it here?",
-        "Leave the column alone on its side of each comparison. A day begins at one midnight, and ends just before "
-        "the next.",
+        "Put the column by itself on one side of each comparison. A day begins at one midnight, and ends just "
+        "before the next.",
     ],
     mistakes={
         "not_pruned": "The rows are right, but the query still scans every partition.",
+        "half_pruned": "The rows are right, but only some of the other days were skipped. The planner needs both "
+        "ends of the range, each compared with the column itself.",
         "next_midnight": "A trip at the first moment of the next day was counted too.",
         "last_moment_missed": "A trip in the day's last second was not counted.",
         "midnight_only": "Only a trip at exactly midnight was counted. Compared with a time, a date means the first "
@@ -115,6 +117,8 @@ def fast_dashboard(trial: Trial, answer: Any) -> None:
         trial.expect(rows, report(3 * place, 3), ordered=False, mistakes=wrong)
     if rows_scanned(steps) == len(trips):
         trial.mistake("not_pruned", describe(steps))
+    if rows_scanned(steps) == len(trips) - 3:  # either the day before or the day after was skipped
+        trial.mistake("half_pruned", describe(steps))
     if rows_scanned(steps) > 3:
         trial.fail("The rows are right, but the query scans more than that day's trips.", describe(steps))
 
@@ -133,6 +137,8 @@ def fast_dashboard(trial: Trial, answer: Any) -> None:
         "made_twice": "Your job tried to make a table that was there already.",
         "rows_in_the_way": "The old job had loaded this day before. Its rows were in the way of the table that your "
         "job tried to make.",
+        "other_name": "That day has a partition already, under another name than the one that your job chose. Look "
+        "at how those of February are named.",
         "rerun_repeats": "The day had been loaded before, and its earlier rows are still there beside the new ones.",
         "index_added": "`trips` now has an index. It would help this query, but the exercise asks for none.",
     },
@@ -143,11 +149,12 @@ def safe_job(trial: Trial, answer: Any) -> None:
     make_tables(trial.engine, [before, prepared])
     fill(trial, "trips", held)
     loaded: set[date] = set()
+    twice = {"already exists": "made_twice"}
     for day, situation, causes in [
         (new, "a new day", {}),
         (following, "the day after that, which was new too", {}),
-        (new, "a day that it had loaded before", {"already exists": "made_twice"}),
-        (prepared, "a day like those of February, loaded before", {"already exists": "made_twice"}),
+        (new, "a day that it had loaded before", twice),
+        (prepared, "a day like those of February, loaded before", {**twice, "would overlap partition": "other_name"}),
         (stray, "a day like those of March, loaded before by the old job", {IN_THE_WAY: "rows_in_the_way"}),
     ]:
         trial.situation = f"Your job was run for {situation}."
@@ -170,6 +177,10 @@ def safe_job(trial: Trial, answer: Any) -> None:
     mistakes={
         "rows_in_the_way": "PostgreSQL will not make a partition while rows that belong in it are in another one.",
         "rows_lost": "The trips that were in the wrong place have gone. They cannot be sent again.",
+        "rows_repeated": "The trips that were already in the right place are now there twice. Insert only the rows "
+        "that you removed.",
+        "half_done": "A statement failed, and trips were lost, because an earlier step had been committed. Use one "
+        "transaction for all the steps.",
         "not_moved": "Some days are still stored where they were. Did your repair find them all, and was it committed?",
         "index_added": "`trips` now has an index. It would help this query, but the exercise asks for none.",
     },
@@ -184,5 +195,15 @@ def repair_trips(trial: Trial, answer: Any) -> None:
     for run in ("once", "twice"):
         trial.situation = f"The table held seven days, with gaps, and one trip twice. The repair was run {run}."
         trial.call(answer, trial.engine, if_raises={IN_THE_WAY: "rows_in_the_way"})
-        expect_trips(trial, trips, {"rows_lost": placed})
+        expect_trips(trial, trips, {"rows_lost": placed, "rows_repeated": trips + placed})
         expect_promise(trial, trips, "not_moved")
+
+    left = rows_of(trial, "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema()")
+    trial.sql(f"DROP TABLE {', '.join(table for (table,) in left)} CASCADE")
+    make_tables(trial.engine, [first, second])
+    fill(trial, "trips", trips)
+    trial.sql(f"ALTER TABLE trips ADD CONSTRAINT test_failure CHECK (trip_id <> {strays[4][0]}) NOT VALID")
+    trial.situation = "This time, the check made `trips` refuse one trip when it was inserted again."
+    trial.attempt(answer, trial.engine)
+    if not exists(trial, "trips") or len(rows_of(trial, "TABLE trips")) < len(trips):
+        trial.mistake("half_done")
