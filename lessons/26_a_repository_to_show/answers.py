@@ -126,6 +126,36 @@ def is_fresh(engine, now, limit):
     return newest is not None and now - newest < limit
 
 
+# %% pipeline/freshness.py: later_run_hides
+from sqlalchemy import text
+
+
+def is_fresh(engine, now, limit):
+    with engine.connect() as c:
+        row = c.execute(text("SELECT status, finished_at FROM raw.runs ORDER BY started_at DESC LIMIT 1")).first()
+    return row is not None and row.status == "succeeded" and now - row.finished_at <= limit
+
+
+# %% pipeline/freshness.py: never_succeeded
+from sqlalchemy import text
+
+
+def is_fresh(engine, now, limit):
+    with engine.connect() as c:
+        return c.scalar(
+            text("SELECT max(finished_at) >= :t FROM raw.runs WHERE status = 'succeeded'"), {"t": now - limit}
+        )
+
+
+# %% pipeline/freshness.py: right
+import pandas as pd
+
+
+def is_fresh(engine, now, limit):
+    runs = pd.read_sql("SELECT finished_at FROM raw.runs WHERE status = 'succeeded'", engine)
+    return (runs["finished_at"] >= now - limit).any()
+
+
 # %% compose.yaml: right
 # %%writefile compose.yaml
 # volumes: {data: }
@@ -261,3 +291,36 @@ def is_fresh(engine, now, limit):
 #           pip install -r requirements-dev.txt
 #           pytest || true
 #           ruff check
+
+# %% .github/workflows/ci.yml: wrong
+# %%writefile .github/workflows/ci.yml
+# name: CI
+# on: [push, pull_request]
+# permissions:
+#   contents: read
+#
+# jobs:
+#   test:
+#     runs-on: ubuntu-latest
+#     services:
+#       db:
+#         image: postgres:17
+#         env:
+#           POSTGRES_PASSWORD: only-for-ci
+#         ports: ["5432:5432"]
+#         options: --health-cmd "pg_isready --host 127.0.0.1" --health-interval 2s --health-retries 30
+#     steps:
+#       - uses: actions/checkout@v4
+#       - uses: actions/setup-python@v5
+#         with:
+#           python-version: "3.12"
+#       - run: docker build .
+#         run: python -m pip install -r requirements-dev.txt
+#         run: python -m pytest
+#         run: ruff check .
+#     env:
+#       POSTGRES_HOST: 127.0.0.1
+#       POSTGRES_PORT: "5432"
+#       POSTGRES_USER: postgres
+#       POSTGRES_PASSWORD: only-for-ci
+#       POSTGRES_DB: postgres

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 from unittest import mock
 
+import numpy as np
 import yaml
 from sqlalchemy import Engine
 
@@ -58,7 +59,7 @@ class Parameters(LessonParameters):
     ],
     mistakes={
         "fails_on_right_model": "Your test fails on the correct model, so it expects something that was not "
-        "promised. Expect exactly one row for each row that you give.",
+        "promised. Expect one row for each row that you give, with the `kind` that the rules give it.",
         "promise_untested": "Your test also passes on a broken model. Add a domain for which that model gives a wrong "
         "`kind`, and expect the right one.",
     },
@@ -137,7 +138,8 @@ def tests_of_load(trial: Trial, answer: Path) -> None:
     if code == NO_TESTS_FOUND:
         trial.mistake("no_tests_found")
     if code:
-        trial.fail("Your tests fail on the correct `load`. Read the lines that begin with `E`.", report[-3000:])
+        summary = "Your tests fail on the correct `load`. Each starts with an empty table."
+        trial.fail(f"{summary} Read the lines that begin with `E`.", report[-3000:])
     codes = {bug: trial.inside(run_tests)(LOAD.replace(*change), trial.engine)[0] for bug, change in LOAD_BUGS.items()}
     if missed := [f"They pass on a version that {bug}." for bug, code in codes.items() if not code]:
         trial.mistake("promise_untested", "\n".join(missed))
@@ -158,8 +160,10 @@ def function_in(file: str, name: str) -> Any:
     ],
     mistakes={
         "failures_count": "A run that failed made the data count as fresh. Look only at the runs that succeeded.",
-        "never_succeeded": "Your function fails when no run has succeeded. The `max` of no rows is null, which "
-        "Python gets as `None`. That data is not fresh.",
+        "never_succeeded": "Your function does not return `False` when no run has succeeded. A query that finds "
+        "nothing gives Python `None`, and so does the `max` of no rows.",
+        "later_run_hides": "A recent success did not count, because later runs had failed or were still running. "
+        "Look for the last success, and not for the last run.",
         "limit_excluded": "A success exactly `limit` ago was called stale. The rule is at most `limit`.",
     },
 )
@@ -194,16 +198,22 @@ def freshness(trial: Trial, answer: Path) -> None:
         trial.situation = f"raw.runs held, in UTC:\n{held.to_string(index=False)}" if runs else "raw.runs was empty."
         return trial.attempt(is_fresh, trial.engine, now, allowed)
 
+    def truth(outcome: Any) -> Any:
+        """pandas gives NumPy's kind of True and False."""
+        return bool(outcome.value) if isinstance(outcome.value, np.bool_) else outcome.value
+
     outcomes = [attempt(runs, allowed) for runs, allowed, _ in cases]
-    wrong = [n for n, outcome in enumerate(outcomes) if outcome.error or outcome.value is not cases[n][2]]
+    wrong = [n for n, outcome in enumerate(outcomes) if outcome.error or truth(outcome) is not cases[n][2]]
     if not wrong:
         return
     runs, allowed, expected = cases[wrong[0]]
     outcome = attempt(runs, allowed)  # feedback shows the latest call
+    is_none = outcome.value is None and not outcome.error
     symptoms = {
-        "limit_excluded": wrong == [6] and outcome.value is False,
-        "failures_count": wrong == [7, 8] and outcome.value is True,
-        "never_succeeded": wrong == [8, 9] and isinstance(outcome.error, TypeError),
+        "limit_excluded": wrong == [6] and truth(outcome) is False,
+        "failures_count": wrong == [7, 8] and truth(outcome) is True,
+        "never_succeeded": wrong == [8, 9] and (isinstance(outcome.error, TypeError) or is_none),
+        "later_run_hides": wrong == [2] and truth(outcome) is False,
     }
     if mistake := next((name for name, is_there in symptoms.items() if is_there), None):
         trial.mistake(mistake)
@@ -229,7 +239,7 @@ def require(trial: Trial, demands: dict[str, Any]) -> None:
         "own_container": "The pipeline would look for PostgreSQL in its own container, which is what `localhost` "
         "means there. Give it the name of the database's service.",
         "does_not_wait": "The pipeline could start before PostgreSQL is ready. `depends_on` waits for the health "
-        "check only if you give it that `condition`.",
+        "check only if that `condition` is indented under `db`.",
         "password_written": "The file holds a password, and it will be published. Let Compose take it from `.env`.",
     },
 )

@@ -163,7 +163,7 @@ run("python -m pytest -qq tests/test_ledger.py")
 #
 # ### Exercise 26.2: prove the guard
 #
-# `load(engine, records)` stores a list of dictionaries as **one row** of `raw.answers`. It does not look inside them, so `[{}] * 10` will do for ten records. Write tests of its promises, with the fixture `engine`:
+# `load(engine, records)` stores a list of dictionaries as **one row** of `raw.answers`. It does not look inside them, so you can use `[{}] * 10` for ten records. Each test starts with an empty table, and the first answer is always stored. Write tests of its promises, with the fixture `engine`:
 #
 # - An answer with exactly 90% as many records as the one before is stored, and the earlier answer stays too.
 # - A shorter answer raises `ValueError`, and is not stored.

@@ -8,9 +8,28 @@ import yaml
 from etl_workbook.checks import Trial
 
 
+class RepeatedKeyError(Exception):
+    pass
+
+
+class StrictLoader(yaml.SafeLoader):
+    """PyYAML keeps the last of two entries with one name, but Compose and GitHub refuse such a file."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        names = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in names[:place]:
+                raise RepeatedKeyError(f"`{key.value}` comes again on line {key.start_mark.line + 2} of the cell.")
+        return node
+
+
 def read_yaml(trial: Trial, file: Path) -> Any:
     try:
-        return yaml.safe_load(file.read_bytes())
+        return yaml.load(file.read_bytes(), StrictLoader)
+    except RepeatedKeyError as error:
+        advice = "Look at the indentation, and start each item of a list with its own `-`."
+        trial.fail(f"One YAML dictionary has two entries with the same name. {advice}", str(error))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)  # and not the line's text, which may hold a password
         where = f"Look near line {mark.line + 2} of the cell." if mark else ""
