@@ -21,6 +21,17 @@
 # SELECT DISTINCT ON (code) code, name, region, population::bigint AS population
 # FROM {{ source('bronze', 'countries') }} ORDER BY code, load_number DESC
 
+# %% models/stg_countries.sql: last_load_only
+# %%writefile models/stg_countries.sql
+# SELECT code, name, region, nullif(population::bigint, 0) AS population FROM {{ source('bronze', 'countries') }}
+# WHERE load_number = (SELECT max(load_number) FROM {{ source('bronze', 'countries') }})
+
+# %% models/stg_countries.sql: zero_dropped
+# %%writefile models/stg_countries.sql
+# SELECT DISTINCT ON (code) code, name, region, population::bigint AS population
+# FROM {{ source('bronze', 'countries') }}
+# WHERE population::bigint <> 0 ORDER BY code, load_number DESC
+
 # %% models/by_region.sql: right
 # %%writefile models/by_region.sql
 # {{ config(materialized='table') }}
@@ -50,6 +61,19 @@
 # {{ config(materialized='table') }}
 # SELECT region, coalesce(sum(students), 0) AS students, sum(population) AS population
 # FROM {{ ref('stg_countries') }} LEFT JOIN {{ ref('fact_signup') }} ON code = country_code GROUP BY region
+
+# %% models/by_region.sql: distinct_sum
+# %%writefile models/by_region.sql
+# {{ config(materialized='table') }}
+# SELECT region, coalesce(sum(students), 0) AS students, sum(DISTINCT population) AS population
+# FROM {{ ref('stg_countries') }} c LEFT JOIN {{ ref('fact_signup') }} f ON c.code = f.country_code GROUP BY region
+
+# %% models/by_region.sql: countries_dropped
+# %%writefile models/by_region.sql
+# {{ config(materialized='table') }}
+# WITH s AS (SELECT country_code, sum(students) AS students FROM {{ ref('fact_signup') }} GROUP BY 1)
+# SELECT region, coalesce(sum(students), 0) AS students, sum(population) AS population
+# FROM {{ ref('stg_countries') }} c JOIN s ON c.code = s.country_code GROUP BY region
 
 # %% models/countries.yml: right
 # %%writefile models/countries.yml
@@ -106,6 +130,16 @@
 # %%writefile models/daily_totals.sql
 # {{ config(materialized='incremental', unique_key=['day']) }}
 # SELECT day, sum(students) AS students, max(load_number) AS load_number FROM {{ ref('stg_signups') }}
+# GROUP BY day
+
+# %% models/daily_totals.sql: no_key
+# %%writefile models/daily_totals.sql
+# {{ config(materialized='incremental', unique_key=['day', 'load_number']) }}
+# SELECT day, sum(students) AS students, max(load_number) AS load_number FROM {{ ref('stg_signups') }}
+# {% if is_incremental() %}
+# WHERE day IN (SELECT day FROM {{ ref('stg_signups') }}
+#     WHERE load_number > (SELECT coalesce(max(load_number), 0) FROM {{ this }}))
+# {% endif %}
 # GROUP BY day
 
 # %% snapshots/account_history.yml: right

@@ -87,6 +87,9 @@ def expect_rows(trial: Trial, got: pd.DataFrame, expected: list[Any], **mistakes
         "typed_name": "Your model names its table directly, so it fails when bronze moves. Use `source`.",
         "semicolon": "Remove the `;`. dbt puts your query inside a statement of its own.",
         "zero_kept": "A population of 0 is still 0. `NULLIF` can turn it into null.",
+        "zero_dropped": "The row with a population of 0 was left out. Keep the row, and change only that value.",
+        "last_load_only": "Only the very last load is in your result. A country that is missing from that load still "
+        "needs a row, from the newest load that holds it.",
     },
     seconds=SECONDS,
 )
@@ -107,7 +110,9 @@ def stg_countries(trial: Trial, answer: Path) -> None:
     if trial.sql("SELECT 1 FROM checking.stg_countries WHERE pg_typeof(population) <> 'bigint'::regtype").size:
         trial.fail("The column `population` should have the type `bigint`.")
     trial.situation = f"The check has a project of its own. {describe(trial, 'countries')}"
-    expect_rows(trial, got, [(*row[:3], row[3] or None) for row in newest], zero_kept=[row[:4] for row in newest])
+    rows = [row[:4] for row in newest]
+    wrong = {"zero_kept": rows, "zero_dropped": [*rows[:3], older[2][:4]], "last_load_only": rows[:1]}
+    expect_rows(trial, got, [(*row[:3], row[3] or None) for row in newest], **wrong)
 
 
 @exercise(
@@ -122,6 +127,10 @@ def stg_countries(trial: Trial, answer: Path) -> None:
         "not_a_table": "The rows are right, but the model is not materialised as a table. Set that with `config`.",
         "fan_out": "Each country's people were counted once for each of its facts. Add up the students by country "
         "first, and join afterwards.",
+        "countries_dropped": "The countries with no sign-ups are missing, and so are their people. An inner join "
+        "drops a row that has no partner.",
+        "distinct_sum": "Two countries with the same population were counted as one. `DISTINCT` inside a sum removes "
+        "equal numbers, and not repeated countries.",
     },
     seconds=SECONDS,
 )
@@ -141,8 +150,14 @@ def by_region(trial: Trial, answer: Path) -> None:
     got = read(trial, "by_region", ["region", "students", "population"])
     trial.situation = f"The check has a project of its own. {describe(trial, 'stg_countries', 'fact_signup')}"
     north, others = 4 * few + 2 * many + 3, [("South", 5, 60), ("West", 0, 45)]
-    fanned_out = [("North", north, 4 * people + 7), *others]
-    expect_rows(trial, got, [("North", north, 2 * people + 7), *others], fan_out=fanned_out)
+    expect_rows(
+        trial,
+        got,
+        [("North", north, 2 * people + 7), *others],
+        fan_out=[("North", north, 4 * people + 7), *others],
+        countries_dropped=[("North", north, 2 * people), others[0]],
+        distinct_sum=[("North", north, people + 7), *others],
+    )
     if model["materialized"] != "table":
         trial.situation = ""
         trial.mistake("not_a_table")
@@ -185,7 +200,7 @@ def tests_of_countries(trial: Trial, answer: Path) -> None:
     if any(test["status"] == "fail" for test in tests):
         trial.mistake("fails_on_good_data", run["log"])
     if not run["success"] or not tests:
-        trial.fail("dbt could not run any tests from your file, or not all. Its own message is below.", run["log"])
+        trial.fail("dbt found no tests in your file, or could not run one. Its own message is below.", run["log"])
     # The SQL that dbt compiled, since that is much faster than a run of dbt for each kind of bad data.
     queries, missed = [test["sql"] for test in tests if test["severity"] == "error"], []
     for fault, tables in broken.items():
@@ -217,9 +232,10 @@ def totals_of(signups: list[Row]) -> list[Row]:
     mistakes={
         "part_of_a_day": "A corrected day's total now holds only its new rows. Add up all the rows of each day that "
         "has a new one.",
-        "no_key": "A corrected day is in the table twice. Without a `unique_key`, dbt only adds rows.",
-        "writes_everything": "The totals are right, but the second run wrote every day again. The model must be "
-        "incremental, with a filter for its later runs.",
+        "no_key": "A corrected day is in the table twice. dbt replaces an old row only if the new one has the same "
+        "`unique_key`. So the model needs a key, made only of what a correction does not change.",
+        "writes_everything": "The totals are right, but the second run wrote every day again, even those with "
+        "no new row. A later run must choose only the days that have one.",
     },
     seconds=SECONDS,
 )

@@ -10,7 +10,7 @@
 # - update a large table without building all of it again,
 # - keep the history of a table that its owner overwrites.
 #
-# **Builds on** [lesson 11](11_raw_to_report_in_sql.ipynb), watermarks from [lesson 08](08_safe_to_run_twice.ipynb), and history from [lesson 20](20_keeping_history.ipynb). **Takes** two sittings, of about 50 minutes each, with the exercises. The break is marked.
+# **Builds on** [lesson 11](11_raw_to_report_in_sql.ipynb), watermarks from [lesson 09](09_when_the_source_changes.ipynb), and history from [lesson 20](20_keeping_history.ipynb). **Takes** two sittings, of about 50 minutes each, with the exercises. The break is marked.
 
 # %% tags=["parameters"]
 source = "practice"  # this lesson has no live data
