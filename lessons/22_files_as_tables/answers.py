@@ -32,6 +32,12 @@ long_trips = """
     CREATE TABLE slow AS SELECT * FROM 'trips.parquet'
 """
 
+# %% long_trips: filtered_late
+long_trips = """
+    SELECT station, count(*) AS trips, max(distance_m) AS longest_m
+    FROM 'trips.parquet' GROUP BY station HAVING max(duration_s) > 1800
+"""
+
 # %% festival: right
 festival = """
     SELECT count(*) AS trips, sum(distance_m) AS metres FROM 'lake/*/*.parquet'
@@ -66,6 +72,21 @@ festival = """
 festival = """
     SELECT count(*) AS trips, sum(distance_m) AS metres FROM 'lake/*/*.parquet'
     WHERE month >= '2025-06' AND started_at::date BETWEEN '2025-06-28' AND '2025-07-06'
+"""
+
+# %% festival: start_ignored
+festival = """
+    SELECT count(*) AS trips, sum(distance_m) AS metres
+    FROM 'lake/*/*.parquet'
+    WHERE month = '2025-06' OR month = '2025-07'
+    AND started_at >= '2025-06-28' AND started_at < '2025-07-07'
+"""
+
+# %% festival: next_day_included
+festival = """
+    SELECT count(*) AS trips, sum(distance_m) AS metres
+    FROM 'lake/*/*.parquet'
+    WHERE month IN ('2025-06','2025-07') AND started_at BETWEEN '2025-06-28' AND '2025-07-07'
 """
 
 
@@ -125,6 +146,15 @@ def save_month(rows, lake, month):
     (folder / "trips.parquet").write_bytes(rows.to_parquet(index=False))
 
 
+# %% save_month: copied
+def save_month(rows, lake, month):
+    folder = lake / f"month={month}"
+    folder.mkdir(parents=True, exist_ok=True)
+    rows.to_parquet(folder / "t.tmp", index=False)
+    (folder / "trips.parquet").write_bytes((folder / "t.tmp").read_bytes())
+    (folder / "t.tmp").unlink()
+
+
 # %% replace_month: right
 def replace_month(table, rows, month):
     with table.transaction() as transaction:
@@ -146,6 +176,11 @@ def replace_month(table, rows, month):
 def replace_month(table, rows, month):
     table.delete(EqualTo("month", month))
     table.append(rows)
+
+
+# %% replace_month: appended
+def replace_month(table, rows, month):
+    table.overwrite(rows, overwrite_filter=EqualTo("month", "month"))
 
 
 # %% lost_trips: right
@@ -184,6 +219,13 @@ def lost_trips(table, snapshot_id):
     return sorted(set(then) - set(now))
 
 
+# %% lost_trips: all_old_ids
+def lost_trips(table, snapshot_id):
+    old = table.scan(snapshot_id=snapshot_id).to_pandas()
+    new = table.scan().to_pandas()
+    return sorted({i for i in old["trip_id"] if i not in new["trip_id"]})
+
+
 # %% upgrade: right
 def upgrade(table):
     if "ride_s" not in table.schema().column_names:
@@ -219,3 +261,22 @@ def upgrade(table):
 def upgrade(table):
     if "ride_s" not in table.schema().column_names:
         table.update_schema().rename_column("duration_s", "ride_s").add_column("bike_type", LongType()).commit()
+
+
+# %% upgrade: column_not_added
+def upgrade(table):
+    names = table.schema().column_names
+    with table.update_schema() as c:
+        if "duration_s" in names:
+            c.rename_column("duration_s", "ride_s")
+        elif "bike_type" not in names:
+            c.add_column("bike_type", StringType())
+
+
+# %% upgrade: column_not_added
+def upgrade(table):
+    names = table.schema().column_names
+    with table.update_schema() as c:
+        if "duration_s" in names:
+            c.rename_column("duration_s", "ride_s")
+            c.add_column("bike_type", StringType())

@@ -57,6 +57,8 @@ def ask_duckdb(trial: Trial, answer: Any) -> tuple[pd.DataFrame, int]:
         "limit_included": "Trips of exactly 1,800 seconds were counted. Only longer ones should be.",
         "every_trip": "Short trips were counted too. Leave them out before you group.",
         "longest_time": "`longest_m` holds a duration. It should be a distance.",
+        "filtered_late": "The stations are right, but their short trips were counted too. `HAVING` chooses whole "
+        "groups. Leave out the short trips before you group.",
     },
 )
 def long_trips(trial: Trial, answer: Any) -> None:
@@ -74,6 +76,7 @@ def long_trips(trial: Trial, answer: Any) -> None:
 
     trial.situation = "The file held trips of 1,799, 1,800 and 1,801 seconds, among others."
     wrong = {"limit_included": summary(1799), "every_trip": summary(0), "longest_time": summary(1800, "duration_s")}
+    wrong["filtered_late"] = summary(0)[summary(0)["station"].isin(busy)]
     trial.expect(ask_duckdb(trial, answer)[0], summary(1800), ordered=False, mistakes=wrong)
 
 
@@ -88,6 +91,10 @@ def long_trips(trial: Trial, answer: Any) -> None:
         "last_day_missed": "The trips of 6 July are missing, or most of them. A date with no time means the midnight "
         "at the start of that day.",
         "whole_months": "You counted all of June and July. The festival was only a part of each.",
+        "next_day_included": "A trip at the first moment of 7 July was counted. The festival ends just before that. "
+        "Note that `BETWEEN` and `<=` include their end.",
+        "start_ignored": "A trip from before 28 June was counted. Check the festival's start. If you use `OR`, "
+        "remember that `AND` is worked out first, unless there are brackets.",
     },
 )
 def festival(trial: Trial, answer: Any) -> None:
@@ -104,7 +111,9 @@ def festival(trial: Trial, answer: Any) -> None:
     trial.situation = "The lake held six months, with trips at the festival's first and last second, and just outside."
     rows, files = ask_duckdb(trial, answer)
     last_day_missed = total(3) if difference(rows, total(3)) is None else total(4)
-    trial.expect(rows, total(5), mistakes={"last_day_missed": last_day_missed, "whole_months": total(7)})
+    wrong = {"last_day_missed": last_day_missed, "start_ignored": total(6), "whole_months": total(7)}
+    wrong["next_day_included"] = total(5).add([1, trips["distance_m"][6]])
+    trial.expect(rows, total(5), mistakes=wrong)
     if files == 6:
         trial.mistake("not_pruned", "Files read: 6.")
     if files > 2:
@@ -131,6 +140,8 @@ def files_in(lake: Path) -> dict[str, bytes]:
         "index_saved": "The file has an extra column, which holds the DataFrame's index. Tell `to_parquet` to leave "
         "that out.",
         "folder_exists": "Something that your function makes was there already. A month can be saved more than once.",
+        "copied": "The new bytes were copied into the old `trips.parquet`, and a crash could stop that halfway. Rename "
+        "the new file instead.",
     },
 )
 def save_month(trial: Trial, answer: Any) -> None:
@@ -164,7 +175,11 @@ def save_month(trial: Trial, answer: Any) -> None:
         trial.mistake("written_in_place")
     if any(name.count("/") == 1 for name in seen.keys() - before.keys()):
         trial.mistake("temporary_visible")
+    file = lake / f"month={first}" / "trips.parquet"
+    old = file.stat()
     save(first, [1, 4, 5], "The job was run again, after a crash.")
+    if old.st_ino and file.stat().st_ino == old.st_ino:  # a rename puts another file there, with another number
+        trial.mistake("copied")
 
 
 @exercise(
@@ -173,7 +188,8 @@ def save_month(trial: Trial, answer: Any) -> None:
         "`correct` used it on a transaction. The table has the same method, which takes the same filter.",
     ],
     mistakes={
-        "appended": "The month's old rows are still there, beside the new ones. `append` removes nothing.",
+        "appended": "The month's old rows are still there, beside the new ones. `append` removes nothing, and "
+        "`overwrite` removes only the rows that match its filter.",
         "no_filter": "The other months have gone. Say which rows are to be replaced.",
         "two_commits": "The rows are right, but you made more than one commit. Between two commits, a reader would "
         "find the month missing or doubled.",
@@ -205,6 +221,8 @@ def replace_month(trial: Trial, answer: Any) -> None:
         "gained": "Those are the trips that the table has gained. Subtract the other way round.",
         "both_ways": "Your list also has the trips that the table has gained. Only lost ones belong in it.",
         "not_sorted": "The ids are right, but they are not in order.",
+        "all_old_ids": "Those are all the snapshot's ids, even the ones that are still in the table. If you use `in` "
+        "on a pandas column, it looks at the index and not at the values: make a `set` first.",
     },
 )
 def lost_trips(trial: Trial, answer: Any) -> None:
@@ -218,7 +236,7 @@ def lost_trips(trial: Trial, answer: Any) -> None:
 
     trial.situation = "Since that snapshot, the table had lost six trips, gained two, and had three corrected."
     got, lost = trial.call(answer, table, middle), sorted(ids[1:7])
-    wrong = {"gained": sorted(ids[10:]), "both_ways": sorted(lost + ids[10:])}
+    wrong = {"gained": sorted(ids[10:]), "both_ways": sorted(lost + ids[10:]), "all_old_ids": sorted(ids[1:10])}
     if isinstance(got, list) and difference(got, lost, ordered=False) is None:
         wrong["not_sorted"] = got
     trial.expect(got, lost, mistakes=wrong)
@@ -238,6 +256,8 @@ def lost_trips(trial: Trial, answer: Any) -> None:
         "the old column, whatever its name.",
         "not_committed": "The table's columns did not change. Changes are committed at the end of a `with` block.",
         "not_repeatable": "Your function tried a change that had been made already. Look at the names first.",
+        "column_not_added": "The table has `ride_s`, but `bike_type` was not added. Decide about each change "
+        "separately, since either or both may be needed.",
     },
 )
 def upgrade(trial: Trial, answer: Any) -> None:
@@ -255,6 +275,8 @@ def upgrade(trial: Trial, answer: Any) -> None:
         trial.call(answer, table, if_raises=None if rows is old else repeated)
         expected = renamed.assign(bike_type=kinds if "bike_type" in rows else None)
         wrong = {"values_lost": expected.assign(ride_s=None), "not_committed": old} if rows is old else {}
+        if "bike_type" not in rows:
+            wrong["column_not_added"] = renamed
         got = trial.inside(storage.read_table)(table)
         trial.expect(got, expected, "The table is not as it should be.", ordered=False, mistakes=wrong)
         kind, snapshots = trial.inside(storage.type_and_snapshots)(table, "bike_type")

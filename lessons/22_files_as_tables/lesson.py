@@ -187,7 +187,7 @@ lesson.check("festival")
 # %% [markdown]
 # ## A folder is not a database
 #
-# The job that saves December is run a second time, as every job is one day.
+# The job that saves December is run a second time. Sooner or later, that happens to every job.
 #
 # **Predict:** how many trips does the lake hold afterwards?
 
@@ -241,7 +241,7 @@ duck.sql(everything).df()
 #
 # - Afterwards, that month's folder in `lake` holds one file, `trips.parquet`, with exactly the rows and columns of `rows`.
 # - That is also true when the month has been saved before. Other months do not change.
-# - If the job crashes while it writes, a reader of `*/*.parquet` still finds just what was there before.
+# - If the job crashes at any moment while it writes, a reader of `*/*.parquet` still finds just what was there before.
 
 
 # %% exercise="save_month"
@@ -267,7 +267,7 @@ with lesson.engine.begin() as connection:
     connection.exec_driver_sql("DROP TABLE trip_history")
 print(len(archived), "trips are now in the lake, and not in PostgreSQL")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there.
