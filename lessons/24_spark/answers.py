@@ -41,6 +41,15 @@ def shuffle(partitions, count):
     return [[value for key, value in sum(partitions, []) if key % count == place] for place in range(count)]
 
 
+# %% shuffle: empty_left_out
+def shuffle(partitions, count):
+    out = {}
+    for p in partitions:
+        for k, v in p:
+            out.setdefault(k % count, []).append((k, v))
+    return [out[i] for i in sorted(out)]
+
+
 # %% combine: right
 def combine(partials):
     averages = {}
@@ -77,6 +86,25 @@ def by_district(trips, stations):
     return trips.join(stations, "station", "left").groupBy("district").agg(F.sum("distance_m").alias("metres"))
 
 
+# %% by_district: stations_kept
+def by_district(trips, stations):
+    return (
+        F.broadcast(stations)
+        .join(trips, "station", "left")
+        .groupBy("district")
+        .agg(F.sum("distance_m").alias("metres"))
+    )
+
+
+# %% by_district: stations_kept
+def by_district(trips, stations):
+    return (
+        trips.join(F.broadcast(stations), "station", "outer")
+        .groupBy("district")
+        .agg(F.sum("distance_m").alias("metres"))
+    )
+
+
 # %% stage_seconds: right
 def stage_seconds(tasks, cores):
     ends = [0] * cores
@@ -101,6 +129,11 @@ def stage_seconds(tasks, cores):
     return max(tasks, default=0)
 
 
+# %% stage_seconds: in_rounds
+def stage_seconds(tasks, cores):
+    return sum(max(tasks[i : i + cores]) for i in range(0, len(tasks), cores))
+
+
 # %% spread: right
 def spread(trips, count):
     key = F.expr("if(rider_id = 0, trip_id, rider_id)")
@@ -115,3 +148,8 @@ def spread(trips, count):
 # %% spread: riders_split
 def spread(trips, count):
     return trips.repartition(count, "rider_id", "trip_id")
+
+
+# %% spread: salt_swapped
+def spread(trips, count):
+    return trips.repartition(count, "rider_id", F.when(F.col("rider_id") != 0, F.col("trip_id") % 200).otherwise(0))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field, field_validator
 
-from etl_workbook.checks import Case, Causes, PracticeOnlyParameters, Trial, cases, exercise
+from etl_workbook.checks import Case, Causes, PracticeOnlyParameters, Trial, cases, difference, exercise
 
 from . import spark_frames, spark_processes
 from .helpers import DISTRICTS, plan_of
@@ -115,6 +115,7 @@ def shuffles(random: Random) -> list[Case]:
             mistakes={
                 "one_list": [[row for partition in partitions for row in partition]] * count,
                 "keys_lost": [[value for _, value in partition] for partition in right],
+                "empty_left_out": [partition for partition in right if partition],
             },
         )
         for partitions, count, right in tables
@@ -131,6 +132,7 @@ shuffle = cases(
         "one_list": "Every partition has every row. `[[]] * count` is the same list, `count` times. Make a new list "
         "for each partition.",
         "keys_lost": "The values are in the right partitions, but without their keys. Keep each whole pair.",
+        "empty_left_out": "A partition that gets no rows is missing. Return `count` lists, even if some are empty.",
     },
 )
 
@@ -181,6 +183,8 @@ combine = cases(
         "that has no partner.",
         "not_broadcast": "The rows are right, but your plan shuffles the trips to join them. Ask Spark to broadcast "
         "the small table.",
+        "stations_kept": "A district with no trips has a row. Your join keeps every station, but it should keep "
+        "every trip. A left join keeps the rows of the table that comes first.",
     },
     seconds=SECONDS,
 )
@@ -190,10 +194,16 @@ def by_district(trial: Trial, answer: Any) -> None:
     a, b, c, d = trial.random.sample(range(500, 9000), 4)
     trips = invent_trips(trial, 5, station=[first, first, second, third, new], distance_m=[a, a, b, c, d])
     expected = pd.DataFrame({"district": ["East", "West", None], "metres": [2 * a + b, c, d]})
+    no_trips = pd.DataFrame({"district": ["South"], "metres": [float("nan")]})
     trial.situation = "One station was missing from `stations`, and one district had no trips."
     with in_spark(trial, trips, stations) as frames:
         result = trial.call(answer, *frames)
-        trial.expect(rows_of(trial, result), expected, ordered=False, mistakes={"trips_dropped": expected[:2]})
+        got = rows_of(trial, result)
+        if any(
+            difference(got, pd.concat([rows, no_trips]), ordered=False) is None for rows in (expected, expected[:2])
+        ):
+            trial.mistake("stations_kept", difference(got, expected, ordered=False) or "")
+        trial.expect(got, expected, ordered=False, mistakes={"trips_dropped": expected[:2]})
         plan = trial.inside(plan_of)(result)
     if "SortMergeJoin" in plan or "ShuffledHashJoin" in plan:
         trial.mistake("not_broadcast", plan)
@@ -204,14 +214,14 @@ def by_district(trial: Trial, answer: Any) -> None:
 def stages(random: Random) -> list[Case]:
     long = random.randint(7, 20) * 10
     tables = [  # the tasks and cores, and then the right time and that of each mistake
-        ([10, long, 10, 10], 2, long, (long + 30) / 2, long + 10, long),
-        ([10, 10, long], 2, long + 10, (long + 20) / 2, long + 10, long),
-        ([3, 1, 4, 1, 5, 9, 2], 3, 12, 25 / 3, 13, 9),
-        ([2, long, 3], 100, long, (long + 5) / 100, long, long),
-        ([4, 5], 1, 9, 9, 9, 5),
-        ([], 4, 0, 0, 0, 0),
+        ([10, long, 10, 10], 2, long, (long + 30) / 2, long + 10, long, long + 10),
+        ([10, 10, long], 2, long + 10, (long + 20) / 2, long + 10, long, long + 10),
+        ([3, 1, 4, 1, 5, 9, 2], 3, 12, 25 / 3, 13, 9, 15),
+        ([2, long, 3], 100, long, (long + 5) / 100, long, long, long),
+        ([4, 5], 1, 9, 9, 9, 5, 9),
+        ([], 4, 0, 0, 0, 0, 0),
     ]
-    names = ["shared_evenly", "in_turn", "longest_task"]
+    names = ["shared_evenly", "in_turn", "longest_task", "in_rounds"]
     return [
         Case(tasks, cores, gives=right, mistakes=dict(zip(names, wrong, strict=True)))
         for tasks, cores, right, *wrong in tables
@@ -228,6 +238,8 @@ stage_seconds = cases(
         "shared_evenly": "You divided the total time by the cores. That would be right only if tasks could be split.",
         "in_turn": "You gave the tasks to the cores in turn. Each should go to the core that is free first.",
         "longest_task": "That is the longest task. With fewer cores than tasks, some must also wait for a core.",
+        "in_rounds": "You ran the tasks in rounds, and each round waited for its slowest task. A core takes the next "
+        "task as soon as it is free.",
     },
 )
 
@@ -241,6 +253,8 @@ stage_seconds = cases(
         "guests_together": "All of rider 0's trips are still in one partition. They need a salt that differs from "
         "trip to trip.",
         "riders_split": "The guests are spread out, but so are other riders' trips. Their salt must not vary.",
+        "salt_swapped": "The guests are all in one partition, and the other riders are spread out. It should be the "
+        "other way round: look at the condition of your salt.",
     },
     seconds=SECONDS,
 )
@@ -250,7 +264,12 @@ def spread(trial: Trial, answer: Any) -> None:
     trial.situation = "There were 400 trips by guests, and 220 by 100 other riders."
     with in_spark(trial, trips) as [frame]:
         got = rows_of(trial, trial.call(answer, frame, count), with_partition=True)
-    trial.expect(got.drop(columns="partition"), trips, "The rows or the columns have changed.", ordered=False)
+    trial.expect(
+        got.drop(columns="partition"),
+        trips,
+        "The rows or the columns have changed. Only their partitions should.",
+        ordered=False,
+    )
     trial.expect(got["partition"].nunique(), count, "The trips are not in `count` partitions.")
     is_guest = got["rider_id"] == 0
     guests = got[is_guest]["partition"].value_counts()
@@ -258,6 +277,8 @@ def spread(trial: Trial, answer: Any) -> None:
     details = f"Most guests' trips in one partition: {guests.max()}. Other riders in several partitions: {split}."
     if len(guests) == 1 and not split:
         trial.mistake("guests_together", details)
+    if len(guests) == 1:
+        trial.mistake("salt_swapped", details)
     if guests.max() > 200:
         trial.fail("One partition has more than half of the guests' trips.", details)
     if split:

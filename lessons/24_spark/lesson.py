@@ -10,7 +10,7 @@
 # - find the shuffles in a plan, and avoid one,
 # - recognise skew, and spread the work evenly.
 #
-# This lesson is an elective. It needs the extra `spark` and Java 17 or later, and the set-up cell says how to get them. On Windows, use WSL: Spark needs more programs to read folders there.
+# This lesson is optional. It needs the extra `spark` and Java 17 or later, and the set-up cell says how to get them. On Windows, use WSL: Spark needs more programs to read folders there.
 #
 # **Builds on** joins from [lesson 11](11_raw_to_report_in_sql.ipynb), plans from [lesson 19](19_making_queries_fast.ipynb), and Parquet and DuckDB from [lesson 22](22_files_as_tables.ipynb). **Takes** two sittings, of about 55 and 40 minutes, with the exercises. The break is marked.
 
@@ -260,7 +260,7 @@ def combine(partials):
 # %%
 lesson.check("combine")
 
-# %% [markdown] tags=["new-sitting"]
+# %% [markdown]
 # ---
 #
 # **This is a good place for a break.** When you come back, run the next cell and go on from there. It starts Spark again, so give it a minute.
