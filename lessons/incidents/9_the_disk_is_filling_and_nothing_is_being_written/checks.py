@@ -66,7 +66,7 @@ def safe_job(trial: Trial, answer: Any) -> None:
             """Whether the slot moved past the log from before the run."""
             book(bookings)
             trial.sql("UPDATE app.docks SET battery = battery - 1")
-            began, due = trial.sql("SELECT pg_current_wal_flush_lsn()::text").iat[0, 0], bikes_in("app.bookings")
+            [(began,)], due = rows_of(trial, "SELECT pg_current_wal_flush_lsn()::text"), bikes_in("app.bookings")
             trial.situation = situation
             reads.clear()
             trial.call(answer, trial.engine, slot, reader)
