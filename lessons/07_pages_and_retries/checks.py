@@ -89,7 +89,7 @@ page_count = cases(
     mistakes={
         "page_numbers": "This API does not know `page` or `perPage`, and ignores them. Send `offset` and `limit`.",
         "offset_counts_pages": "`offset` went up by one each time, so the pages overlap. It counts records, not pages.",
-        "offset_stuck": "Every request had the same `offset`, so the same page came again and again.",
+        "offset_stuck": "Every request had the same `offset`, or none, so the same page came again and again.",
         "first_skipped": "The first request skipped some records. `offset` starts at 0.",
         "one_page": "Your function sent one request, and returned the first page. Go on until a page is empty.",
         "list_of_pages": "You returned a list of pages. `append` adds a page as one item: use `extend`.",
@@ -272,6 +272,7 @@ def next_wait_cases(random: Random) -> list[Case]:
         backs_off(503, None, 7, 60, no_ceiling=64, gives_up_backing_off=None),
         backs_off(503, date, 3, 4),
         backs_off(429, "1.5", 2, 2),
+        backs_off(503, "soon", 1, 1),
         backs_off(429, date, 9, 60, no_ceiling=256, gives_up_backing_off=None),
         *[Case(status, {}, 1, gives=None, mistakes={"retries_everything": 1}) for status in (400, 401, 404)],
         *[
@@ -353,7 +354,8 @@ next_wait = cases(
         "attempt, let that error be raised.",
         "first_pass_kept": "The records of the failed pass are still in your result. Begin each pass with an empty "
         "list of bodies.",
-        "retries_everything": "A status that will not change was retried. Retry only those in `WORTH_RETRYING`.",
+        "retries_everything": "A status that will not change was retried. Retry only those in `WORTH_RETRYING`, and "
+        "start again from page 1 only for a failed proof, which is a `ValueError`.",
         "not_proved": "Your function returned a list that was not complete. Every pass needs both parts of the proof: "
         "one total on all pages, and that many different ids.",
         "no_second_pass": "The proof failed, rightly, and your function gave up. Start again from page 1, once.",
@@ -389,6 +391,8 @@ def extract_schools(trial: Trial, answer: Any) -> None:
     trial.expect(healthy.value, schools)
     if any(request.params.get("perPage") != str(size) for request in trial.requests):
         trial.fail("Each request should ask for `size` records, with `perPage`.")
+    if sum(request.params.get("page") == "2" for request in trial.requests) > 2:
+        trial.fail("Your function sent a request again and again, although it had succeeded. Retry only a failure.")
     requests_a_pass, first_pages_a_pass = len(trial.requests), first_pages()
 
     def expect_recovery(situation: str) -> list[float]:
@@ -486,7 +490,8 @@ def extract_schools(trial: Trial, answer: Any) -> None:
     if not isinstance(outcome.error, ValueError) or first_pages() == first_pages_a_pass:
         trial.fail("Your function should read the list twice, and then raise `ValueError`.")
 
-    trial.api.serve("schools", many := invent_schools(trial, 102 * size))
-    outcome = run("The server was healthy, and held 102 pages.")
-    trial.require_no_error(outcome)
-    trial.expect(outcome.value, many)
+    for count in (size + 1, 102 * size):
+        trial.api.serve("schools", held := invent_schools(trial, count))
+        outcome = run(f"The server was healthy, and held {count} schools.")
+        trial.require_no_error(outcome)
+        trial.expect(outcome.value, held)
