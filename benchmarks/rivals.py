@@ -13,6 +13,7 @@ import psycopg2
 def dlt_load(data: Any, url: str, folder: Path, file_format: Any = "parquet", **hints: Any) -> None:
     """Merge into bench.t by id. Parquet files go in through ADBC."""
     os.environ |= {"RUNTIME__DLTHUB_TELEMETRY": "false", "DLT_DATA_DIR": str(folder), "RUNTIME__LOG_LEVEL": "ERROR"}
+    sys.modules["airflow"] = None  # where it is installed, dlt spends seconds looking for settings in it
     import dlt
 
     destination = dlt.destinations.postgres(url)

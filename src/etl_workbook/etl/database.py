@@ -33,6 +33,7 @@ SETTINGS = {
     "work_mem": "128MB",
     "maintenance_work_mem": "256MB",
     "temp_buffers": "128MB",
+    "default_statistics_target": "10",  # only the keys of scratch tables are analysed, and a small sample will do
     "jit": "off",
 }
 TOO_WIDE = (

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from etl_workbook.errors import WorkbookError
@@ -41,12 +42,13 @@ def ingest_csv(
         raise WorkbookError("--append adds every row, so it goes with neither --key nor --replace. Choose one.")
     file = Path(path)
     mode: Mode = "refresh" if replace else "upsert" if key else "append"
-    with recording_failure(database_url, table, mode, file.name):
+    with recording_failure(database_url, table, mode, file.name), ThreadPoolExecutor() as meanwhile:
         layout = find_layout(file, options or CsvOptions())
+        hashing = meanwhile.submit(SavedFile, file)
         if key:
             names = column_names(layout, columns_of(database_url, table))
             key = [find_column(layout, names, name) for name in ([key] if isinstance(key, str) else key)]
-        saved = SavedFile(file)
+        saved = hashing.result()
     readers: list[TypedFile] = []
 
     def rows(target: Table) -> Iterator[Batch]:

@@ -29,6 +29,7 @@ from etl_workbook.etl.csv.twins import check_against_table
 from etl_workbook.etl.csv.types import ColumnSurvey, Stored, spellings_for
 from etl_workbook.etl.csv.values import cast_or_null
 
+BATCH_BYTES = 8_000_000  # each batch is one COPY, which takes time to start and to end
 LOOKS_LIKE_A_NUMBER = re.compile(r"\W*\d[\W\d]*")
 
 
@@ -71,10 +72,13 @@ class TypedFile(ABC):
             types = self._types()
             spool.seek(0)
             while spool.tell() < end:
-                columns, ragged, absent = pickle.load(spool)
-                rows = pa.table({name: columns[name].cast(kind) for name, kind in types.items()})
-                gaps = {self._names[place]: flags for place, flags in absent.items() if self._names[place] in types}
-                yield Batch(rows, [self._reject(*row) for row in ragged], absent=gaps)
+                parts, full = [], min(spool.tell() + BATCH_BYTES, end)
+                while spool.tell() < full:
+                    columns, ragged, absent = pickle.load(spool)
+                    rows = pa.table({name: columns[name].cast(kind) for name, kind in types.items()})
+                    gaps = {self._names[place]: flags for place, flags in absent.items() if self._names[place] in types}
+                    parts.append(Batch(rows, [self._reject(*row) for row in ragged], absent=gaps))
+                yield _joined(parts)
 
     def new_columns(self) -> dict[str, str]:
         """The columns that the table lacks and their types, once the batches have been read."""
@@ -171,6 +175,15 @@ class TypedFile(ABC):
                     f"{self._existing[name]}. Pass --null if it means 'missing', or --skip-lines {line} if it is not "
                     "data. Or change the column with ALTER TABLE, or load into a new table."
                 )
+
+
+def _joined(parts: list[Batch]) -> Batch:
+    absent = {
+        name: np.concatenate([part.absent.get(name, np.zeros(len(part.rows), bool)) for part in parts])
+        for name in {name for part in parts for name in part.absent}
+    }
+    rejected = [row for part in parts for row in part.rejected]
+    return Batch(pa.concat_tables(part.rows for part in parts), rejected, absent=absent)
 
 
 def _equal(values: pa.Array, text: str) -> pa.Array:

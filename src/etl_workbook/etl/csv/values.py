@@ -50,6 +50,9 @@ def booleans(values: pa.Array) -> pa.Array:
 
 
 def integers(values: pa.Array) -> pa.Array:
+    only_digits = pc.ascii_is_decimal(values).false_count == 0  # the usual case, and far quicker than a pattern
+    if only_digits and pc.starts_with(values, "0").true_count == pc.equal(values, "0").true_count:
+        return cast_or_null(values, pa.int64())
     return cast_or_null(matching(values, r"0|-?[1-9]\d{0,18}"), pa.int64())
 
 
