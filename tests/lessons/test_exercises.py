@@ -11,12 +11,21 @@ from etl_workbook.publishing.sittings import CLASS_MINUTES, minutes_of_sittings
 ENTRIES = [
     pytest.param(entry, id=entry.slug, marks=pytest.mark.xdist_group(entry.slug)) for entry in catalog.current().entries
 ]
+# Their answers start programs or wait for retries. By default only their solutions are tried, by nbval.
+SLOW = {"lesson_13", "lesson_14", "lesson_15", "lesson_16", "lesson_21", "lesson_24", "lesson_26", "incident_2"}
+TO_PROVE = [
+    pytest.param(
+        *entry.values,
+        seed,
+        id=f"{entry.id}-{seed}",
+        marks=[*entry.marks, *([pytest.mark.opt_in] if seed != 1 or entry.id in SLOW else [])],
+    )
+    for entry in ENTRIES
+    for seed in (1, 0, 100, 200, 300)
+]
 
 
-@pytest.mark.parametrize(
-    "first_seed", [1, *(pytest.param(seed, marks=pytest.mark.opt_in) for seed in (0, 100, 200, 300))]
-)
-@pytest.mark.parametrize("entry", ENTRIES)
+@pytest.mark.parametrize(("entry", "first_seed"), TO_PROVE)
 def test_blanks_solutions_and_mistakes(entry, first_seed):
     proof = verify.prove(verify.prepare(entry), first_seed)
     if proof.skipped:

@@ -7,7 +7,7 @@ import pytest
 from etl_workbook.course import catalog
 from etl_workbook.publishing.mutants import equivalents, proving
 
-ENTRIES = [entry for entry in catalog.current().entries if equivalents.path_of(entry).exists()]
+ENTRIES = catalog.current().entries
 SEED, LESSONS_SAMPLED, MUTANTS_SAMPLED = 1, 2, 12
 
 
@@ -34,8 +34,6 @@ def test_each_equivalent_has_a_reason(entry):
 def test_a_sample_of_mutants():
     # Most of a sample's time goes on starting lessons, so it keeps to a few, which need no other program.
     quick = [entry for entry in ENTRIES if not entry.needs]
-    if not quick:
-        pytest.skip(f"No lesson has an {equivalents.FILE}.")
     chosen = random.Random(SEED).sample(quick, min(LESSONS_SAMPLED, len(quick)))
     exercises = [name for entry in chosen for name in entry.exercises if name.isidentifier()]  # files are slow to run
     reports = [proving.prove(report) for report in proving.prepare(chosen, exercises, MUTANTS_SAMPLED, SEED)]
