@@ -39,6 +39,21 @@ def test_throwaway_databases_of_dead_processes_are_dropped_and_no_others(server_
     assert exists(server_url, database_url.rpartition("/")[2])
 
 
+def test_a_database_that_is_tidied_later_is_never_used_again_and_goes_with_its_process(server_url):
+    code = """
+import sys
+from etl_workbook import postgres
+for _ in range(3):
+    with postgres.tidying_later(), postgres.scratch_database(sys.argv[1]) as url, postgres.connect(url) as cursor:
+        cursor.execute("CREATE TABLE only_once ()")
+print(postgres.databases.scratch_mark())
+"""
+    mark = subprocess.run([sys.executable, "-c", code, server_url], capture_output=True, text=True, check=True).stdout
+    with postgres.connect(server_url) as cursor:
+        cursor.execute("SELECT 1 FROM pg_database WHERE shobj_description(oid, 'pg_database') = %s", [mark.strip()])
+        assert "throwaway" in mark and not cursor.fetchall()
+
+
 @given(
     password=st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1),
     scheme=st.sampled_from(["postgres", "postgresql", "postgresql+psycopg2", "postgresql+psycopg"]),

@@ -134,7 +134,11 @@ class Lesson:
 
     def check(self, name: str) -> None:
         """Try your answer to this exercise on inputs that the lesson has not shown."""
-        exercise = self._exercise(name)
+        # A slot or a role must not outlast its check, even for a moment.
+        with contextlib.nullcontext() if lesson_code.server_needs(self.entry) else postgres.tidying_later():
+            self._check(self._exercise(name))
+
+    def _check(self, exercise: Exercise) -> None:
         self._trial.close()
         trial = self._trial.enter_context(self.new_trial(exercise))
         result = self.results[exercise.name] = run_check(exercise.check, trial, self._namespace, self.folder)

@@ -5,12 +5,12 @@ from etl_workbook.postgres.databases import (
     connect,
     create_database,
     drop_database,
-    scratch_database,
     settings,
     sqlalchemy_url,
     unique_name,
     with_database,
 )
+from etl_workbook.postgres.scratch import scratch_database, tidying_later
 from etl_workbook.postgres.server import PostgresServer
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "short_lived_url",
     "sqlalchemy_url",
     "temporary_server",
+    "tidying_later",
     "unique_name",
     "with_database",
 ]

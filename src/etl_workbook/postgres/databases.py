@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import secrets
 import socket
 import string
 from collections.abc import Iterator
@@ -199,19 +198,6 @@ def scratch_mark() -> str:
 
 def _process_mark(use: str) -> str:
     return f"{OUR_MARK}: {use}, on {socket.gethostname()} in process {os.getpid()}"
-
-
-@contextlib.contextmanager
-def scratch_database(server_url: str) -> Iterator[str]:
-    """The URL of an empty database that is dropped afterwards."""
-    name = f"scratch_{secrets.token_hex(6)}"
-    url = create_database(server_url, name, scratch_mark())
-    try:
-        yield url
-    finally:
-        # If the server has gone, drop_abandoned clears up later.
-        with contextlib.suppress(WorkbookError, psycopg2.OperationalError):
-            drop_database(server_url, name)
 
 
 def drop_abandoned(server_url: str) -> None:
