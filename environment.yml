@@ -26,3 +26,4 @@ dependencies:
       - hypothesis
       - playwright
       - pytest-xdist
+      - xlsxwriter

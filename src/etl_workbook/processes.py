@@ -81,7 +81,7 @@ def hold_more_than(processes: Collection[psutil.Process], megabytes: int, measur
 
     def size(process: psutil.Process, is_exact: bool) -> int:
         with contextlib.suppress(psutil.Error):
-            with contextlib.suppress(psutil.AccessDenied):
+            with contextlib.suppress(psutil.AccessDenied, OSError):  # not every system gives the exact size
                 if is_exact:
                     return getattr(facts := process.memory_full_info(), measure, facts.uss)
             return process.memory_info().rss

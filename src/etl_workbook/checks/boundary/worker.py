@@ -143,12 +143,13 @@ def _leaves_nothing() -> bool:
     files = [vars(module).get("__file__") for name, module in list(sys.modules.items()) if name not in _at_start]
     return (
         threading.active_count() == 1
-        and not processes.descendants(psutil.Process())
+        and processes.descendants(psutil.Process()) <= _children_at_start
         and all(file.startswith(installed) for file in files if file)  # a learner's own module may be edited
     )
 
 
 _at_start: set[str] = set()
+_children_at_start: set[psutil.Process] = set()  # on Windows, the host of its hidden console
 
 
 def main() -> None:
@@ -156,6 +157,7 @@ def main() -> None:
     for module in OFTEN_IMPORTED:
         importlib.import_module(module)
     _at_start.update(sys.modules)
+    _children_at_start.update(processes.descendants(psutil.Process()))
     vars(builtins)["display"] = lambda *things, **options: None  # a notebook has it without an import
     gc.freeze()
     with Listener(authkey=bytes.fromhex(os.environ["WORKBOOK_WORKER_KEY"])) as listener:
