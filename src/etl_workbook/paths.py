@@ -22,3 +22,14 @@ def home() -> Path:
 def search_path() -> str:
     """A PATH on which `python` and `workbook` are this environment's, however it was started."""
     return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+
+
+def readable_path(path: Path) -> Path:
+    """On Windows, PostgreSQL and ADBC fail on a path with a letter such as Ł or é. Its short form has none."""
+    if sys.platform == "win32" and not str(path).isascii():
+        import ctypes
+
+        short = ctypes.create_unicode_buffer(32_768)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(path), short, len(short)):
+            return Path(short.value)
+    return path

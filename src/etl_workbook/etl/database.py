@@ -10,14 +10,17 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import pyarrow as pa
-from adbc_driver_postgresql import dbapi
+from adbc_driver_manager import dbapi
+from adbc_driver_postgresql import _driver_path
 
 from etl_workbook.disks import full_disk_message
 from etl_workbook.errors import WorkbookError
+from etl_workbook.paths import readable_path
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -234,8 +237,10 @@ def connect(url: str) -> Iterator[Database]:
 
 
 def _open(url: str) -> dbapi.Connection:
+    found = Path(_driver_path())  # the driver's own `connect` takes no other path
+    driver = str(readable_path(found.parent) / found.name)
     try:
-        return dbapi.connect(_libpq_url(url), autocommit=True)
+        return dbapi.connect(driver=driver, db_kwargs={"uri": _libpq_url(url)}, autocommit=True)
     except dbapi.Error as error:
         cause = re.sub(r'(token|URI): ".*"', r"\1", _cause(error))  # libpq quotes the part it cannot read
         raise WorkbookError(

@@ -11,8 +11,9 @@ from pathlib import Path
 from etl_workbook import postgres
 from etl_workbook.errors import WorkbookError
 from etl_workbook.grading.isolation.room import Room
+from etl_workbook.paths import readable_path
 from etl_workbook.postgres.databases import local_url
-from etl_workbook.postgres.programs import account, find_programs, readable_path
+from etl_workbook.postgres.programs import account, find_programs
 
 USER = "workbook"
 START_SECONDS = 120

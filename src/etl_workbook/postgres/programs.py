@@ -1,6 +1,5 @@
 """Find PostgreSQL's programs on this machine, and say who runs them."""
 
-import ctypes
 import importlib.metadata
 import importlib.util
 import os
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from etl_workbook.errors import WorkbookError
+from etl_workbook.paths import readable_path
 
 OLDEST_VERSION = 15  # the first with MERGE
 SYSTEM_FOLDERS = [
@@ -34,15 +34,6 @@ def account() -> dict[str, Any]:
 
     nobody = pwd.getpwnam("nobody")
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-
-
-def readable_path(path: Path) -> Path:
-    """On Windows, PostgreSQL fails on a path with a letter such as Ł or é. The path's short form has none."""
-    if sys.platform == "win32" and not str(path).isascii():
-        short = ctypes.create_unicode_buffer(32_768)
-        if ctypes.windll.kernel32.GetShortPathNameW(str(path), short, len(short)):
-            return Path(short.value)
-    return path
 
 
 def find_programs(version: int | None = None) -> Path:

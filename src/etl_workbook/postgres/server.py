@@ -20,8 +20,9 @@ from filelock import FileLock
 from etl_workbook import processes
 from etl_workbook.errors import WorkbookError
 from etl_workbook.files import read_json, write_json
+from etl_workbook.paths import readable_path
 from etl_workbook.postgres.databases import local_url
-from etl_workbook.postgres.programs import account, find_programs, readable_path
+from etl_workbook.postgres.programs import account, find_programs
 
 USER = "workbook"
 # Below the range that systems hand to outgoing connections, so that our port is still free next time.
