@@ -29,7 +29,7 @@ def watch_copies(trial: Trial) -> Seen:
 
 
 def _listen(note_copy: Callable[[int], None], note_read: Callable[[bool], None]) -> None:
-    """Runs in the answer's process, which ends with the check."""
+    """Runs in the answer's process. The patches end with the check."""
 
     class Cursor(psycopg2.extensions.cursor):
         def copy_expert(self, *arguments: Any, **options: Any) -> None:

@@ -140,3 +140,22 @@ def test_the_failing_call_can_be_repeated_only_if_it_was_of_the_answer_itself(ch
 
     for direct in (True, False):
         assert check("def job(n): return n", exercise(job))[1].can_repeat is direct
+
+
+def test_a_patch_ends_with_its_check_and_a_worker_serves_the_next(check, way):
+    seen = []
+
+    def patch_and_look():
+        seen_here = os.getpid(), isinstance(pd.read_csv, mock.Mock)
+        mock.patch.object(pd, "read_csv").start()
+        return seen_here
+
+    @exercise(hints=[])
+    def answer(trial, answer):
+        seen.append(trial.inside(patch_and_look)())
+
+    for _ in range(2):
+        assert check("answer = 1", answer)[0].verdict == "right"
+    pids, patched = zip(*seen, strict=True)
+    assert patched == (False, False)
+    assert len(set(pids)) == {"fork": 2, "worker": 1}[way]

@@ -77,7 +77,8 @@ def test_chosen_lessons_run_from_its_own_files_which_speak_of_no_other(tmp_path,
 
 
 @pytest.mark.opt_in
-def test_every_lesson_runs_from_its_own_files(tmp_path, workbook):
+def test_every_lesson_runs_from_its_own_files_as_on_windows_and_macos(tmp_path, workbook, monkeypatch):
+    monkeypatch.setenv("WORKBOOK_ANSWERS", "worker")
     hand_out(tmp_path, COURSE.entries)
     finished = run_there(workbook, tmp_path, "run")
     assert finished.returncode == 0, finished.stdout + finished.stderr

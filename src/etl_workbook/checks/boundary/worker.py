@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from multiprocessing.connection import Client, Listener
 from types import FunctionType, ModuleType
 from typing import Any
+from unittest import mock
 
 import psutil
 
@@ -137,6 +138,7 @@ def _settle_in(environment: dict[str, str], path: tuple[str, ...], levels: dict[
 
 def _leaves_nothing() -> bool:
     os.chdir(os.path.abspath(os.sep))  # Windows cannot remove a folder that a process stands in
+    mock.patch.stopall()  # what the check changed in order to watch the answer
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
     installed = (sys.prefix, sys.base_prefix, os.path.dirname(processes.__file__))
