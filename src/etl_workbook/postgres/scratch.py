@@ -34,7 +34,8 @@ def tidying_later() -> Iterator[None]:
     """Scratch databases of this block are dropped by a thread afterwards, which also makes one for next time."""
     global _to_drop, _tidying
     _wait()  # the block may fork, which is not safe while the thread connects
-    _to_drop = used = []
+    used: list[tuple[str, str]] = []
+    _to_drop = used
     try:
         yield
     finally:
