@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from timing import print_table, process
+from timing import compile_the_workbook, medians, print_table, process
 
 WORKBOOK = [sys.executable, "-m", "etl_workbook"]
 REPEAT = 5
@@ -26,14 +26,19 @@ COMMANDS = [
     "handout DIR",
     "build --check 00",
     "build --check",
-    "run 00 --out DIR",
+    "verify 00",
+    "update",
+    "restore",
     "ingest countries",
     "ingest persons",
     "ingest schools",
     "ingest universities",
+    "runs",
+    "quarantine",
     "stop",
     "db url",  # after `stop`, so it starts the server
 ]
+NOTEBOOKS = ["00_start_here.ipynb", "08_safe_to_run_twice.ipynb"]
 # Each server, and what it prints once it is ready.
 SERVERS = {
     "api": "Ctrl-C",
@@ -66,7 +71,15 @@ def report(heading: str, lines: list[str], timed: Callable[[str], float]) -> Non
     print_table([heading, "first time, seconds", f"median of {REPEAT}, seconds"], rows)
 
 
+def one_lesson(notebook: str) -> list[object]:
+    """`workbook run` also writes the site. The server that papermill uses is up already."""
+    papermill = [sys.executable, "-m", "papermill", Path("solutions", notebook), "ran.ipynb"]
+    times = medians({"ours": lambda: until_done(f"run {notebook[:2]} --out DIR"), "theirs": lambda: process(papermill)})
+    return [notebook, times["ours"], times["theirs"]]
+
+
 def main() -> None:
+    compile_the_workbook()
     # `reset` must find this copy's notebooks, and not the checkout's.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ.pop("WORKBOOK_DATABASE_URL", None)
@@ -74,6 +87,7 @@ def main() -> None:
         process([*WORKBOOK, "new", "."])
         try:
             report("until done", COMMANDS, until_done)
+            print_table(["notebook", "`workbook run`, seconds", "papermill, seconds"], map(one_lesson, NOTEBOOKS))
             report("until ready", list(SERVERS), until_ready)
         finally:
             process([*WORKBOOK, "stop"])

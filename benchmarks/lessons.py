@@ -34,14 +34,16 @@ SIZES = {
     "lesson_13": {"day_count": (2, 5)},
     "lesson_14": {"today": ("2026-01-08", "2027-12-31")},
     "lesson_15": {"schools": (1500, 10_000)},
-    "lesson_16": {},
     "lesson_17": {"country": ("Ireland", "Nigeria")},
+    "lesson_22": {"trips_per_day": (50, 2000)},
+    "lesson_24": {"trip_count": (200_000, 20_000_000)},
     "incident_1": {"schools": (300, 5000)},
     "incident_2": {"schools": (2500, 20_000)},
     "incident_3": {"weeks": (2, 20)},
     "incident_4": {"flat_days": (2, 6)},
     "incident_5": {"hours": (10, 24)},
     "incident_6": {"daily": (5, 40)},
+    "incident_8": {"trips_per_day": (500, 10_000)},
 }
 
 
@@ -57,6 +59,8 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder, server_for_run():
         for entry in catalog.current().select(tuple(sys.argv[1:])):
+            if entry.slug not in SIZES:  # its input has one size
+                continue
             sizes, runs = SIZES[entry.slug], []
             for which in (0, 1):
                 given = {name: values[which] for name, values in sizes.items()}
