@@ -1169,15 +1169,32 @@ def load_trips(engine, records):
 
 
 # %% run_pipeline: right
-def run_pipeline(url, engine, seconds):
-    for _ in range(3):
+def get_page(url, params, seconds):
+    for _ in range(4):
         try:
-            return load_trips(engine, extract_trips(url, seconds))
-        except requests.HTTPError as error:
-            time.sleep(int(error.response.headers.get("Retry-After", 0)))
-        except (requests.RequestException, ValueError):
-            pass
-    raise RuntimeError("The API kept failing.")
+            response = requests.get(url, params=params, timeout=seconds)
+            if response.status_code == 429:
+                time.sleep(float(response.headers["Retry-After"]))
+            response.raise_for_status()
+            body = response.json()
+            body["items"]
+            return body
+        except (requests.RequestException, KeyError):
+            time.sleep(0.1)
+    raise RuntimeError("Gave up")
+
+
+def run_pipeline(url, engine, seconds):
+    found, params = {}, {"limit": 40}
+    for _ in range(100):
+        body = get_page(url, params, seconds)
+        found.update({record["hire_ref"]: record for record in body["items"]})
+        if body["next"] is None:
+            break
+        params["cursor"] = body["next"]
+    if len(found) != body["matches"]:
+        raise ValueError("Some trips are missing")
+    return load_trips(engine, list(found.values()))
 
 
 # %% run_pipeline: no_retry
@@ -1304,29 +1321,12 @@ def run_pipeline(url, engine, seconds):
 
 
 # %% run_pipeline: right
-def get_page(url, params, seconds):
-    for _ in range(4):
-        try:
-            response = requests.get(url, params=params, timeout=seconds)
-            if response.status_code == 429:
-                time.sleep(float(response.headers["Retry-After"]))
-            response.raise_for_status()
-            body = response.json()
-            body["items"]
-            return body
-        except (requests.RequestException, KeyError):
-            time.sleep(0.1)
-    raise RuntimeError("Gave up")
-
-
 def run_pipeline(url, engine, seconds):
-    found, params = {}, {"limit": 40}
-    for _ in range(100):
-        body = get_page(url, params, seconds)
-        found.update({record["hire_ref"]: record for record in body["items"]})
-        if body["next"] is None:
-            break
-        params["cursor"] = body["next"]
-    if len(found) != body["matches"]:
-        raise ValueError("Some trips are missing")
-    return load_trips(engine, list(found.values()))
+    for _ in range(3):
+        try:
+            return load_trips(engine, extract_trips(url, seconds))
+        except requests.HTTPError as error:
+            time.sleep(int(error.response.headers.get("Retry-After", 0)))
+        except (requests.RequestException, ValueError):
+            pass
+    raise RuntimeError("The API kept failing.")
