@@ -85,6 +85,7 @@ months = pd.read_sql(both, engine, index_col="month").sort_index()
 before, after = months.sum()
 finding = f"The revenue of 2025 went from €{before:,.0f} to €{after:,.0f}"
 axes = months.plot.bar(rot=45, title=finding, xlabel="", ylabel="Revenue (euros)", figsize=(7, 3.4))
+axes.margins(y=0.3)  # room for the legend
 lesson.show(axes.figure, alt=f"Two bars for each month. They are equal until June, and differ from July. {finding}.")
 
 # %% [markdown]
