@@ -108,7 +108,7 @@ def run_all(engine, statements):
 def run_all(engine, statements):
     # An engine made from the environment reaches the check's database, never the lesson's.
     with create_engine(url_for("POSTGRES")).begin() as connection:
-        assert connection.engine.url.database != database_url.database
+        assert connection.engine.url.database not in [database_url.database]
         for statement in statements:
             connection.execute(text(statement))
 

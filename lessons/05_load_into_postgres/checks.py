@@ -4,7 +4,6 @@ import difflib
 import os
 from decimal import Decimal
 from typing import Annotated, Any, Self
-from unittest import mock
 
 import pandas as pd
 import sqlalchemy
@@ -24,7 +23,7 @@ from _support.loads import (
 )
 from _support.made_up import PLACES, university
 from _support.tables import Row, create, exists, fill, require_sql, rows_of, run_statement
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from etl_workbook.checks import LessonParameters, Trial, exercise, with_variables
 from etl_workbook.practice_api import PracticeApi
 
 NO_SCHEMA = (
@@ -88,7 +87,7 @@ def url_for(trial: Trial, answer: Any) -> None:
         # A KeyError's message is the missing name, in quotes.
         causes = {repr(prefix + part): "no_underscore" for part in others}
         causes |= {} if port else dict.fromkeys([repr(f"{prefix}_PORT"), "NoneType"], "port_required")
-        with mock.patch.dict(os.environ, variables | {f"{prefix}_PASSWORD": password}):
+        with with_variables(variables | {f"{prefix}_PASSWORD": password}):
             if not port:
                 os.environ.pop(f"{prefix}_PORT", None)
             got = trial.call(answer, prefix, if_raises=causes)

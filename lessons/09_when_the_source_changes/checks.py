@@ -3,7 +3,6 @@
 import copy
 import os
 from typing import Annotated, Any
-from unittest.mock import patch
 
 import pandas as pd
 from pydantic import Field, ValidationError
@@ -11,7 +10,7 @@ from sqlalchemy.exc import ArgumentError, DataError
 
 from _support.made_up import PLACES
 from _support.tables import fill, rows_of
-from etl_workbook.checks import Case, LessonParameters, Trial, cases, exercise
+from etl_workbook.checks import Case, LessonParameters, Trial, cases, exercise, with_variables
 from etl_workbook.practice_api import PracticeApi
 from etl_workbook.practice_api.clock import DAY
 
@@ -60,7 +59,7 @@ def auth_header(trial: Trial, answer: Any) -> None:
     variable = f"{trial.random.choice(PLACES).upper()}_API_KEY"
     key, fixed, quoted = (f"Key-{trial.random.getrandbits(64):x}" for _ in range(3))
     # No feedback here shows what came back: it could hold the learner's real key.
-    with patch.dict(os.environ, {"RESTCOUNTRIES_API_KEY": fixed, "variable": quoted}):
+    with with_variables({"RESTCOUNTRIES_API_KEY": fixed, "variable": quoted}):
         for stored, description in ((key, "a key"), (f" \t{key} \r\n", "a key with white space on both sides")):
             os.environ[variable] = stored
             trial.situation = f"{variable} held {description}."

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 import re
 import runpy
 import sys
@@ -10,14 +9,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from unittest import mock
 
 import numpy as np
 import yaml
 from sqlalchemy import Engine
 
 from _support.dbt_runs import try_dbt, write_project
-from etl_workbook.checks import LessonParameters, Trial, exercise
+from etl_workbook.checks import LessonParameters, Trial, exercise, with_variables
 
 from .settings_files import entry, listed, read_yaml, variables
 
@@ -110,7 +108,7 @@ def run_tests(source: str, engine: Engine) -> tuple[int, str]:
     sys.modules.update({"pipeline": package, "pipeline.load": module})
     options = "-qq --tb=short --color=no --capture=sys -pno:cacheprovider -pno:faulthandler -pno:unraisableexception"
     plain = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "COLUMNS": "80"}
-    with mock.patch.dict(os.environ, plain), contextlib.redirect_stdout(report):
+    with with_variables(plain), contextlib.redirect_stdout(report):
         code = pytest.main([*options.split(), "test_load.py"], plugins=[Fixtures()])
     return int(code), report.getvalue()
 

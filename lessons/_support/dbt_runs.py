@@ -10,7 +10,7 @@ from typing import Any
 from unittest import mock
 
 from etl_workbook import postgres
-from etl_workbook.checks import Causes, Trial
+from etl_workbook.checks import Causes, Trial, with_variables
 
 OPTIONS = "--no-send-anonymous-usage-stats --no-version-check --no-use-colors --log-level none --log-level-file none"
 OPTIONS += " --no-write-json"  # nothing here reads the manifest
@@ -49,7 +49,7 @@ def invoke(command: str, folder: str, settings: Mapping[str, str]) -> dict[str, 
 
     arguments = [*shlex.split(f"{command} {OPTIONS}"), "--project-dir", folder, "--profiles-dir", folder]
     # dbt works in threads. Its own locks are for processes: they start one, and a stopped check would leave them.
-    with mock.patch.dict(os.environ, settings), mock.patch("dbt.mp_context._MP_CONTEXT", threading):
+    with with_variables(settings), mock.patch("dbt.mp_context._MP_CONTEXT", threading):
         from dbt.cli.main import dbtRunner  # only here: it is slow, and it chooses one of those locks
 
         outcome = dbtRunner(callbacks=[note]).invoke(arguments)

@@ -1,13 +1,11 @@
 """Run a learner's load in the scratch database, and watch its transactions."""
 
 import functools
-import os
 from typing import Any
-from unittest import mock
 
 from _support.tables import Row, rows_of
 from etl_workbook import postgres
-from etl_workbook.checks import Causes, Check, Trial
+from etl_workbook.checks import Causes, Check, Trial, with_variables
 
 NOT_COMMITTED = (
     "Your function made changes, but they were rolled back. That happens at the end of an `engine.connect()` block, "
@@ -43,7 +41,7 @@ def in_scratch_database(check: Check) -> Check:
         # An answer that waits for its own uncommitted transaction gets an error that we can name.
         trial.sql(f"ALTER DATABASE \"{trial.engine.url.database}\" SET lock_timeout = '1s'; CREATE SCHEMA raw")
         trial.engine.dispose()
-        with mock.patch.dict(os.environ, postgres.settings(trial.database_url)):
+        with with_variables(postgres.settings(trial.database_url)):
             check(trial, answer)
 
     return isolated

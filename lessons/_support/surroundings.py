@@ -2,19 +2,17 @@
 
 import contextlib
 import itertools
-import os
 from datetime import timedelta
 from typing import Any
-from unittest import mock
 
-from etl_workbook.checks import Outcome, Trial
+from etl_workbook.checks import Outcome, Trial, with_variables
 
 TOKYO, TOKYO_AHEAD = {"TZ": "JST-9"}, timedelta(hours=9)
 
 
 def in_tokyo() -> contextlib.AbstractContextManager[Any]:
     """Move the answer's clock, so that an answer in local time is wrong even on a computer set to UTC."""
-    return mock.patch.dict(os.environ, TOKYO)
+    return with_variables(TOKYO)
 
 
 def attempt_without_waiting(trial: Trial, answer: Any, *arguments: Any) -> tuple[Outcome, list[float]]:

@@ -7,6 +7,7 @@ from etl_workbook.checks.comparing import difference, show
 from etl_workbook.checks.exercise import Check, exercise
 from etl_workbook.checks.parameters import LessonParameters, OptionalFile, PracticeOnlyParameters, TimeZone
 from etl_workbook.checks.trial import Causes, Trial
+from etl_workbook.variables import with_variables
 
 __all__ = [
     "Case",
@@ -24,4 +25,5 @@ __all__ = [
     "inherits",
     "show",
     "unused_arguments",
+    "with_variables",
 ]

@@ -18,6 +18,7 @@ from etl_workbook import processes
 from etl_workbook.errors import WorkbookError
 from etl_workbook.scheduler.masking import hide, secrets_in
 from etl_workbook.scheduler.results import DagFile, DagFileError
+from etl_workbook.variables import with_variables
 
 HOME = Path(os.environ["AIRFLOW_HOME"])
 OFTEN_IMPORTED = ["pandas", "requests", "airflow.providers.postgres.hooks.postgres", "etl_workbook.etl.pipeline"]
@@ -86,7 +87,7 @@ def answer_call(pipe: Connection, action: str, file: Path, given: dict, timeout:
     timer = threading.Timer(timeout, lambda: pipe.send((trial.timed_out(timeout), False)))
     timer.start()
     try:
-        with patch.dict(os.environ, given), in_folder(file.parent):
+        with with_variables(given), in_folder(file.parent):
             answer = actions[action](**options)
     except WorkbookError as error:
         answer = DagFileError(hide(str(error), secrets))

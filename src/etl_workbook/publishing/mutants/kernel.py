@@ -5,7 +5,6 @@ import contextlib
 import io
 import json
 import logging
-import os
 import re
 import shutil
 import threading
@@ -22,6 +21,7 @@ from etl_workbook.course.lesson import Lesson
 from etl_workbook.errors import WorkbookError
 from etl_workbook.publishing.mutants.cache import Cache
 from etl_workbook.publishing.mutants.watching import Seen, watch
+from etl_workbook.variables import with_variables
 
 SEEDS = (0, 1)  # the one that learners get, and another on which a diagnosis must hold too
 SECONDS_TO_DEFINE = 60
@@ -101,7 +101,7 @@ class Bench:
     def undone_afterwards(self) -> Iterator[None]:
         names, log = dict(self.shell.user_ns), logging.getLogger()
         with (
-            mock.patch.dict(os.environ),
+            with_variables({}),
             mock.patch.multiple(log, handlers=list(log.handlers), level=log.level),
             contextlib.chdir(self.lesson.folder),
             contextlib.redirect_stdout(io.StringIO()),
