@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
+import zipfile
 
 import nbformat
 import pytest
@@ -24,12 +24,12 @@ COURSE = catalog.current()
 
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", VERSION_1], cwd=paths.CONTENT, capture_output=True)
+    archive = subprocess.run(["git", "archive", "--format=zip", VERSION_1], cwd=paths.CONTENT, capture_output=True)
     if archive.returncode:
         pytest.skip("needs the repository's history")
     folder = tmp_path_factory.mktemp("version_1")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    with zipfile.ZipFile(io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder)
     return folder
 
 
